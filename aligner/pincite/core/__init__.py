@@ -1,0 +1,1 @@
+"""The compiled core: scanning, finding and judging. Private."""

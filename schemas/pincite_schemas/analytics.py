@@ -1,0 +1,78 @@
+"""The events that feed, and come from, the per-document figures."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from pincite_schemas.answers import Name
+from pincite_schemas.version import SCHEMA_VERSION
+
+FeedbackType = Literal["click", "helpful", "incorrect", "misleading"]
+
+
+class Timings(Struct):
+    """How long one answer took, in seconds."""
+
+    align_seconds: float
+    end_to_end_seconds: float | None = None
+
+
+class StatusCounts(Struct):
+    """Spans by status."""
+
+    supported: int = 0
+    partial: int = 0
+    unsupported: int = 0
+    not_a_claim: int = 0
+
+
+class VerdictCounts(Struct):
+    """Markers by verdict."""
+
+    ok: int = 0
+    weak_support: int = 0
+    missing_source: int = 0
+
+
+class MetricsEvent(Struct, kw_only=True):
+    """The figures of one answer, without its text. Each document is listed once."""
+
+    schema_version: int = SCHEMA_VERSION
+    answer_id: Name
+    app: str | None = None
+    model: str | None = None
+    timings: Timings
+    status_counts: StatusCounts
+    verdict_counts: VerdictCounts
+    documents_retrieved: list[str]
+    documents_cited: list[str]
+
+
+class FeedbackEvent(Struct, kw_only=True):
+    """A reader's click or vote. Repeats of one `event_id` count once."""
+
+    schema_version: int = SCHEMA_VERSION
+    event_id: Name
+    type: FeedbackType
+    document_id: Name
+    citation_id: str | None = None
+    answer_id: str | None = None
+    user_id: str | None = None
+    comment: str | None = None
+    timestamp: datetime | None = None
+
+
+class DocumentStats(Struct, kw_only=True):
+    """A document's current figures. A rate with a zero denominator is null."""
+
+    schema_version: int = SCHEMA_VERSION
+    document_id: str
+    retrieved_count: int
+    cited_count: int
+    clicked_count: int
+    feedback_positive: int
+    feedback_negative: int
+    citation_rate: float | None
+    click_through_rate: float | None
+    quality_score: float | None

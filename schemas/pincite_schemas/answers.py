@@ -1,0 +1,51 @@
+"""The answer event: what a RAG application sends."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, field
+
+from pincite_schemas.version import SCHEMA_VERSION
+
+OffsetUnit = Literal["codepoint", "utf16", "utf8"]
+DocumentType = Literal["document", "email"]
+
+# The largest integer that every JSON reader holds exactly.
+WholeNumber = Annotated[int, Meta(ge=0, le=2**53 - 1)]
+Name = Annotated[str, Meta(min_length=1)]
+
+
+class Source(Struct, kw_only=True, omit_defaults=True):
+    """A retrieved document, or a chunk of one when it has `doc_char_start`."""
+
+    id: Annotated[Name, Meta(description="Names the document, so its chunks share it.")]
+    text: str
+    index: Annotated[
+        WholeNumber | None,
+        Meta(description="The number by which the answer cites it; by default its 1-based position."),
+    ] = None
+    chunk_id: str | None = None
+    doc_char_start: WholeNumber | None = None
+    doc_char_end: WholeNumber | None = None
+    title: str | None = None
+    type: DocumentType = "document"
+    url: str | None = None
+    embedding: list[float] | None = None
+    metadata: dict[str, Any] = field(default_factory=dict)
+
+
+class AnswerEvent(Struct, kw_only=True):
+    """One generated answer and the sources that were retrieved for it."""
+
+    schema_version: int = SCHEMA_VERSION
+    answer_id: Name
+    answer: str
+    sources: list[Source | str]
+    question: str | None = None
+    app: str | None = None
+    model: str | None = None
+    created_at: datetime | None = None
+    label_profile: str | None = None
+    offset_unit: Annotated[OffsetUnit, Meta(description="The unit of every offset, in and out.")] = (
+        "codepoint"
+    )

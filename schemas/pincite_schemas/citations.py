@@ -1,0 +1,185 @@
+"""The citation event: every span of an answer with its verdict and evidence.
+
+Offsets are 0-based and half-open, and source offsets are absolute in the original document.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from pincite_schemas.answers import DocumentType, OffsetUnit
+from pincite_schemas.version import SCHEMA_VERSION
+
+Status = Literal["supported", "partial", "unsupported", "not_a_claim"]
+Verdict = Literal["ok", "weak_support", "missing_source"]
+SpanKind = Literal["sentence", "clause", "paragraph"]
+
+
+class AnswerSpan(Struct, gc=False):
+    """A stretch of the answer that is graded as one."""
+
+    text: str
+    char_start: int
+    char_end: int
+    kind: SpanKind = "sentence"
+    paragraph_index: int = 0
+
+
+class Reason(Struct, omit_defaults=True, gc=False):
+    """Why a span is not supported. Later releases may add codes."""
+
+    code: str
+    message: str
+    answer_words: str | None = None
+    source_words: str | None = None
+    source_id: str | None = None
+
+
+class EvidenceSpan(Struct, gc=False):
+    """A stretch of the evidence that matches the answer, for highlighting."""
+
+    char_start: int
+    char_end: int
+    evidence: str
+
+
+class Components(Struct, omit_defaults=True, gc=False):
+    """The parts of a citation's score, each from 0 to 1."""
+
+    alignment: float
+    answer_coverage: float
+    evidence_coverage: float
+    idf_overlap: float
+    embedding: float | None = None
+
+
+class Location(Struct, omit_defaults=True, frozen=True, gc=False):
+    """Where evidence lies in its document, as far as that is known."""
+
+    page: int | None = None
+    page_label: str | None = None
+    section: str | None = None
+    heading: str | None = None
+    paragraph: int | None = None
+    verse: str | None = None
+    sheet: str | None = None
+    slide: int | None = None
+    email_position: str | None = None
+    attachment_name: str | None = None
+
+
+class Citation(Struct, omit_defaults=True, gc=False):
+    """One contiguous slice of a source that backs a span, or comes closest to it."""
+
+    citation_id: str
+    score: float
+    source_id: str
+    source_index: int
+    candidate_index: int
+    char_start: int
+    char_end: int
+    evidence: str
+    evidence_spans: list[EvidenceSpan]
+    components: Components
+    label: str
+    location: Location
+    deep_link: str | None = None
+
+
+class Marker(Struct, omit_defaults=True, gc=False):
+    """One of the answer's own citations, checked against the source that it names.
+
+    `label` is set when the answer cites by label; `index` is 0 if no source has that label.
+    """
+
+    index: int
+    char_start: int
+    char_end: int
+    verdict: Verdict
+    similarity: float
+    suggested_index: int | None = None
+    label: str | None = None
+
+
+class SpanCitations(Struct, gc=False):
+    """A span of the answer with its verdict; `score` is how likely the sources fully support it."""
+
+    answer_span: AnswerSpan
+    status: Status
+    score: float
+    reasons: list[Reason]
+    citations: list[Citation]
+    markers: list[Marker]
+
+
+class Action(Struct, omit_defaults=True, gc=False):
+    """How a reader opens a source."""
+
+    label: str
+    url: str | None
+    hint: str | None = None
+
+
+class Display(Struct, gc=False):
+    """A reference as plain text that is ready to show."""
+
+    title: str
+    snippet: str
+    snippet_highlight: str
+    location: str
+    action: Action
+
+
+class Reference(Struct, omit_defaults=True, gc=False):
+    """A source that a marker or a citation uses."""
+
+    index: int
+    document_id: str
+    document_title: str | None
+    document_type: DocumentType
+    chunk_id: str | None
+    label: str
+    location: Location
+    snippet: str
+    web_url: str | None
+    display: Display
+    deep_link: str | None = None
+
+
+class Issue(Struct, omit_defaults=True, gc=False):
+    """A marker that failed its check."""
+
+    type: Literal["missing_source", "weak_support"]
+    citation_index: int
+    span_index: int
+    message: str
+    similarity: float | None = None
+
+
+class Verification(Struct, gc=False):
+    """Whether every marker of the answer holds."""
+
+    valid: bool
+    issues: list[Issue]
+
+
+class Summary(Struct, gc=False):
+    """Spans by status. `groundedness` is supported spans over claims, and null without claims."""
+
+    supported: int
+    partial: int
+    unsupported: int
+    not_a_claim: int
+    groundedness: float | None
+
+
+class CitationEvent(Struct, kw_only=True):
+    """The verdicts on one answer. The same input, settings and version give the same bytes."""
+
+    schema_version: int = SCHEMA_VERSION
+    answer_id: str
+    offset_unit: OffsetUnit = "codepoint"
+    spans: list[SpanCitations]
+    references: list[Reference]
+    verification: Verification
+    summary: Summary

@@ -1,0 +1,1 @@
+"""Kafka apps, the client and the command line."""
