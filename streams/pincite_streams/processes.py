@@ -1,0 +1,67 @@
+"""Child processes that end when asked, and never outlive us."""
+
+import ctypes
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+LOOPBACK = "127.0.0.1"
+
+_PR_SET_PDEATHSIG = 1
+
+
+def free_port() -> int:
+    """A loopback port that nothing is using at this moment."""
+    with socket.socket() as probe:
+        probe.bind((LOOPBACK, 0))
+        port: int = probe.getsockname()[1]
+        return port
+
+
+def start_child(
+    command: Sequence[str | Path], log: Path, variables: Mapping[str, str] | None = None
+) -> subprocess.Popen[bytes]:
+    """Start a program with its output in `log`."""
+    with log.open("wb") as output:
+        return subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=subprocess.STDOUT,
+            env=variables,
+            preexec_fn=_follow_parent(),
+        )
+
+
+def stop_child(child: subprocess.Popen[bytes], grace_seconds: float) -> int:
+    """Ask the child to end, kill it after the grace or on a second interrupt, and return its status."""
+    try:
+        child.terminate()
+        child.wait(grace_seconds)
+    except subprocess.TimeoutExpired:
+        pass
+    finally:
+        child.kill()
+    return child.wait()
+
+
+def interrupt_on_termination() -> None:
+    """Make SIGTERM and SIGHUP raise KeyboardInterrupt, so that every way of ending cleans up alike."""
+    # A shell starts background jobs with SIGINT ignored, and they must be stoppable too.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
+
+
+def _follow_parent() -> Callable[[], object] | None:
+    """On Linux, has the kernel kill the child when we are killed outright."""
+    # The kernel watches the thread that started the child, so only the main thread may ask.
+    if sys.platform != "linux" or threading.current_thread() is not threading.main_thread():
+        return None
+    prctl = ctypes.CDLL(None).prctl
+    return lambda: prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))

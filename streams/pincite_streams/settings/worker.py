@@ -1,0 +1,13 @@
+"""The `[worker]` section."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from pincite_streams.settings.fields import Port
+
+
+class WorkerSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Settings of `pincite worker`."""
+
+    metrics_port: Annotated[Port, Meta(description="The port of /metrics, /healthz and /readyz.")] = 9464

@@ -1,0 +1,148 @@
+"""The topics: their names, how they should be configured, and whether they are."""
+
+import asyncio
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from aiokafka.admin import NewTopic
+from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
+from aiokafka.errors import NoError, TopicAlreadyExistsError, for_code
+
+from pincite_schemas import Limits
+from pincite_streams.connection import admin_client
+from pincite_streams.errors import BrokerError
+from pincite_streams.settings import KafkaSettings
+
+# Room for the key, headers and framing, and for an event a little past the limit to be dead-lettered.
+_RECORD_OVERHEAD = 1024 * 1024
+_VISIBLE_SECONDS = 30
+
+
+class TopicNames(NamedTuple):
+    """The full name of each topic."""
+
+    answers: str
+    feedback: str
+    citations: str
+    metrics: str
+    document_stats: str
+    dead_letter: str
+
+
+class TopicSpec(NamedTuple):
+    """How a topic should be."""
+
+    name: str
+    partitions: int
+    replication_factor: int
+    max_record_bytes: int
+    compacted: bool = False
+
+
+class TopicReport(NamedTuple):
+    """How a topic is, and each way in which that differs from its spec."""
+
+    name: str
+    created: bool
+    partitions: int
+    replication_factor: int
+    mismatches: list[str]
+
+
+def topic_names(kafka: KafkaSettings) -> TopicNames:
+    return TopicNames(*(f"{kafka.topic_prefix}.{field.replace('_', '-')}" for field in TopicNames._fields))
+
+
+def max_record_bytes(limits: Limits) -> int:
+    """The size of the largest record that topics and clients must carry."""
+    return limits.max_event_bytes + _RECORD_OVERHEAD
+
+
+def topic_specs(kafka: KafkaSettings, limits: Limits) -> list[TopicSpec]:
+    names, size = topic_names(kafka), max_record_bytes(limits)
+    return [
+        TopicSpec(name, kafka.partitions, kafka.replication_factor, size, name == names.document_stats)
+        for name in names
+    ]
+
+
+async def ensure_topics(kafka: KafkaSettings, specs: Sequence[TopicSpec]) -> list[TopicReport]:
+    """Create the topics that are missing, and report on all. An existing topic is never changed."""
+    async with admin_client(kafka) as admin:
+        existing = set(await admin.list_topics())
+        created = await _create(admin, [spec for spec in specs if spec.name not in existing])
+        names = [spec.name for spec in specs]
+        layouts = await _layouts(admin, names)
+        configs = await _configs(admin, names)
+    return [_report(spec, spec.name in created, layouts[spec.name], configs[spec.name]) for spec in specs]
+
+
+async def _create(admin: Any, specs: list[TopicSpec]) -> set[str]:
+    if not specs:
+        return set()
+    response = await admin.create_topics([_new_topic(spec) for spec in specs])
+    created = set()
+    for name, code, message in response.topic_errors:
+        if code == NoError.errno:
+            created.add(name)
+        elif code != TopicAlreadyExistsError.errno:
+            raise BrokerError(f"cannot create the topic {name}: {message or for_code(code).message}")
+    return created
+
+
+def _new_topic(spec: TopicSpec) -> Any:
+    configs = {
+        "cleanup.policy": "compact" if spec.compacted else "delete",
+        "max.message.bytes": str(spec.max_record_bytes),
+    }
+    if spec.compacted:
+        # Only closed segments are compacted, and readers of these topics start from the beginning.
+        configs |= {"segment.bytes": str(2 * spec.max_record_bytes), "segment.ms": str(60 * 60 * 1000)}
+    if spec.replication_factor >= 3:
+        # A write confirmed by one replica alone would be lost with that replica.
+        configs["min.insync.replicas"] = "2"
+    return NewTopic(spec.name, spec.partitions, spec.replication_factor, topic_configs=configs)
+
+
+async def _layouts(admin: Any, names: list[str]) -> dict[str, list[dict[str, Any]]]:
+    """Each topic's partitions. A new topic takes a moment to appear in the brokers' metadata."""
+    deadline = asyncio.get_running_loop().time() + _VISIBLE_SECONDS
+    while True:
+        # Asking for a topic by name could make the broker create it with its own defaults.
+        layouts = {topic["topic"]: topic["partitions"] for topic in await admin.describe_topics()}
+        missing = [name for name in names if not layouts.get(name)]
+        if not missing:
+            return layouts
+        if asyncio.get_running_loop().time() > deadline:
+            raise BrokerError(f"the topic {missing[0]} is not visible; check that this user may describe it")
+        await asyncio.sleep(0.1)
+
+
+async def _configs(admin: Any, names: list[str]) -> dict[str, dict[str, str]]:
+    """Each topic's configuration, which is empty where this user may not read it."""
+    [response] = await admin.describe_configs(
+        [ConfigResource(ConfigResourceType.TOPIC, name) for name in names]
+    )
+    return {
+        resource["resource_name"]: {e["config_names"]: e["config_value"] for e in resource["config_entries"]}
+        for resource in response.to_object()["resources"]
+    }
+
+
+def _report(
+    spec: TopicSpec, created: bool, partitions: list[dict[str, Any]], config: dict[str, str]
+) -> TopicReport:
+    replicas = min(len(partition["replicas"]) for partition in partitions)
+    size = int(config.get("max.message.bytes", spec.max_record_bytes))
+    wanted_policy = "compact" if spec.compacted else "delete"
+    policy = config.get("cleanup.policy", wanted_policy)
+    mismatches = []
+    if len(partitions) != spec.partitions:
+        mismatches.append(f"partitions is {len(partitions)}, expected {spec.partitions}")
+    if replicas != spec.replication_factor:
+        mismatches.append(f"replication factor is {replicas}, expected {spec.replication_factor}")
+    if size < spec.max_record_bytes:
+        mismatches.append(f"max.message.bytes is {size}, expected at least {spec.max_record_bytes}")
+    if policy != wanted_policy:
+        mismatches.append(f"cleanup.policy is {policy}, expected {wanted_policy}")
+    return TopicReport(spec.name, created, len(partitions), replicas, mismatches)
