@@ -28,13 +28,14 @@ from pincite_schemas.citations import (
     Verdict,
     Verification,
 )
-from pincite_schemas.codec import convert_answer, decode, decode_answer, decode_feedback, encode
+from pincite_schemas.codec import check_answer, convert_answer, decode, decode_answer, decode_feedback, encode
 from pincite_schemas.dead_letters import DeadLetter, Origin
-from pincite_schemas.errors import InvalidEventError
+from pincite_schemas.errors import REASON_CODES, InvalidEventError
 from pincite_schemas.limits import Limits
 from pincite_schemas.version import SCHEMA_VERSION
 
 __all__ = [
+    "REASON_CODES",
     "SCHEMA_VERSION",
     "Action",
     "AnswerEvent",
@@ -66,6 +67,7 @@ __all__ = [
     "Verdict",
     "VerdictCounts",
     "Verification",
+    "check_answer",
     "convert_answer",
     "decode",
     "decode_answer",

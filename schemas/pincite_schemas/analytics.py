@@ -1,11 +1,10 @@
 """The events that feed, and come from, the per-document figures."""
 
-from datetime import datetime
 from typing import Literal
 
 from msgspec import Struct
 
-from pincite_schemas.answers import Name
+from pincite_schemas.answers import Name, Timestamp
 from pincite_schemas.version import SCHEMA_VERSION
 
 FeedbackType = Literal["click", "helpful", "incorrect", "misleading"]
@@ -60,7 +59,7 @@ class FeedbackEvent(Struct, kw_only=True):
     answer_id: str | None = None
     user_id: str | None = None
     comment: str | None = None
-    timestamp: datetime | None = None
+    timestamp: Timestamp | None = None
 
 
 class DocumentStats(Struct, kw_only=True):

@@ -12,7 +12,10 @@ DocumentType = Literal["document", "email"]
 
 # The largest integer that every JSON reader holds exactly.
 WholeNumber = Annotated[int, Meta(ge=0, le=2**53 - 1)]
-Name = Annotated[str, Meta(min_length=1)]
+# Ids become Kafka keys and are repeated in every citation.
+Name = Annotated[str, Meta(min_length=1, max_length=4096)]
+Timestamp = Annotated[datetime, Meta(tz=True)]
+OffsetOrigin = Literal["chunk", "page"]
 
 
 class Source(Struct, kw_only=True, omit_defaults=True):
@@ -32,6 +35,10 @@ class Source(Struct, kw_only=True, omit_defaults=True):
     url: str | None = None
     embedding: list[float] | None = None
     metadata: dict[str, Any] = field(default_factory=dict)
+    offsets_relative_to: Annotated[
+        OffsetOrigin | None,
+        Meta(description="Set when the place in the document is unknown. Citations repeat it."),
+    ] = None
 
 
 class AnswerEvent(Struct, kw_only=True):
@@ -44,7 +51,7 @@ class AnswerEvent(Struct, kw_only=True):
     question: str | None = None
     app: str | None = None
     model: str | None = None
-    created_at: datetime | None = None
+    created_at: Timestamp | None = None
     label_profile: str | None = None
     offset_unit: Annotated[OffsetUnit, Meta(description="The unit of every offset, in and out.")] = (
         "codepoint"

@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from pincite_schemas.answers import DocumentType, OffsetUnit
+from pincite_schemas.answers import DocumentType, OffsetOrigin, OffsetUnit
 from pincite_schemas.version import SCHEMA_VERSION
 
 Status = Literal["supported", "partial", "unsupported", "not_a_claim"]
@@ -66,10 +66,14 @@ class Location(Struct, omit_defaults=True, frozen=True, gc=False):
     slide: int | None = None
     email_position: str | None = None
     attachment_name: str | None = None
+    translation: str | None = None
 
 
 class Citation(Struct, omit_defaults=True, gc=False):
-    """One contiguous slice of a source that backs a span, or comes closest to it."""
+    """One contiguous slice of a source that backs a span, or comes closest to it.
+
+    Offsets count from the start of the document, unless `offsets_relative_to` names the chunk or its page.
+    """
 
     citation_id: str
     score: float
@@ -84,6 +88,7 @@ class Citation(Struct, omit_defaults=True, gc=False):
     label: str
     location: Location
     deep_link: str | None = None
+    offsets_relative_to: OffsetOrigin | None = None
 
 
 class Marker(Struct, omit_defaults=True, gc=False):
@@ -131,7 +136,10 @@ class Display(Struct, gc=False):
 
 
 class Reference(Struct, omit_defaults=True, gc=False):
-    """A source that a marker or a citation uses."""
+    """A source that a marker or a citation uses.
+
+    `citation_id` and the offsets name the evidence behind the snippet, unless only a marker uses the source.
+    """
 
     index: int
     document_id: str
@@ -144,6 +152,10 @@ class Reference(Struct, omit_defaults=True, gc=False):
     web_url: str | None
     display: Display
     deep_link: str | None = None
+    source_index: int | None = None
+    citation_id: str | None = None
+    char_start: int | None = None
+    char_end: int | None = None
 
 
 class Issue(Struct, omit_defaults=True, gc=False):

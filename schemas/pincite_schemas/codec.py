@@ -1,18 +1,22 @@
 """Events to and from JSON."""
 
+import sys
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any, cast
 
 import msgspec
 
 from pincite_schemas.analytics import FeedbackEvent
 from pincite_schemas.answers import AnswerEvent
-from pincite_schemas.errors import InvalidEventError
+from pincite_schemas.lenient import SentPaths, is_plain_answer, tidy_answer, tidy_feedback
 from pincite_schemas.limits import Limits
-
-Event = TypeVar("Event", bound=msgspec.Struct)
+from pincite_schemas.parsing import Record, parse_record, serialise
+from pincite_schemas.validation import Event, check_sizes, check_sources, to_struct, with_known_version
+from pincite_schemas.version import SCHEMA_VERSION
 
 _DEFAULT_LIMITS = Limits()
+# What pincite writes can be larger than what it accepts.
+_OUTPUT_LIMITS = Limits(max_event_bytes=sys.maxsize)
 _ENCODER = msgspec.json.Encoder()
 
 
@@ -21,24 +25,57 @@ def encode(event: msgspec.Struct) -> bytes:
     return _ENCODER.encode(event)
 
 
-def decode(data: bytes | str, kind: type[Event]) -> Event:
-    """Read an event of the given kind, or raise `InvalidEventError`."""
+def decode(data: bytes | str | None, kind: type[Event]) -> Event:
+    """Read an event of the given kind, or raise `InvalidEventError`. Input events get the default limits."""
+    if kind is AnswerEvent:
+        return cast(Event, decode_answer(data))
+    if kind is FeedbackEvent:
+        return cast(Event, decode_feedback(data))
     try:
-        return msgspec.json.decode(data, type=kind)
-    except msgspec.DecodeError as error:
-        raise InvalidEventError("invalid_json", str(error)) from None
+        event = msgspec.json.decode(data or b"", type=kind)
+        if getattr(event, "schema_version", SCHEMA_VERSION) == SCHEMA_VERSION:
+            return event
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        pass  # The slower way says why.
+    return to_struct(with_known_version(parse_record(data, _OUTPUT_LIMITS)), kind, {})
 
 
-def decode_answer(data: bytes | str, limits: Limits = _DEFAULT_LIMITS) -> AnswerEvent:
-    """Read an answer event, or raise `InvalidEventError`."""
-    return decode(data, AnswerEvent)
+def decode_answer(data: bytes | str | None, limits: Limits = _DEFAULT_LIMITS) -> AnswerEvent:
+    """Read an answer event in any accepted form, or raise `InvalidEventError`."""
+    return answer_from_record(parse_record(data, limits), limits)
 
 
-def decode_feedback(data: bytes | str, limits: Limits = _DEFAULT_LIMITS) -> FeedbackEvent:
-    """Read a feedback event, or raise `InvalidEventError`."""
-    return decode(data, FeedbackEvent)
+def decode_feedback(data: bytes | str | None, limits: Limits = _DEFAULT_LIMITS) -> FeedbackEvent:
+    """Read a feedback event in any accepted form, or raise `InvalidEventError`."""
+    sent_paths: SentPaths = {}
+    record = tidy_feedback(with_known_version(parse_record(data, limits)), sent_paths)
+    return to_struct(record, FeedbackEvent, sent_paths)
 
 
 def convert_answer(record: Mapping[str, Any], limits: Limits = _DEFAULT_LIMITS) -> AnswerEvent:
-    """Make an answer event from parsed JSON, or raise `InvalidEventError`."""
-    return decode_answer(msgspec.json.encode(record), limits)
+    """Make an answer event from a mapping as if it had come as JSON, or raise `InvalidEventError`."""
+    return decode_answer(serialise(record, limits), limits)
+
+
+def check_answer(event: AnswerEvent, limits: Limits = _DEFAULT_LIMITS) -> AnswerEvent:
+    """The event as a worker would read it, or `InvalidEventError`. Building a Struct checks nothing."""
+    return decode_answer(serialise(event, limits), limits)
+
+
+def answer_from_record(record: Record, limits: Limits) -> AnswerEvent:
+    """Make an answer event from what `parse_record` returned, which is left unchanged."""
+    record = with_known_version(record)
+    check_sizes(record, limits)
+    sent_paths: SentPaths = {}
+    event = _plain_answer(record) or to_struct(tidy_answer(record, sent_paths), AnswerEvent, sent_paths)
+    check_sources(event, sent_paths)
+    return event
+
+
+def _plain_answer(record: Record) -> AnswerEvent | None:
+    """The usual case, in which nothing needs rewriting."""
+    try:
+        event = msgspec.convert(record, AnswerEvent)
+    except msgspec.ValidationError:
+        return None
+    return event if is_plain_answer(record) else None

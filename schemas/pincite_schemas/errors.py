@@ -1,4 +1,23 @@
-"""The error that bad input raises."""
+"""The error that bad input raises, and its reason codes."""
+
+from typing import Final
+
+#: Every reason for which an event is refused. Codes are never renamed; later releases may add some.
+REASON_CODES: Final = (
+    "tombstone",
+    "invalid_json",
+    "invalid_unicode",
+    "invalid_number",
+    "unsupported_schema_version",
+    "missing_field",
+    "invalid_field",
+    "invalid_offsets",
+    "duplicate_index",
+    "max_event_bytes",
+    "max_answer_chars",
+    "max_sources",
+    "max_nesting",
+)
 
 
 class InvalidEventError(ValueError):

@@ -2,6 +2,18 @@
 
 from msgspec import Struct
 
+from pincite_schemas.errors import InvalidEventError
+
+# JSON parsers recurse, so a deeper limit could not be honoured within Python's own.
+_DEEPEST_NESTING = 256
+
+_UNITS = {
+    "max_event_bytes": "bytes",
+    "max_answer_chars": "characters",
+    "max_sources": "sources",
+    "max_nesting": "levels of nesting",
+}
+
 
 class Limits(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Past one of these, a record is refused at once with the limit's name."""
@@ -10,3 +22,20 @@ class Limits(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     max_answer_chars: int = 200_000
     max_sources: int = 1_000
     max_nesting: int = 32
+
+    def __post_init__(self) -> None:
+        for name in self.__struct_fields__:
+            value = getattr(self, name)
+            if type(value) is not int or value < 1:
+                raise ValueError(f"{name} must be a whole number of at least 1, not {value!r}")
+        if self.max_nesting > _DEEPEST_NESTING:
+            raise ValueError(f"max_nesting must be at most {_DEEPEST_NESTING}, not {self.max_nesting}")
+
+
+def past_limit(
+    limits: Limits, name: str, size: int | None = None, field_path: str | None = None
+) -> InvalidEventError:
+    """The refusal for the limit called `name`, with the size found if that is known."""
+    found = "too many" if size is None else f"{size:,}"
+    message = f"has {found} {_UNITS[name]}; the limit {name} is {getattr(limits, name):,}"
+    return InvalidEventError(name, message if field_path else f"the record {message}", field_path)
