@@ -1,0 +1,93 @@
+"""A checked answer as Markdown with footnotes."""
+
+import re
+from urllib.parse import quote
+
+from pincite.links import web_address
+from pincite.rendering.layout import AnswerLike, Claim, Layout, Pointer
+from pincite.rendering.text import STATUS_WORDS, marker_finding, printable, summary_line, visible
+from pincite_schemas import CitationEvent
+
+_INLINE_SYNTAX = re.compile(r"[\\`*_\[\]~|]")
+_BLOCK_SYNTAX = re.compile(r"^[ \t]*+(?=#|=+[ \t]*$|-+[ \t]*$)", re.MULTILINE)
+
+
+def render_markdown(answer: AnswerLike, cited: CitationEvent, *, footnote_prefix: str = "") -> str:
+    """The answer with a footnote for each source and flag. The prefix keeps several answers' notes apart."""
+    layout = Layout(answer, cited)
+    notes = _Footnotes(re.sub(r"[^\w-]", "-", footnote_prefix))
+    title = (layout.event and layout.event.question) or cited.answer_id
+    body = "".join(_claim(claim, notes) for claim in layout.claims) + _escaped(layout.after)
+    blocks = (
+        f"## {_line(title)}",
+        _BLOCK_SYNTAX.sub(r"\\", body.strip()),
+        f"*Claims: {summary_line(cited.summary)}.*",
+        notes.definitions(),
+    )
+    return "".join(f"{block}\n\n" for block in blocks if block)
+
+
+class _Footnotes:
+    """Numbers the notes in order of first use; equal notes share a number."""
+
+    def __init__(self, prefix: str) -> None:
+        self._prefix = prefix
+        self._numbers: dict[str, int] = {}
+
+    def mark(self, note: str) -> str:
+        return f"[^{self._prefix}{self._numbers.setdefault(note, len(self._numbers) + 1)}]"
+
+    def definitions(self) -> str:
+        return "\n".join(f"{self.mark(note)}: {note}" for note in self._numbers)
+
+
+def _claim(claim: Claim, notes: _Footnotes) -> str:
+    text = _escaped(claim.before)
+    for part in (*claim.parts, *claim.added):
+        piece = _escaped(part) if isinstance(part, str) else _pointer(part, notes)
+        # These would join a footnote mark into a link, a definition or an image.
+        if text.endswith("]") and piece.startswith(("(", ":")):
+            text += "\\"
+        elif text.endswith("!") and piece.startswith("["):
+            text = text[:-1] + "\\!"
+        text += piece
+    if claim.span.status in ("partial", "unsupported"):
+        note = " ".join(_line(reason.message) for reason in claim.span.reasons)
+        if claim.best and claim.span.status == "unsupported":
+            note += f" Closest passage: {_source(claim.best)}"
+        text += f" **({STATUS_WORDS[claim.span.status].lower()})**"
+        text += notes.mark(note.strip()) if note else ""
+    return text
+
+
+def _pointer(pointer: Pointer, notes: _Footnotes) -> str:
+    """A numbered marker gives way to its footnote; one in words is part of the sentence and stays."""
+    marker = pointer.marker
+    words = _escaped(pointer.text) if pointer.text[:1].isalpha() or (marker and marker.label) else ""
+    if marker is None or marker.verdict == "ok":
+        return words + notes.mark(_source(pointer))
+    note = f"**{_line(marker_finding(marker))}** {_source(pointer)}"
+    return words + notes.mark(note.strip()) + f" **({marker.verdict.replace('_', ' ')})**"
+
+
+def _source(pointer: Pointer) -> str:
+    if pointer.reference is None:
+        return ""
+    display = pointer.reference.display
+    quotation = pointer.citation.evidence if pointer.citation else display.snippet
+    name = " · ".join(_line(part) for part in (display.title, pointer.place) if part)
+    note = f"\\[{pointer.reference.index}\\] {name}: “{_line(quotation)}”"
+    if link := web_address(pointer.link):
+        destination = re.sub(r"[()\[\]]", lambda found: quote(found[0]), link)
+        note += f" [{_line(display.action.label)}]({destination})"
+        note += f" ({_line(display.action.hint)})" if display.action.hint else ""
+    return note
+
+
+def _line(text: str) -> str:
+    return _escaped(printable(text))
+
+
+def _escaped(text: str) -> str:
+    text = visible(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return _INLINE_SYNTAX.sub(r"\\\g<0>", text)

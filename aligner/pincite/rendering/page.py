@@ -1,0 +1,72 @@
+"""The self-contained page around one or many answers."""
+
+from functools import cache
+from html import escape
+from pathlib import Path
+
+from pincite.rendering.fragment import html_fragment
+from pincite.rendering.layout import AnswerLike
+from pincite_schemas import CitationEvent
+
+_PAGE_STYLE = """
+:root { color-scheme: light dark; }
+body { margin: 0; background: #f3f4f6; font-family: system-ui, sans-serif; }
+main { max-width: 76rem; margin: 0 auto; padding: clamp(0.5rem, 2vw, 1.25rem); }
+body h1 { position: absolute; clip-path: inset(50%); margin: 0; font-size: 1px; }
+@media (prefers-color-scheme: dark) { body { background: #0e1116; } }
+"""
+
+
+class _Page(str):
+    """A page that notebooks display. The frame keeps its style and script apart from the notebook's."""
+
+    __slots__ = ()
+
+    def _repr_html_(self) -> str:
+        return (
+            f'<iframe title="Checked answer" srcdoc="{escape(self)}" '
+            'sandbox="allow-scripts allow-popups allow-popups-to-escape-sandbox" '
+            'style="width: 100%; height: 36rem; border: 0; resize: vertical"></iframe>'
+        )
+
+
+def render_html(answer: AnswerLike, cited: CitationEvent) -> str:
+    """One page that needs no other file. Save it, or leave it as the last line of a notebook cell."""
+    return _Page(html_page_start() + html_fragment(answer, cited) + html_page_end())
+
+
+def html_page_start() -> str:
+    """What comes before the fragments of a page. Its policy lets nothing load and no other script run."""
+    from base64 import b64encode
+    from hashlib import sha256
+
+    script = viewer_script()
+    digest = b64encode(sha256(script.encode()).digest()).decode()
+    policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
+    return (
+        '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
+        f"<title>Checked answers</title>\n<style>{_PAGE_STYLE}{viewer_style()}</style>\n"
+        f"<script>{script}</script>\n</head>\n<body>\n<main>\n<h1>Checked answers</h1>\n"
+    )
+
+
+def html_page_end() -> str:
+    """What comes after the fragments of a page."""
+    return "</main>\n</body>\n</html>\n"
+
+
+def viewer_style() -> str:
+    """The CSS that fragments need in a page of your own."""
+    return _asset("viewer.css")
+
+
+def viewer_script() -> str:
+    """The JavaScript that fragments need in a page of your own."""
+    return _asset("viewer.js")
+
+
+@cache
+def _asset(name: str) -> str:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
