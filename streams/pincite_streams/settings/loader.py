@@ -17,6 +17,7 @@ from pincite_streams.settings.analytics import AnalyticsSettings
 from pincite_streams.settings.fields import fields_of
 from pincite_streams.settings.kafka import KafkaSettings
 from pincite_streams.settings.local_broker import LocalBrokerSettings
+from pincite_streams.settings.stream import StreamSettings
 from pincite_streams.settings.worker import WorkerSettings
 
 Section = TypeVar("Section", bound=Struct)
@@ -25,6 +26,7 @@ SECTIONS: dict[str, type[Struct]] = {
     "kafka": KafkaSettings,
     "aligner": CitationConfig,
     "limits": Limits,
+    "stream": StreamSettings,
     "worker": WorkerSettings,
     "analytics": AnalyticsSettings,
     "local_broker": LocalBrokerSettings,

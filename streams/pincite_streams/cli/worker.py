@@ -1,0 +1,34 @@
+"""`pincite worker`."""
+
+import asyncio
+from contextlib import suppress
+
+import typer
+
+from pincite import CitationConfig, Citer
+from pincite_schemas import Limits
+from pincite_streams.connection import check_connection
+from pincite_streams.errors import BrokerUnreachableError
+from pincite_streams.settings import KafkaSettings
+from pincite_streams.settings.stream import StreamSettings
+from pincite_streams.settings.worker import WorkerSettings
+from pincite_streams.worker.app import Setup, run_worker
+from pincite_streams.worker.supervisor import supervise
+
+
+def command(
+    worker: WorkerSettings,
+    kafka: KafkaSettings,
+    stream: StreamSettings,
+    config: CitationConfig,
+    limits: Limits,
+) -> None:
+    """Cite every answer that arrives on Kafka. Missing topics are created; SIGTERM drains and stops."""
+    setup = Setup(kafka, stream, worker, config, limits)
+    if worker.processes == 1:
+        run_worker(setup)
+    # What no restart can mend is reported once, here, and not by every process for ever.
+    Citer(config)
+    with suppress(BrokerUnreachableError):
+        asyncio.run(check_connection(kafka))
+    raise typer.Exit(asyncio.run(supervise(setup)))

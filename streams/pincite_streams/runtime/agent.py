@@ -1,0 +1,68 @@
+"""The loop that takes records from a Faust stream, and finds the ones that kill the process."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Any, cast
+
+from faust.types import StreamT
+
+from pincite_schemas import InvalidEventError
+from pincite_streams.runtime.dead_letters import CRASH_LOOP
+from pincite_streams.runtime.delivery import Delivery
+from pincite_streams.runtime.faust_overrides import Record
+
+# One death somewhere after a commit makes its records suspects; two more on one of them convict it.
+MAX_TRIES = 3
+
+Handler = Callable[[Record], Awaitable[None]]
+
+
+class RecordLoop:
+    """Hands each record to a handler, which must submit or reject it before it returns."""
+
+    def __init__(self, delivery: Delivery, commit: Callable[[], Awaitable[bool]]) -> None:
+        self._delivery = delivery
+        self._commit = commit
+        self._in_hand = asyncio.Lock()
+
+    async def run(self, stream: StreamT[Any], handle: Handler, *, isolate_crashes: bool) -> None:
+        queue = cast(Any, stream.channel).queue
+        async for event in stream.events():
+            record = cast(Record, event.message)
+            cursor = record.cursor
+            if not cursor.open:
+                continue
+            async with self._in_hand:
+                if isolate_crashes and cursor.is_suspect(record.offset):
+                    await self._handle_suspect(record, handle)
+                else:
+                    if isolate_crashes and not cursor.started:
+                        await self._note_tries(record, 1)
+                    await handle(record)
+                cursor.started = True
+            if self._delivery.full:
+                await self._delivery.drain()
+            elif queue.empty():
+                self._delivery.flush()
+
+    async def drain(self) -> None:
+        """Wait for the record in hand, and for the broker to confirm every output."""
+        async with self._in_hand:
+            await self._delivery.drain()
+
+    async def _handle_suspect(self, record: Record, handle: Handler) -> None:
+        """A try counts only while the handler runs, so a kill at any other time blames no record."""
+        await self._delivery.drain()
+        tries = record.cursor.tries(record.offset)
+        if tries >= MAX_TRIES:
+            message = f"a process died on this record {tries} times"
+            self._delivery.reject(record, InvalidEventError(CRASH_LOOP, message))
+            return
+        await self._note_tries(record, tries + 1)
+        with self._delivery.held():
+            await handle(record)
+            await self._note_tries(record, 1)
+
+    async def _note_tries(self, record: Record, tries: int) -> None:
+        record.cursor.set_tries(record.offset, tries)
+        await self._commit()

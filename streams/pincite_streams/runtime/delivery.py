@@ -1,0 +1,155 @@
+"""The delivery guarantee: a record is confirmed only after the broker has confirmed its outputs."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+
+from pincite_schemas import InvalidEventError, Origin
+from pincite_streams.errors import BrokerError
+from pincite_streams.runtime.dead_letters import OUTPUT_TOO_LARGE, dead_letter, encodings
+from pincite_streams.runtime.faust_overrides import Record
+from pincite_streams.runtime.ledger import Ledger, weight
+from pincite_streams.runtime.sending import Output, Sender, too_large
+
+__all__ = ["Delivery", "Output", "Record"]
+
+# While records keep coming, their outputs wait this long for company: a request costs as much as a record.
+LINGER_SECONDS = 0.015
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(slots=True)
+class _Entry:
+    record: Record
+    outputs: Sequence[Output]
+    then: Sequence[Output] = ()
+    confirmations: Sequence[Awaitable[object]] = ()
+    on_done: Callable[[], None] | None = None
+    smaller_letters: Iterator[Output] | None = None
+
+
+class Delivery:
+    """A FIFO of handled records. `run` sends their outputs in groups, and confirms them in order."""
+
+    def __init__(
+        self, sender: Sender, ledger: Ledger, dead_letter_topic: str, on_dead_letter: Callable[[str], None]
+    ) -> None:
+        self.publish = sender.publish
+        self._sender = sender
+        self._ledger = ledger
+        self._dead_letter_topic = dead_letter_topic
+        self._on_dead_letter = on_dead_letter
+        self._waiting: list[_Entry] = []
+        self._waiting_bytes = 0
+        self._wanted = asyncio.Event()
+        self._held = False
+        self._timer: asyncio.TimerHandle | None = None
+        self._idle = asyncio.Event()
+        self._idle.set()
+
+    def submit(
+        self,
+        record: Record,
+        outputs: Sequence[Output] = (),
+        *,
+        then: Sequence[Output] = (),
+        confirmations: Sequence[Awaitable[object]] = (),
+        on_done: Callable[[], None] | None = None,
+    ) -> None:
+        """Send `outputs`, and `then` once they are safe; await `confirmations`; confirm the record."""
+        self._enqueue(_Entry(record, outputs, then, confirmations, on_done))
+
+    def reject(self, record: Record, error: InvalidEventError) -> None:
+        """Send a dead letter in place of the record's outputs."""
+        entry = _Entry(record, ())
+        self._make_dead_letter(entry, error)
+        self._enqueue(entry)
+
+    def flush(self) -> None:
+        """Send what is waiting without lingering."""
+        if self._waiting and not self._held:
+            self._wanted.set()
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Send nothing meanwhile, so that a refused send cannot be mistaken for the record's doing."""
+        self._held = True
+        try:
+            yield
+        finally:
+            self._held = False
+            self.flush()
+
+    async def drain(self) -> None:
+        self.flush()
+        await self._idle.wait()
+
+    @property
+    def full(self) -> bool:
+        """Outputs can be much larger than their records, so they have a bound of their own."""
+        return self._waiting_bytes > self._ledger.buffer_bytes
+
+    async def run(self) -> None:
+        while True:
+            await self._wanted.wait()
+            await self._deliver(self._take_group())
+            if not self._waiting:
+                self._idle.set()
+
+    def _enqueue(self, entry: _Entry) -> None:
+        self._waiting.append(entry)
+        for output in entry.outputs:
+            self._waiting_bytes += len(output.value or b"")
+        self._idle.clear()
+        if self._timer is None:
+            self._timer = asyncio.get_running_loop().call_later(LINGER_SECONDS, self.flush)
+
+    def _take_group(self) -> list[_Entry]:
+        self._wanted.clear()
+        if self._timer:
+            self._timer.cancel()
+        group, self._waiting, self._waiting_bytes, self._timer = self._waiting, [], 0, None
+        return group
+
+    async def _deliver(self, group: list[_Entry]) -> None:
+        await self._send([(entry, output) for entry in group for output in entry.outputs])
+        await self._send([(entry, output) for entry in group for output in entry.then])
+        for entry in group:
+            for confirmation in entry.confirmations:
+                await confirmation
+            record = entry.record
+            record.cursor.confirm(record.offset)
+            self._ledger.free(weight(record.key, record.value))
+            if entry.on_done:
+                entry.on_done()
+
+    async def _send(self, sends: list[tuple[_Entry, Output]]) -> None:
+        receipts = await self._sender.send([output for _, output in sends])
+        refused = {id(send[0]): send for send, receipt in zip(sends, receipts, strict=True) if not receipt}
+        for entry, output in refused.values():
+            if entry.smaller_letters is None:
+                self._make_dead_letter(entry, InvalidEventError(OUTPUT_TOO_LARGE, too_large(output)))
+            elif smaller := next(entry.smaller_letters, None):
+                entry.outputs = [smaller]
+            else:
+                raise BrokerError(f"{self._dead_letter_topic} is too small for any dead letter")
+            await self._send([(entry, entry.outputs[0])])
+
+    def _make_dead_letter(self, entry: _Entry, error: InvalidEventError) -> None:
+        record = entry.record
+        log.warning("%s[%d]@%d is a dead letter: %s", *record.tp, record.offset, error.reason)
+        entry.smaller_letters = self._letters(record, error)
+        entry.outputs, entry.then = [next(entry.smaller_letters)], ()
+        entry.on_done = partial(self._on_dead_letter, error.reason)
+
+    def _letters(self, record: Record, error: InvalidEventError) -> Iterator[Output]:
+        """Ever smaller forms of the dead letter. The last has no key or headers, which may be huge too."""
+        letter = dead_letter(error, Origin(*record.tp, record.offset), record.value)
+        headers = list(dict(record.headers or ()).items())
+        for value in encodings(letter):
+            yield Output(self._dead_letter_topic, record.key, value, headers=headers)
+        yield Output(self._dead_letter_topic, None, value)

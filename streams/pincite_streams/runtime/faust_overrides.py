@@ -1,0 +1,331 @@
+"""Every use of Faust's and aiokafka's internals. docs/delivery.md says what each override prevents."""
+
+import asyncio
+import inspect
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from typing import Any, NamedTuple, cast
+
+import aiokafka
+import faust
+from aiokafka.coordinator.assignors.roundrobin import RoundRobinPartitionAssignor
+from aiokafka.errors import CommitFailedError, IllegalStateError
+from aiokafka.structs import OffsetAndMetadata, TopicPartition
+from faust.tables import TableManager
+from faust.transport.drivers import aiokafka as driver
+from faust.types import TP, ConsumerMessage
+from mode import ServiceT
+
+from pincite_streams.runtime.ledger import Commit, Cursor, Ledger, Partition, weight
+from pincite_streams.runtime.sending import Output
+
+_IDLE_SECONDS = 0.5
+# Records are handed to the agent without a pause, so this bounds how long the loop is busy with that.
+_MAX_FETCH_RECORDS = 1_000
+_MAX_QUEUED_CHANGELOG_RECORDS = 5_000
+
+
+class Record(ConsumerMessage):
+    """A fetched record that knows the cursor under which it was read."""
+
+    cursor: Cursor
+
+
+class Fetched(NamedTuple):
+    records: dict[Partition, list[Any]]
+    positions: dict[Partition, tuple[int, int]]
+
+
+class ConsumerThread(driver.AIOKafkaConsumerThread):
+    """Runs aiokafka, and so the heartbeats, beside the agent's loop."""
+
+    app: "App"
+
+    def _create_worker_consumer(self, transport: driver.Transport) -> Any:
+        """Faust's own reads aborted transactions, and fixes the long poll at 1.5 s."""
+        assignor = self.app.assignor if self.app.tables.changelog_topics else RoundRobinPartitionAssignor
+        return aiokafka.AIOKafkaConsumer(
+            group_id=self.app.conf.id,
+            partition_assignment_strategy=[assignor],
+            enable_auto_commit=False,
+            auto_offset_reset="earliest",
+            isolation_level="read_committed",
+            **self.app.consumer_options,
+        )
+
+    async def call_thread(self, fun: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+        """Faust allows two calls at once, so a fetch and a waiting commit would block all others."""
+
+        async def call() -> Any:
+            result = fun(*args, **kwargs)
+            return await result if inspect.isawaitable(result) else result
+
+        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(call(), self.thread_loop))
+
+    async def read_commits(self, partitions: list[Partition]) -> dict[Partition, Commit]:
+        """A partition without a commit starts at 0, which Kafka moves on to its first record."""
+        found = await self._ensure_consumer()._coordinator.fetch_committed_offsets(_native(partitions))
+        known = {tp: Commit(at.offset, at.metadata or "") for tp, at in found.items() if at.offset >= 0}
+        return {partition: known.get(partition, Commit(0)) for partition in partitions}
+
+    async def write_commits(self, commits: Mapping[Partition, Commit]) -> bool:
+        """False when the partitions have gone to another member, who will repeat the work."""
+        offsets = {TopicPartition(*tp): OffsetAndMetadata(*commit) for tp, commit in commits.items()}
+        try:
+            await self._ensure_consumer().commit(offsets)
+        except (CommitFailedError, IllegalStateError):
+            return False
+        return True
+
+    async def read_ends(self, partitions: list[Partition]) -> dict[Partition, int]:
+        consumer = self._ensure_consumer()
+        await consumer._coordinator.ensure_coordinator_known()
+        return dict(await consumer.end_offsets(_native(partitions))) if partitions else {}
+
+    async def fetch(self, partitions: set[Partition], seeks: dict[Partition, int], room: int) -> Fetched:
+        """Records of one assignment only, and little more than `room` bytes of them."""
+        consumer = self._ensure_consumer()
+        # Faust never looks, so after a fatal group error it stays alive and idle.
+        consumer._coordinator.check_errors()
+        fetcher, state = consumer._fetcher, consumer._subscription
+        if fetcher.error_future.done():
+            fetcher.error_future.result()
+        assignment = state.subscription.assignment
+
+        def is_current() -> bool:
+            return bool(assignment and assignment.active and not state.reassignment_in_progress)
+
+        with state.fetch_context():
+            if not (partitions and is_current() and partitions <= assignment.tps):
+                await asyncio.sleep(_IDLE_SECONDS / 5)
+                return Fetched({}, {})
+            for partition, offset in seeks.items():
+                consumer.seek(TopicPartition(*partition), offset)
+            records = await _take(fetcher, partitions, room)
+            if not records:
+                await _wait_for_records(fetcher)
+                if not is_current():
+                    return Fetched({}, {})
+                records = await _take(fetcher, partitions, room)
+        states = {partition: assignment.state_value(partition) for partition in partitions}
+        return Fetched(
+            records,
+            {p: (s.position, s.lso) for p, s in states.items() if s.has_valid_position and s.lso is not None},
+        )
+
+
+async def _take(fetcher: Any, partitions: set[Partition], room: int) -> dict[Partition, list[Any]]:
+    """One record at a time: a compressed batch says nothing of how large it is when unpacked."""
+    taken: dict[Partition, list[Any]] = {}
+    for _ in range(_MAX_FETCH_RECORDS):
+        found = await fetcher.fetched_records(partitions, timeout=0, max_records=1)
+        for partition, (record,) in found.items():
+            taken.setdefault(partition, []).append(record)
+            room -= weight(record.key, record.value)
+        if not found or room <= 0:
+            break
+    return taken
+
+
+async def _wait_for_records(fetcher: Any) -> None:
+    waiter = fetcher._create_fetch_waiter()
+    timer = asyncio.get_running_loop().call_later(_IDLE_SECONDS, fetcher._notify, waiter)
+    await waiter
+    timer.cancel()
+
+
+def _native(partitions: Iterable[Partition]) -> list[Any]:
+    return [TopicPartition(*partition) for partition in partitions]
+
+
+class Consumer(driver.Consumer):
+    """Reads and commits by the ledger, in place of Faust's acknowledgements and their gaps.
+
+    Faust drops fetched and queued records in a rebalance. Here every assignment gets new cursors,
+    which start at the commit, and no record is fetched until Faust has finished emptying its queues.
+    """
+
+    app: "App"
+    _thread: ConsumerThread
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.ledger = self.app.ledger
+        self.consuming = False
+        self._revocations = 0
+        self._assigned = False
+        self._needs_cursors = False
+        self._retired = False
+        self._commit_lock = asyncio.Lock()
+        self.stop_flow()
+
+    def _new_consumer_thread(self) -> ConsumerThread:
+        return ConsumerThread(self, loop=self.loop, beacon=self.beacon)
+
+    async def on_partitions_revoked(self, revoked: set[TP]) -> None:
+        await self._release()
+        await super().on_partitions_revoked(revoked)
+
+    async def on_partitions_assigned(self, assigned: set[TP], generation_id: int = 0) -> None:
+        await super().on_partitions_assigned(assigned, generation_id)
+        self._assigned = not self._retired
+        self.app.on_assigned([Partition(*tp) for tp in sorted(assigned)])
+
+    async def retire(self) -> None:
+        """Finish and commit what is in hand, for good. Faust skips that if a rebalance meets a stop."""
+        self._retired = True
+        await self._release()
+
+    async def _release(self) -> None:
+        self._revocations += 1
+        self.consuming = self._assigned = self._needs_cursors = False
+        self.stop_flow()
+        self.ledger.close()
+        await self.app.drain()
+        await self.commit()
+        self.ledger.clear()
+
+    async def perform_seek(self) -> None:
+        """Faust empties its queues between this call and `resume_flow`."""
+        self.stop_flow()
+        self._needs_cursors = self._assigned
+
+    def resume_flow(self) -> None:
+        """The recovery of an earlier assignment may still be running, and must not restart the flow."""
+        if self._assigned:
+            super().resume_flow()
+
+    async def commit(self, topics: Any = None, start_new_transaction: bool = True) -> bool:
+        async with self._commit_lock:
+            due = {c: c.safe_commit for c in self.ledger.cursors.values() if c.safe_commit != c.committed}
+            commits = {cursor.partition: commit for cursor, commit in due.items()}
+            if not due or not await self._thread.call_thread(self._thread.write_commits, commits):
+                return False
+            advance = sum(max(0, commit.offset - cursor.committed.offset) for cursor, commit in due.items())
+            for cursor, commit in due.items():
+                cursor.committed = commit
+            if advance:
+                self.app.tables.on_commit({TP(*tp): commit.offset for tp, commit in commits.items()})
+                self.app.on_committed(advance)
+            return True
+
+    async def refresh_ends(self) -> None:
+        """Ask the brokers, because a process that is stuck fetches nothing and so hears of no lag."""
+        cursors = self.ledger.cursors
+        for partition, end in (await self._thread.call_thread(self._thread.read_ends, list(cursors))).items():
+            cursors[partition].ends_at(end)
+
+    async def verify_all_partitions_active(self) -> None:
+        """Faust's stall warnings rest on its own acknowledgements; /healthz takes their place."""
+
+    async def _drain_messages(self, fetcher: ServiceT) -> None:
+        """Faust's loop makes four tasks a record, and bounds its buffer by count, not by bytes."""
+        changelog_queue = cast(TableManager, self.app.tables).changelog_queue
+        while not (self.should_stop or fetcher.should_stop):
+            await self.can_resume_flow.wait()
+            room = await self.ledger.room()
+            if changelog_queue.qsize() > _MAX_QUEUED_CHANGELOG_RECORDS:
+                await asyncio.sleep(0.01)
+            elif self.flow_active and self._needs_cursors:
+                await self._open_cursors()
+            elif self.flow_active:
+                await self._fetch(room)
+
+    async def _open_cursors(self) -> None:
+        revocations = self._revocations
+        inputs = [Partition(*tp) for tp in self.assignment() if not self._is_changelog_tp(tp)]
+        commits = await self._thread.call_thread(self._thread.read_commits, inputs)
+        if revocations == self._revocations:
+            self.ledger.cursors = {partition: Cursor(partition, at) for partition, at in commits.items()}
+            self._needs_cursors, self.consuming = False, True
+
+    async def _fetch(self, room: int) -> None:
+        revocations, cursors = self._revocations, self.ledger.cursors
+        changelogs = {Partition(*tp) for tp in self._active_partitions if self._is_changelog_tp(tp)}
+        seeks = {partition: cursor.position for partition, cursor in cursors.items() if not cursor.sought}
+        fetched = await self._thread.call_thread(self._thread.fetch, changelogs.union(cursors), seeks, room)
+        if revocations != self._revocations:
+            return
+        for partition, (position, end) in fetched.positions.items():
+            if cursor := cursors.get(partition):
+                cursor.sought = True
+                cursor.fetched([record.offset for record in fetched.records.get(partition, ())], position)
+                cursor.ends_at(end)
+        for partition, records in fetched.records.items():
+            for record in records:
+                if revocations != self._revocations or not self.flow_active:
+                    return
+                await self.callback(self._as_record(record, TP(*partition), cursors.get(partition)))
+
+    def _as_record(self, raw: Any, tp: TP, cursor: Cursor | None) -> Record:
+        record = Record(
+            *tp,
+            raw.offset,
+            raw.timestamp / 1000,
+            raw.timestamp_type,
+            raw.headers,
+            raw.key,
+            raw.value,
+            raw.checksum,
+            raw.serialized_key_size,
+            raw.serialized_value_size,
+            tp,
+            generation_id=self.app.consumer_generation_id,
+        )
+        if cursor is None:
+            self.app.on_recovering()
+        else:
+            record.cursor = cursor
+            self.ledger.hold(weight(raw.key, raw.value))
+        return record
+
+
+class Producer(driver.Producer):
+    app: "App"
+
+    def _new_producer(self, transactional_id: str | None = None) -> Any:
+        return aiokafka.AIOKafkaProducer(**self.app.producer_options)
+
+    def enqueue(self, output: Output) -> Awaitable["asyncio.Future[Any]"]:
+        """Gives aiokafka's own future, which says whether the send failed. Faust only logs that."""
+        topic, key, value, partition, headers = output
+        return self._ensure_producer().send(topic, value, key, partition, None, headers)  # type: ignore[no-any-return]
+
+
+class Transport(driver.Transport):
+    Consumer = Consumer
+    Producer = Producer
+
+
+class App(faust.App):
+    """A Faust app on the classes above. The service sets these attributes before it starts."""
+
+    ledger: Ledger
+    consumer_options: Mapping[str, Any]
+    producer_options: Mapping[str, Any]
+    drain: Callable[[], Awaitable[None]]
+    on_assigned: Callable[[list[Partition]], None]
+    on_committed: Callable[[int], None]
+    on_recovering: Callable[[], None]
+
+    @property
+    def reader(self) -> Consumer:
+        return cast(Consumer, self.consumer)
+
+    @property
+    def writer(self) -> Producer:
+        return cast(Producer, self.producer)
+
+    def _new_transport(self) -> Transport:
+        return Transport(self.conf.broker_consumer, self)
+
+    def _create_directories(self) -> None:
+        """An app without tables needs no disk."""
+        if self.tables:
+            self.conf.tabledir.mkdir(parents=True, exist_ok=True)
+
+    def on_init_dependencies(self) -> Iterable[ServiceT]:
+        """Faust's monitor times every record, for figures that nobody reads."""
+        services = super().on_init_dependencies()
+        self.sensors.remove(self.monitor)
+        self.sensors.add(faust.Sensor())
+        return services

@@ -1,0 +1,122 @@
+"""How far each owned partition has been fetched, confirmed and committed."""
+
+import asyncio
+import re
+from collections import deque
+from typing import NamedTuple
+
+# More records than a process gets through between two commits.
+SUSPECT_RECORDS = 2_000
+# What Python's objects for one record weigh, so that tiny records fill the buffer too.
+RECORD_OVERHEAD_BYTES = 1_024
+
+_TRIES_NOTE = re.compile(r"pincite/1 tries=(\d{1,6})")
+
+
+class Partition(NamedTuple):
+    topic: str
+    partition: int
+
+
+class Commit(NamedTuple):
+    """An offset, and the note that Kafka keeps with it."""
+
+    offset: int
+    note: str = ""
+
+
+class Cursor:
+    """One partition, for as long as this process owns it.
+
+    The note on a commit counts the tries at that offset which never finished. It lies in Kafka, so
+    whoever owns the partition next can tell that the owner before it died there.
+    """
+
+    def __init__(self, partition: Partition, committed: Commit) -> None:
+        self.partition = partition
+        self.committed = committed
+        self.position = committed.offset
+        self.end: int | None = None
+        self.sought = False
+        self.started = False
+        self.open = True
+        self._unconfirmed: deque[int] = deque()
+        note = _TRIES_NOTE.fullmatch(committed.note)
+        self._tries = int(note[1]) if note else 0
+        self._tries_offset = committed.offset
+        self._suspect_end = committed.offset + SUSPECT_RECORDS if note else 0
+
+    def fetched(self, offsets: list[int], position: int) -> None:
+        """`position` may lie past the last record: transaction markers and aborted records are gaps."""
+        self._unconfirmed.extend(offsets)
+        self.position = position
+
+    def ends_at(self, end: int) -> None:
+        if self.end is None:
+            # A record that was written after the last owner died cannot have killed it.
+            self._suspect_end = min(self._suspect_end, end)
+        self.end = end
+
+    def confirm(self, offset: int) -> None:
+        if self._unconfirmed[0] != offset:
+            raise RuntimeError(f"{self.partition}: offset {self._unconfirmed[0]} was skipped")
+        self._unconfirmed.popleft()
+
+    def is_suspect(self, offset: int) -> bool:
+        return offset < self._suspect_end
+
+    def tries(self, offset: int) -> int:
+        at_least = 1 if self.is_suspect(offset) else 0
+        return max(at_least, self._tries if offset == self._tries_offset else 0)
+
+    def set_tries(self, offset: int, tries: int) -> None:
+        self._tries_offset, self._tries = offset, tries
+
+    @property
+    def safe_commit(self) -> Commit:
+        """Never past a fetched record whose outputs the broker has not confirmed."""
+        offset = self._unconfirmed[0] if self._unconfirmed else self.position
+        tries = self.tries(offset)
+        return Commit(offset, f"pincite/1 tries={tries}" if tries else "")
+
+    @property
+    def lag(self) -> int:
+        return max(0, (self.end or 0) - self.committed.offset)
+
+
+class Ledger:
+    """The cursors of the current assignment, and the bytes that their unconfirmed records hold."""
+
+    def __init__(self, buffer_bytes: int) -> None:
+        self.cursors: dict[Partition, Cursor] = {}
+        self.buffer_bytes = buffer_bytes
+        self._held_bytes = 0
+        self._room = asyncio.Event()
+
+    def hold(self, size: int) -> None:
+        self._held_bytes += size
+
+    def free(self, size: int) -> None:
+        self._held_bytes -= size
+        if self._held_bytes <= self.buffer_bytes // 2:
+            self._room.set()
+
+    async def room(self) -> int:
+        """Wait until half of the buffer is free, so that fetches are few and large."""
+        while self._held_bytes > self.buffer_bytes // 2:
+            self._room.clear()
+            await self._room.wait()
+        return self.buffer_bytes - self._held_bytes
+
+    def close(self) -> None:
+        """No further record of these cursors is started; those in hand may still be confirmed."""
+        for cursor in self.cursors.values():
+            cursor.open = False
+
+    def clear(self) -> None:
+        self.cursors = {}
+        self.free(self._held_bytes)
+
+
+def weight(key: bytes | None, value: bytes | None) -> int:
+    return len(key or b"") + len(value or b"") + RECORD_OVERHEAD_BYTES

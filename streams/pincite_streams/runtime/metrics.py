@@ -1,0 +1,59 @@
+"""The Prometheus metrics that both apps export."""
+
+from collections.abc import Iterator
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, ProcessCollector, disable_created_metrics
+from prometheus_client.core import GaugeMetricFamily
+
+import pincite
+from pincite_streams.runtime.dead_letters import STREAM_REASONS
+from pincite_streams.runtime.health import Health
+
+
+class StreamMetrics:
+    def __init__(self, registry: CollectorRegistry, role: str, health: Health) -> None:
+        # They would double the number of series.
+        disable_created_metrics()  # type: ignore[no-untyped-call]
+        self._health = health
+        self._dead_letters = Counter(
+            "pincite_dead_letters", "Records sent to the dead-letter topic.", ["reason"], registry=registry
+        )
+        for reason in STREAM_REASONS:
+            self._dead_letters.labels(reason)
+        self._committed = Counter(
+            "pincite_committed_records", "How far the committed offsets have advanced.", registry=registry
+        )
+        self._last_commit = Gauge(
+            "pincite_last_commit_timestamp_seconds",
+            "When a commit last advanced, or else when the process started.",
+            registry=registry,
+        )
+        self._last_commit.set_to_current_time()
+        self.send_retries = Counter(
+            "pincite_send_retries", "Sends that failed and were tried again.", registry=registry
+        )
+        self.rebalances = Counter("pincite_rebalances", "Assignments received.", registry=registry)
+        build = Gauge(
+            "pincite_build_info", "The running build.", ["version", "core", "role"], registry=registry
+        )
+        build.labels(pincite.__version__, "compiled" if pincite.is_compiled() else "interpreted", role).set(1)
+        ProcessCollector(registry=registry)
+        registry.register(self)
+
+    def count_dead_letter(self, reason: str) -> None:
+        self._dead_letters.labels(reason).inc()
+
+    def count_commit(self, records: int) -> None:
+        self._committed.inc(records)
+        self._last_commit.set_to_current_time()
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        lag = GaugeMetricFamily(
+            "pincite_consumer_lag",
+            "Records past the committed offset, on the partitions that this process owns.",
+            labels=["topic", "partition"],
+        )
+        for (topic, partition), records in sorted(self._health.lag.items()):
+            lag.add_metric([topic, str(partition)], records)
+        yield lag
+        yield GaugeMetricFamily("pincite_ready", "1 while /readyz passes.", self._health.ready() is None)

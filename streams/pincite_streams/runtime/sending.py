@@ -1,0 +1,103 @@
+"""Sends outputs until the broker has confirmed them."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any, NamedTuple
+
+from aiokafka.errors import KafkaError, KafkaTimeoutError, MessageSizeTooLargeError, RecordListTooLargeError
+
+from pincite_streams.errors import BrokerError
+
+_RETRY_SECONDS = 0.5
+
+log = logging.getLogger(__name__)
+
+
+class Output(NamedTuple):
+    topic: str
+    key: bytes | None
+    value: bytes | None
+    partition: int | None = None
+    headers: list[tuple[str, bytes]] | None = None
+
+
+# aiokafka's RecordMetadata.
+Receipt = Any
+Enqueue = Callable[[Output], Awaitable["asyncio.Future[Receipt]"]]
+
+
+class Sender:
+    """Tries again for as long as a failure may pass, and raises `BrokerError` when it cannot."""
+
+    def __init__(self, enqueue: Enqueue, on_retry: Callable[[], None]) -> None:
+        self._enqueue = enqueue
+        self._on_retry = on_retry
+        self._unpublished: list[tuple[Sequence[Output], asyncio.Future[list[Receipt]]]] = []
+        self._wanted = asyncio.Event()
+
+    async def send(self, outputs: Sequence[Output]) -> list[Receipt | None]:
+        """A receipt for each output, or None where it is too large for its topic."""
+        receipts = await self._send_together(outputs)
+        # All that follow a failure go again, so that a key's last value stays last. Each goes alone,
+        # because the broker refuses a whole batch for one record that is too large.
+        for output in outputs[len(receipts) :]:
+            receipts.append(await self._send_alone(output))
+        return receipts
+
+    def publish(self, outputs: Sequence[Output]) -> "asyncio.Future[list[Receipt]]":
+        """Send outputs that belong to no single record, after those of every earlier call."""
+        receipts: asyncio.Future[list[Receipt]] = asyncio.get_running_loop().create_future()
+        self._unpublished.append((outputs, receipts))
+        self._wanted.set()
+        return receipts
+
+    async def run(self) -> None:
+        while True:
+            await self._wanted.wait()
+            self._wanted.clear()
+            calls, self._unpublished = self._unpublished, []
+            everything = [output for outputs, _ in calls for output in outputs]
+            receipts = await self.send(everything)
+            if None in receipts:
+                raise BrokerError(too_large(everything[receipts.index(None)]))
+            remaining = iter(receipts)
+            for outputs, future in calls:
+                own = [next(remaining) for _ in outputs]
+                if not future.cancelled():
+                    future.set_result(own)
+
+    async def _send_together(self, outputs: Sequence[Output]) -> list[Receipt | None]:
+        """The receipts up to the first failure."""
+        futures = []
+        for output in outputs:
+            try:
+                futures.append(await self._enqueue(output))
+            except KafkaError:
+                break
+        receipts, failed = [], False
+        for future in futures:
+            try:
+                receipt = await future
+            except KafkaError:
+                failed = True
+            if not failed:
+                receipts.append(receipt)
+        return receipts
+
+    async def _send_alone(self, output: Output) -> Receipt | None:
+        while True:
+            try:
+                return await (await self._enqueue(output))
+            except (MessageSizeTooLargeError, RecordListTooLargeError):
+                return None
+            except KafkaError as error:
+                if not (error.retriable or isinstance(error, KafkaTimeoutError)):
+                    raise BrokerError(f"the broker refused a send to {output.topic}: {error}") from error
+                log.warning("a send to %s failed and will be tried again: %s", output.topic, error)
+                self._on_retry()
+                await asyncio.sleep(_RETRY_SECONDS)
+
+
+def too_large(output: Output) -> str:
+    return f"an output of {len(output.value or b'')} bytes is larger than {output.topic} allows"

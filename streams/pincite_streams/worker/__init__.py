@@ -1,0 +1,1 @@
+"""The aligning worker. Only `app` imports Faust."""

@@ -1,0 +1,90 @@
+"""The aligning Faust app."""
+
+import asyncio
+import logging
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import NamedTuple, NoReturn
+
+from pincite import CitationConfig, Citer
+from pincite_schemas import InvalidEventError, Limits, encode
+from pincite_streams.runtime.delivery import Output, Record
+from pincite_streams.runtime.service import Service
+from pincite_streams.settings import KafkaSettings, public_values
+from pincite_streams.settings.stream import StreamSettings
+from pincite_streams.settings.worker import WorkerSettings
+from pincite_streams.topics import topic_names, topic_specs
+from pincite_streams.worker.metrics import Tally, WorkerMetrics, tally
+from pincite_streams.worker.processing import Processor
+
+# A larger record takes long enough to be worth a thread, which leaves the loop free to send and commit.
+_INLINE_BYTES = 64 * 1024
+
+log = logging.getLogger(__name__)
+
+
+class Setup(NamedTuple):
+    """Every section of the settings that a worker reads."""
+
+    kafka: KafkaSettings
+    stream: StreamSettings
+    worker: WorkerSettings
+    config: CitationConfig
+    limits: Limits
+
+
+class Worker:
+    """Turns each answer into a citation event and a metrics event, or into a dead letter."""
+
+    def __init__(self, setup: Setup, citer: Citer) -> None:
+        kafka, stream, worker, config, limits = self._setup = setup
+        topics = self._topics = topic_names(kafka)
+        used = (topics.answers, topics.citations, topics.metrics, topics.dead_letter)
+        self._service = Service(
+            "worker",
+            kafka,
+            stream,
+            limits,
+            topics=[spec for spec in topic_specs(kafka, limits) if spec.name in used],
+            host=worker.metrics_host,
+            port=worker.metrics_port,
+        )
+        self._processor = Processor(citer, limits)
+        self._metrics = WorkerMetrics(citer, worker.max_label_pairs)
+        self._service.registry.register(self._metrics)
+        self._inline_bytes = 0 if config.embeddings or config.nli or config.spacy else _INLINE_BYTES
+        self._thread = ThreadPoolExecutor(1, "cite")
+
+    def run(self) -> NoReturn:
+        for section in (self._setup.worker, self._setup.config):
+            log.info("%s: %s", type(section).__name__, public_values(section))
+        self._service.run(
+            lambda service: service.consume(self._handle, self._topics.answers, isolate_crashes=True)
+        )
+
+    async def _handle(self, record: Record) -> None:
+        delivery = self._service.delivery
+        try:
+            if len(record.value or b"") <= self._inline_bytes:
+                citation, metrics, counts = self._cite(record)
+            else:
+                loop = asyncio.get_running_loop()
+                citation, metrics, counts = await loop.run_in_executor(self._thread, self._cite, record)
+        except InvalidEventError as error:
+            delivery.reject(record, error)
+        else:
+            # The metrics follow, so that an answer whose citations are refused is never counted.
+            delivery.submit(record, [citation], then=[metrics], on_done=partial(self._metrics.count, counts))
+
+    def _cite(self, record: Record) -> tuple[Output, Output, Tally]:
+        outcome = self._processor.process(record.value, record.timestamp)
+        key = outcome.event.answer_id.encode()
+        return (
+            Output(self._topics.citations, key, encode(outcome.citation)),
+            Output(self._topics.metrics, key, encode(outcome.metrics)),
+            tally(outcome),
+        )
+
+
+def run_worker(setup: Setup) -> NoReturn:
+    Worker(setup, Citer(setup.config, cache_bytes=setup.worker.cache_bytes)).run()

@@ -1,0 +1,85 @@
+"""What the worker does with one record. No Kafka and no Faust."""
+
+import time
+from typing import NamedTuple
+
+from pincite import Citer
+from pincite.sources import citing_index
+from pincite_schemas import (
+    AnswerEvent,
+    CitationEvent,
+    InvalidEventError,
+    Limits,
+    MetricsEvent,
+    Source,
+    StatusCounts,
+    Timings,
+    VerdictCounts,
+    decode_answer,
+)
+from pincite_streams.runtime.dead_letters import internal_error, require_value
+
+
+class Outcome(NamedTuple):
+    event: AnswerEvent
+    citation: CitationEvent
+    metrics: MetricsEvent
+
+
+class Processor:
+    def __init__(self, citer: Citer, limits: Limits) -> None:
+        self._citer = citer
+        self._limits = limits
+
+    def process(self, value: bytes | None, produced_at: float | None = None) -> Outcome:
+        """Cite one record, or raise the `InvalidEventError` that its dead letter will carry."""
+        try:
+            event = decode_answer(require_value(value), self._limits)
+            started = time.perf_counter()
+            citation = self._citer.cite(event)
+            timings = Timings(round(time.perf_counter() - started, 6), _age(event, produced_at))
+            return Outcome(event, citation, metrics_event(event, citation, timings))
+        except InvalidEventError:
+            raise
+        except Exception as error:
+            raise internal_error(error) from None
+
+
+def metrics_event(event: AnswerEvent, citation: CitationEvent, timings: Timings) -> MetricsEvent:
+    """A document is cited if it has the best evidence of a supported or partial claim, or an ok marker.
+
+    A source that is a bare string has no identity, so it is no document.
+    """
+    documents = {at: source for at, source in enumerate(event.sources) if isinstance(source, Source)}
+    verdicts = {"ok": 0, "weak_support": 0, "missing_source": 0}
+    backing, named = set(), set()
+    for span in citation.spans:
+        if span.citations and span.status in ("supported", "partial"):
+            backing.add(span.citations[0].source_index)
+        for marker in span.markers:
+            verdicts[marker.verdict] += 1
+            if marker.verdict == "ok":
+                named.add(marker.index)
+    cited = [source for at, source in documents.items() if at in backing or citing_index(source, at) in named]
+    summary = citation.summary
+    return MetricsEvent(
+        answer_id=event.answer_id,
+        app=event.app,
+        model=event.model,
+        timings=timings,
+        status_counts=StatusCounts(
+            summary.supported, summary.partial, summary.unsupported, summary.not_a_claim
+        ),
+        verdict_counts=VerdictCounts(**verdicts),
+        documents_retrieved=list({source.id: None for source in documents.values()}),
+        documents_cited=list({source.id: None for source in cited}),
+    )
+
+
+def _age(event: AnswerEvent, produced_at: float | None) -> float | None:
+    """Seconds since `created_at`, or since the record was produced if that is absent or has no zone."""
+    if event.created_at is not None and event.created_at.tzinfo is not None:
+        produced_at = event.created_at.timestamp()
+    if produced_at is None or produced_at < 0:
+        return None
+    return round(max(0.0, time.time() - produced_at), 6)
