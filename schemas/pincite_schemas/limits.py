@@ -1,6 +1,8 @@
 """The sizes past which an event is refused."""
 
-from msgspec import Struct
+from typing import Annotated
+
+from msgspec import Meta, Struct
 
 from pincite_schemas.errors import InvalidEventError
 
@@ -18,10 +20,14 @@ _UNITS = {
 class Limits(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Past one of these, a record is refused at once with the limit's name."""
 
-    max_event_bytes: int = 8 * 1024 * 1024
-    max_answer_chars: int = 200_000
-    max_sources: int = 1_000
-    max_nesting: int = 32
+    max_event_bytes: Annotated[int, Meta(ge=1, description="The largest event, in bytes of JSON.")] = (
+        8 * 1024 * 1024
+    )
+    max_answer_chars: Annotated[int, Meta(ge=1, description="The longest answer, in code points.")] = 200_000
+    max_sources: Annotated[int, Meta(ge=1, description="The most sources of one answer.")] = 1_000
+    max_nesting: Annotated[
+        int, Meta(ge=1, le=_DEEPEST_NESTING, description="The most levels of objects and arrays.")
+    ] = 32
 
     def __post_init__(self) -> None:
         for name in self.__struct_fields__:

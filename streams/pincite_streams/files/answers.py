@@ -59,6 +59,7 @@ class AnswerFile:
         # Unbuffered, so that a read returns what a pipe holds and does not wait for more.
         self._file = open(sys.stdin.fileno() if is_stdin else path, "rb", 0, closefd=not is_stdin)  # noqa: SIM115
         self.status = os.fstat(self._file.fileno())
+        self.is_terminal = self._file.isatty()
         self.size = self.status.st_size if stat.S_ISREG(self.status.st_mode) else None
 
     def __enter__(self) -> Self:

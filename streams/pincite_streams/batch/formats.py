@@ -1,0 +1,75 @@
+"""The forms in which `pincite align` writes. Each imports its renderer when chosen, for a fast start."""
+
+from collections.abc import Callable
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from pincite_schemas import CitationEvent, encode
+from pincite_streams.files import Answer
+
+
+class Format(StrEnum):
+    jsonl = "jsonl"
+    text = "text"
+    html = "html"
+    markdown = "markdown"
+
+
+class Renderer(NamedTuple):
+    """How one answer is written, and what stands before the first and after the last."""
+
+    render: Callable[[Answer, CitationEvent], bytes]
+    opening: bytes = b""
+    closing: bytes = b""
+
+
+_BY_SUFFIX = {".html": Format.html, ".htm": Format.html, ".md": Format.markdown, ".txt": Format.text}
+_WIDTH_IN_FILES = 100
+
+
+def format_of(output: Path) -> Format:
+    """The format that a file's name suggests."""
+    return _BY_SUFFIX.get(Path(output.name.lower().removesuffix(".gz")).suffix, Format.jsonl)
+
+
+def renderer_for(form: Format, to_stdout: bool) -> Renderer:
+    if form is Format.jsonl:
+        return Renderer(lambda _, cited: encode(cited) + b"\n")
+    if form is Format.text:
+        return _text_renderer(to_stdout)
+    return _html_renderer() if form is Format.html else _markdown_renderer()
+
+
+def _text_renderer(to_stdout: bool) -> Renderer:
+    from rich.console import Console
+
+    from pincite_streams.terminal import render_terminal
+
+    console = Console() if to_stdout else Console(color_system=None, width=_WIDTH_IN_FILES)
+
+    def render(answer: Answer, cited: CitationEvent) -> bytes:
+        with console.capture() as captured:
+            console.print(render_terminal(answer.event, cited))
+        return captured.get().encode()
+
+    return Renderer(render)
+
+
+def _html_renderer() -> Renderer:
+    from pincite.rendering import html_fragment, html_page_end, html_page_start
+
+    return Renderer(
+        lambda answer, cited: html_fragment(answer.event, cited).encode(),
+        html_page_start().encode(),
+        html_page_end().encode(),
+    )
+
+
+def _markdown_renderer() -> Renderer:
+    from pincite.rendering import render_markdown
+
+    def render(answer: Answer, cited: CitationEvent) -> bytes:
+        return render_markdown(answer.event, cited, footnote_prefix=f"{answer.number}-").encode()
+
+    return Renderer(render)
