@@ -1,34 +1,29 @@
-"""Connects to Kafka, and says why when it cannot."""
+"""What every Kafka client here starts from."""
 
-import asyncio
-import ssl
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from typing import Any
 
+from aiokafka import errors
 from aiokafka.admin import AIOKafkaAdminClient
-from aiokafka.conn import create_conn, get_ip_port_afi
-from aiokafka.errors import KafkaError
 
-from pincite_streams.errors import BrokerError, BrokerUnreachableError
-from pincite_streams.settings import KafkaSettings, read_secret
+from pincite_streams.credentials import security_options
+from pincite_streams.errors import BrokerError, BrokerRefusedError, BrokerUnreachableError
+from pincite_streams.preflight import check_connection
+from pincite_streams.settings import KafkaSettings
+
+__all__ = ["admin_client", "broker_errors", "check_connection", "connection_options"]
+
+_NOT_AUTHORIZED = (
+    errors.TopicAuthorizationFailedError,
+    errors.GroupAuthorizationFailedError,
+    errors.ClusterAuthorizationFailedError,
+)
 
 
 def connection_options(kafka: KafkaSettings) -> dict[str, Any]:
     """The arguments that every aiokafka client needs to reach this cluster."""
-    return {"bootstrap_servers": kafka.servers, **_security_options(kafka)}
-
-
-async def check_connection(kafka: KafkaSettings) -> None:
-    """Return once a broker has answered, or raise the `BrokerError` that names the cause."""
-    host, port, _ = get_ip_port_afi(kafka.servers[0])
-    try:
-        connection = await asyncio.wait_for(
-            create_conn(host, port, **_security_options(kafka)), kafka.connect_timeout
-        )
-    except (OSError, KafkaError) as error:
-        raise BrokerUnreachableError(f"cannot reach Kafka at {kafka.broker}: {error}") from None
-    connection.close()
+    return {"bootstrap_servers": kafka.servers, **security_options(kafka)}
 
 
 @asynccontextmanager
@@ -49,23 +44,10 @@ def broker_errors(kafka: KafkaSettings) -> Iterator[None]:
     """Turns aiokafka's errors into ours."""
     try:
         yield
-    except KafkaError as error:
-        raise BrokerError(f"Kafka at {kafka.broker} failed: {error}") from error
-
-
-def _security_options(kafka: KafkaSettings) -> dict[str, Any]:
-    return {
-        "security_protocol": kafka.security_protocol,
-        "ssl_context": _ssl_context(kafka) if kafka.uses_tls else None,
-        "sasl_mechanism": kafka.sasl_mechanism,
-        "sasl_plain_username": kafka.sasl_username,
-        "sasl_plain_password": read_secret(kafka.sasl_password, kafka.sasl_password_file),
-    }
-
-
-def _ssl_context(kafka: KafkaSettings) -> ssl.SSLContext:
-    context = ssl.create_default_context(cafile=kafka.tls_ca_file)
-    if kafka.tls_cert_file:
-        password = read_secret(kafka.tls_key_password, kafka.tls_key_password_file)
-        context.load_cert_chain(kafka.tls_cert_file, kafka.tls_key_file, password or "")
-    return context
+    except _NOT_AUTHORIZED as error:
+        raise BrokerRefusedError(
+            f"this user is not authorized; check the cluster's ACLs ({error})"
+        ) from error
+    except errors.KafkaError as error:
+        kind = BrokerUnreachableError if error.retriable else BrokerError
+        raise kind(f"Kafka at {kafka.broker} failed: {error}") from error

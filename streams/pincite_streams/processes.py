@@ -9,6 +9,8 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from pincite_streams.errors import StreamsError
+
 LOOPBACK = "127.0.0.1"
 
 _PR_SET_PDEATHSIG = 1
@@ -20,6 +22,15 @@ def free_port() -> int:
         probe.bind((LOOPBACK, 0))
         port: int = probe.getsockname()[1]
         return port
+
+
+def check_port(port: int) -> None:
+    """Raise `StreamsError` unless we could listen on this loopback port."""
+    try:
+        socket.create_server((LOOPBACK, port)).close()
+    except OSError as error:
+        problem = "needs privileges" if isinstance(error, PermissionError) else "is in use"
+        raise StreamsError(f"port {port} {problem}; choose another with --port") from None
 
 
 def start_child(
@@ -50,12 +61,16 @@ def stop_child(child: subprocess.Popen[bytes], grace_seconds: float) -> int:
 
 
 def interrupt_on_termination() -> None:
-    """Make SIGTERM and SIGHUP raise KeyboardInterrupt, so that every way of ending cleans up alike."""
+    """Make SIGTERM and SIGHUP act as Ctrl-C does, so that every way of ending cleans up alike."""
+
+    def interrupt(*_: object) -> None:
+        signal.raise_signal(signal.SIGINT)
+
     # A shell starts background jobs with SIGINT ignored, and they must be stoppable too.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.default_int_handler)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, interrupt)
     if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
-        signal.signal(signal.SIGHUP, signal.default_int_handler)
+        signal.signal(signal.SIGHUP, interrupt)
 
 
 def _follow_parent() -> Callable[[], object] | None:

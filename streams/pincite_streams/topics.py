@@ -6,16 +6,17 @@ from typing import Any, NamedTuple
 
 from aiokafka.admin import NewTopic
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
-from aiokafka.errors import NoError, TopicAlreadyExistsError, for_code
+from aiokafka.errors import NoError, TopicAlreadyExistsError, TopicAuthorizationFailedError, for_code
 
 from pincite_schemas import Limits
 from pincite_streams.connection import admin_client
-from pincite_streams.errors import BrokerError
+from pincite_streams.errors import BrokerError, BrokerRefusedError
 from pincite_streams.settings import KafkaSettings
 
 # Room for the key, headers and framing, and for an event a little past the limit to be dead-lettered.
 _RECORD_OVERHEAD = 1024 * 1024
 _VISIBLE_SECONDS = 30
+_SAFE_REPLICAS = 3
 
 
 class TopicNames(NamedTuple):
@@ -30,11 +31,11 @@ class TopicNames(NamedTuple):
 
 
 class TopicSpec(NamedTuple):
-    """How a topic should be."""
+    """How a topic should be. Without a replication factor it gets one replica a broker, up to three."""
 
     name: str
     partitions: int
-    replication_factor: int
+    replication_factor: int | None
     max_record_bytes: int
     compacted: bool = False
 
@@ -58,39 +59,60 @@ def max_record_bytes(limits: Limits) -> int:
     return limits.max_event_bytes + _RECORD_OVERHEAD
 
 
+def topic_spec(name: str, kafka: KafkaSettings, limits: Limits) -> TopicSpec:
+    compacted = name == topic_names(kafka).document_stats
+    return TopicSpec(name, kafka.partitions, kafka.replication_factor, max_record_bytes(limits), compacted)
+
+
 def topic_specs(kafka: KafkaSettings, limits: Limits) -> list[TopicSpec]:
-    names, size = topic_names(kafka), max_record_bytes(limits)
-    return [
-        TopicSpec(name, kafka.partitions, kafka.replication_factor, size, name == names.document_stats)
-        for name in names
-    ]
+    return [topic_spec(name, kafka, limits) for name in topic_names(kafka)]
+
+
+async def create_missing_topics(kafka: KafkaSettings, specs: Sequence[TopicSpec]) -> None:
+    async with admin_client(kafka) as admin:
+        await _create_missing(admin, specs)
 
 
 async def ensure_topics(kafka: KafkaSettings, specs: Sequence[TopicSpec]) -> list[TopicReport]:
     """Create the topics that are missing, and report on all. An existing topic is never changed."""
     async with admin_client(kafka) as admin:
-        existing = set(await admin.list_topics())
-        created = await _create(admin, [spec for spec in specs if spec.name not in existing])
+        created = await _create_missing(admin, specs)
         names = [spec.name for spec in specs]
         layouts = await _layouts(admin, names)
         configs = await _configs(admin, names)
     return [_report(spec, spec.name in created, layouts[spec.name], configs[spec.name]) for spec in specs]
 
 
-async def _create(admin: Any, specs: list[TopicSpec]) -> set[str]:
-    if not specs:
+async def delete_topics(kafka: KafkaSettings) -> None:
+    """Delete every topic with the prefix."""
+    async with admin_client(kafka) as admin:
+        names = await admin.list_topics()
+        await admin.delete_topics([name for name in names if name.startswith(f"{kafka.topic_prefix}.")])
+
+
+async def _create_missing(admin: Any, specs: Sequence[TopicSpec]) -> set[str]:
+    existing = set(await admin.list_topics())
+    missing = [spec for spec in specs if spec.name not in existing]
+    if not missing:
         return set()
-    response = await admin.create_topics([_new_topic(spec) for spec in specs])
+    replicas = min(_SAFE_REPLICAS, len((await admin.describe_cluster())["brokers"]))
+    response = await admin.create_topics([_new_topic(s, s.replication_factor or replicas) for s in missing])
     created = set()
     for name, code, message in response.topic_errors:
         if code == NoError.errno:
             created.add(name)
+        elif code == TopicAuthorizationFailedError.errno:
+            raise BrokerRefusedError(
+                f"the topic {name} is missing or hidden, and this user is not authorized to create it; "
+                "check the cluster's ACLs"
+            )
         elif code != TopicAlreadyExistsError.errno:
             raise BrokerError(f"cannot create the topic {name}: {message or for_code(code).message}")
+    await _layouts(admin, [spec.name for spec in missing])
     return created
 
 
-def _new_topic(spec: TopicSpec) -> Any:
+def _new_topic(spec: TopicSpec, replicas: int) -> Any:
     configs = {
         "cleanup.policy": "compact" if spec.compacted else "delete",
         "max.message.bytes": str(spec.max_record_bytes),
@@ -98,10 +120,10 @@ def _new_topic(spec: TopicSpec) -> Any:
     if spec.compacted:
         # Only closed segments are compacted, and readers of these topics start from the beginning.
         configs |= {"segment.bytes": str(2 * spec.max_record_bytes), "segment.ms": str(60 * 60 * 1000)}
-    if spec.replication_factor >= 3:
+    if replicas >= _SAFE_REPLICAS:
         # A write confirmed by one replica alone would be lost with that replica.
         configs["min.insync.replicas"] = "2"
-    return NewTopic(spec.name, spec.partitions, spec.replication_factor, topic_configs=configs)
+    return NewTopic(spec.name, spec.partitions, replicas, topic_configs=configs)
 
 
 async def _layouts(admin: Any, names: list[str]) -> dict[str, list[dict[str, Any]]]:
@@ -139,7 +161,7 @@ def _report(
     mismatches = []
     if len(partitions) != spec.partitions:
         mismatches.append(f"partitions is {len(partitions)}, expected {spec.partitions}")
-    if replicas != spec.replication_factor:
+    if spec.replication_factor not in (None, replicas):
         mismatches.append(f"replication factor is {replicas}, expected {spec.replication_factor}")
     if size < spec.max_record_bytes:
         mismatches.append(f"max.message.bytes is {size}, expected at least {spec.max_record_bytes}")

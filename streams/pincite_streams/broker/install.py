@@ -33,6 +33,13 @@ def find_java() -> str:
     raise LocalBrokerError(f"the local broker needs Java {_OLDEST_JAVA} or later{found}; {_INSTALL_JAVA}")
 
 
+def find_maven() -> str:
+    maven = shutil.which("mvn")
+    if maven is None:
+        raise LocalBrokerError(f"the local broker needs Maven to fetch Apache Kafka once; {_INSTALL_MAVEN}")
+    return maven
+
+
 def is_installed() -> bool:
     return _jar_directory().is_dir()
 
@@ -42,14 +49,17 @@ def install_kafka() -> Path:
     jars = _jar_directory()
     if jars.is_dir():
         return jars
-    maven = shutil.which("mvn")
-    if maven is None:
-        raise LocalBrokerError(f"the local broker needs Maven to fetch Apache Kafka once; {_INSTALL_MAVEN}")
-    jars.parent.mkdir(parents=True, exist_ok=True)
-    with (jars.parent / "download.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not jars.is_dir():
-            _download(maven, jars)
+    maven = find_maven()
+    try:
+        jars.parent.mkdir(parents=True, exist_ok=True)
+        with (jars.parent / "download.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not jars.is_dir():
+                _download(maven, jars)
+    except OSError as error:
+        raise LocalBrokerError(
+            f"the local broker cannot be installed in {jars.parent} ({error.strerror}); set PINCITE_CACHE_DIR"
+        ) from None
     return jars
 
 

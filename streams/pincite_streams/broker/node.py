@@ -2,7 +2,6 @@
 
 import re
 import secrets
-import socket
 import subprocess
 import time
 from collections.abc import Mapping, Sequence
@@ -12,7 +11,7 @@ from typing import Self
 from pincite_schemas import Limits
 from pincite_streams.broker.install import find_java, install_kafka
 from pincite_streams.errors import LocalBrokerError
-from pincite_streams.processes import LOOPBACK, free_port, start_child, stop_child
+from pincite_streams.processes import LOOPBACK, check_port, free_port, start_child, stop_child
 from pincite_streams.settings import KafkaSettings
 from pincite_streams.topics import max_record_bytes
 
@@ -91,7 +90,7 @@ class LocalBroker:
     def launch(self) -> None:
         """Start without waiting, as the nodes of a cluster must."""
         java = find_java()
-        self._check_port()
+        check_port(self.port)
         command = [java, *_JAVA_OPTIONS, "-cp", str(install_kafka() / "*")]
         self.data_dir.mkdir(parents=True, exist_ok=True)
         configuration = self._write_configuration()
@@ -132,16 +131,6 @@ class LocalBroker:
         if self._process is not None:
             self._process.kill()
             self._process.wait()
-
-    def _check_port(self) -> None:
-        try:
-            socket.create_server((LOOPBACK, self.port)).close()
-        except PermissionError:
-            raise LocalBrokerError(f"port {self.port} needs privileges; choose another with --port") from None
-        except OSError:
-            raise LocalBrokerError(
-                f"port {self.port} is in use; stop what is listening there, or choose another with --port"
-            ) from None
 
     def _write_configuration(self) -> Path:
         controller = f"{LOOPBACK}:{free_port()}"

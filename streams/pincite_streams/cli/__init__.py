@@ -1,5 +1,6 @@
 """The `pincite` command. Each subcommand is the function `command` in the module of its name."""
 
+import logging
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -35,6 +36,8 @@ _EXIT_USAGE = 2
 
 def main() -> None:
     """Run the command line. A failure that the user can put right is one line and an exit status."""
+    # Our messages name the cause; aiokafka's own would bury them. A command may still set up logging.
+    logging.getLogger("aiokafka").addHandler(logging.NullHandler())
     try:
         build_app(sys.argv[1:])(prog_name="pincite")
     except SettingsError as error:

@@ -4,7 +4,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pincite_streams.broker import KAFKA_VERSION, LocalBroker, find_java, is_installed
+from pincite_streams.broker import KAFKA_VERSION, LocalBroker, find_java, find_maven, is_installed
 from pincite_streams.cli.output import warn
 from pincite_streams.processes import interrupt_on_termination
 from pincite_streams.settings.local_broker import LocalBrokerSettings
@@ -13,9 +13,7 @@ from pincite_streams.settings.local_broker import LocalBrokerSettings
 def command(local: LocalBrokerSettings) -> None:
     """Run one Apache Kafka node on loopback until Ctrl-C. Needs Java 17 or later, and at first Maven."""
     interrupt_on_termination()
-    find_java()
-    if not is_installed():
-        warn(f"fetching Apache Kafka {KAFKA_VERSION} with Maven; this happens once")
+    announce_download()
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         data_dir = local.data_dir or stack.enter_context(TemporaryDirectory(prefix="pincite-broker-"))
         broker = stack.enter_context(LocalBroker(Path(data_dir).expanduser(), local.port))
@@ -26,3 +24,11 @@ def command(local: LocalBrokerSettings) -> None:
             f"Apache Kafka {KAFKA_VERSION} is ready on {broker.address}; {kept}. Ctrl-C stops it.", flush=True
         )
         broker.serve_forever()
+
+
+def announce_download() -> None:
+    """Say so before the one slow start, unless Java or Maven is missing anyway."""
+    find_java()
+    if not is_installed():
+        find_maven()
+        warn(f"fetching Apache Kafka {KAFKA_VERSION} with Maven; this happens once")

@@ -2,12 +2,9 @@
 
 import sys
 
-
-def printable(text: str) -> str:
-    """The text on one line, with anything that a terminal would act on spelt out."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+from pincite.rendering.text import printable
 
 
 def warn(message: str) -> None:
-    """One line on standard error."""
+    """One line on standard error, in which nothing can act on the terminal."""
     print(f"pincite: {printable(message)}", file=sys.stderr, flush=True)

@@ -21,7 +21,10 @@ class KafkaSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     )
     topic_prefix: Annotated[str, Meta(description="Starts the name of every topic and group.")] = "pincite"
     partitions: Annotated[int, Meta(ge=1, le=10_000, description="Partitions of a new topic.")] = 8
-    replication_factor: Annotated[int, Meta(ge=1, le=32_767, description="Replicas of a new topic.")] = 1
+    replication_factor: Annotated[
+        Annotated[int, Meta(ge=1, le=32_767)] | None,
+        Meta(description="Replicas of a new topic; by default one for each broker, up to three."),
+    ] = None
     connect_timeout: Annotated[
         float, Meta(gt=0, le=3600, description="Seconds to wait for a broker's first reply.")
     ] = 10.0

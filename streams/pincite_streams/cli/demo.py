@@ -1,0 +1,127 @@
+"""`pincite demo`."""
+
+import asyncio
+import secrets
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
+from msgspec.structs import replace
+from rich.console import Console
+
+from pincite import CitationConfig, Citer
+from pincite_schemas import AnswerEvent, CitationEvent, Limits
+from pincite_streams.broker import KAFKA_VERSION, LocalBroker
+from pincite_streams.cli.broker import announce_download
+from pincite_streams.cli.output import warn
+from pincite_streams.client import Client
+from pincite_streams.demo.examples import example_answers, send_traffic
+from pincite_streams.demo.pipeline import Pipeline
+from pincite_streams.errors import LocalBrokerError, SettingsError, StreamsError
+from pincite_streams.processes import check_port, free_port, interrupt_on_termination
+from pincite_streams.settings import KafkaSettings, Settings
+from pincite_streams.terminal import render_terminal
+
+
+def command(
+    settings: Settings,
+    kafka: KafkaSettings,
+    config: CitationConfig,
+    limits: Limits,
+    serve: Annotated[
+        bool, typer.Option("--serve", help="Keep running on example traffic, with the analytics page.")
+    ] = False,
+    port: Annotated[
+        int | None,
+        typer.Option(min=1, max=65535, metavar="N", help="The page's port; by default a free one."),
+    ] = None,
+    in_process: Annotated[bool, typer.Option("--in-process", help="Use no broker.")] = False,
+    traffic_only: Annotated[
+        bool, typer.Option("--traffic-only", help="Only send example traffic to a running pipeline.")
+    ] = False,
+) -> None:
+    """Run the bundled examples through Kafka and a worker, and show the verdicts.
+
+    Uses --broker if given, else starts a local Kafka, else runs in-process. Leaves nothing behind.
+    """
+    if serve + in_process + traffic_only > 1:
+        raise SettingsError("give only one of --serve, --in-process and --traffic-only")
+    if port and not serve:
+        raise SettingsError("--port needs --serve")
+    interrupt_on_termination()
+    if traffic_only:
+        print(f"Sending example traffic to {kafka.broker}. Ctrl-C stops it.", flush=True)
+        return _keep_sending(kafka, limits)
+    if in_process:
+        return _show_in_process(config, "as asked")
+    if port:
+        check_port(port)
+    with ExitStack() as stack:
+        try:
+            pipeline = _open_pipeline(stack, settings, kafka, config, limits)
+        except LocalBrokerError as error:
+            if serve:
+                raise StreamsError(f"--serve needs Kafka, so give --broker: {error}") from None
+            return _show_in_process(config, f"because {error}")
+        metrics = pipeline.start_worker()
+        answers = example_answers()
+        _show(answers, asyncio.run(pipeline.cite(answers)))
+        if serve:
+            page = pipeline.start_analytics(port or free_port())
+            print(f"The page is at {page}\nThe worker's metrics are at {metrics}", flush=True)
+            print("Example traffic is running. Ctrl-C stops everything.", flush=True)
+            _keep_sending(pipeline.kafka, limits, pipeline.check_children)
+
+
+def _open_pipeline(
+    stack: ExitStack, settings: Settings, kafka: KafkaSettings, config: CitationConfig, limits: Limits
+) -> Pipeline:
+    directory = Path(stack.enter_context(TemporaryDirectory(prefix="pincite-demo-")))
+    users_broker = settings.given(KafkaSettings, "broker") is not None
+    users_topics = users_broker and settings.given(KafkaSettings, "topic_prefix") is not None
+    if not users_broker:
+        kafka = KafkaSettings(
+            broker=_start_broker(stack, directory), topic_prefix=kafka.topic_prefix, partitions=1
+        )
+    elif not users_topics:
+        # Topics of its own keep the demo's worker away from real traffic.
+        kafka = replace(kafka, topic_prefix=f"pincite-demo-{secrets.token_hex(4)}", partitions=1)
+    pipeline = Pipeline(kafka, config, limits, directory, disposable=not users_topics)
+    if users_broker and not users_topics:
+        stack.callback(pipeline.delete_topics)
+    warn(f"running a Faust worker on Kafka at {kafka.broker}, with the topics {kafka.topic_prefix}.*")
+    return stack.enter_context(pipeline)
+
+
+def _start_broker(stack: ExitStack, directory: Path) -> str:
+    announce_download()
+    warn(f"starting Apache Kafka {KAFKA_VERSION} on loopback")
+    broker = LocalBroker(directory / "kafka")
+    stack.callback(broker.kill)
+    broker.start()
+    return broker.address
+
+
+def _show_in_process(config: CitationConfig, why: str) -> None:
+    warn(f"running the same pipeline in-process, without Kafka, {why}")
+    citer, answers = Citer(config), example_answers()
+    _show(answers, [citer.cite(answer) for answer in answers])
+
+
+def _show(answers: list[AnswerEvent], citations: list[CitationEvent]) -> None:
+    console = Console()
+    console.print()
+    for answer, cited in zip(answers, citations, strict=True):
+        console.print(render_terminal(answer, cited))
+
+
+def _keep_sending(kafka: KafkaSettings, limits: Limits, check: Callable[[], None] = lambda: None) -> None:
+    async def send() -> None:
+        async with Client(kafka, limits=limits) as client:
+            await send_traffic(client, check)
+
+    with suppress(KeyboardInterrupt):
+        asyncio.run(send())

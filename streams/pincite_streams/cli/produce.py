@@ -1,0 +1,64 @@
+"""`pincite produce`."""
+
+import asyncio
+from typing import Annotated
+
+import typer
+
+from pincite_schemas import InvalidEventError, Limits
+from pincite_streams.cli.output import warn
+from pincite_streams.client import Client
+from pincite_streams.errors import BrokerError
+from pincite_streams.files.answers import Answer, AnswerFile, Problem, read_answer
+from pincite_streams.settings import KafkaSettings
+from pincite_streams.topics import topic_names
+
+
+def command(
+    kafka: KafkaSettings,
+    limits: Limits,
+    file: Annotated[str, typer.Argument(metavar="FILE", help="Answer events; - is standard input.")],
+) -> None:
+    """Send answer events to Kafka. A bad record is named, the rest go on, and the exit status is 1."""
+    client = Client(kafka, limits=limits)
+    sent = refused = 0
+    # The loop runs only while a batch is being sent, so reading may block on a pipe.
+    with AnswerFile(file, limits) as answers, asyncio.Runner() as runner:
+        runner.run(client.start())
+        try:
+            for batch in answers.batches():
+                items = [read_answer(raw, answers.name, limits) for raw in batch]
+                for problem in runner.run(_send_all(client, items)):
+                    if problem is None:
+                        sent += 1
+                    else:
+                        refused += 1
+                        warn(str(problem))
+        finally:
+            runner.run(client.stop())
+    summary = f"Sent {sent:,} answer{'' if sent == 1 else 's'} to {topic_names(kafka).answers}"
+    print(f"{summary}; refused {refused:,}" if refused else summary)
+    if refused:
+        raise typer.Exit(1)
+
+
+async def _send_all(client: Client, items: list[Answer | Problem]) -> list[Problem | None]:
+    outcomes = await asyncio.gather(*(_send(client, item) for item in items), return_exceptions=True)
+    problems = []
+    for item, outcome in zip(items, outcomes, strict=True):
+        if isinstance(outcome, BrokerError):
+            raise BrokerError(f"stopped at {item.file_name}, line {item.line}: {outcome}")
+        if isinstance(outcome, BaseException):
+            raise outcome
+        problems.append(outcome)
+    return problems
+
+
+async def _send(client: Client, item: Answer | Problem) -> Problem | None:
+    if isinstance(item, Problem):
+        return item
+    try:
+        await client.send_answer(item.event)
+    except InvalidEventError as error:
+        return item.problem(error)
+    return None

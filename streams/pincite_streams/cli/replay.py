@@ -1,0 +1,51 @@
+"""`pincite replay`."""
+
+import asyncio
+from collections import Counter
+from typing import Annotated
+
+import typer
+
+from pincite.rendering.text import printable
+from pincite_schemas import Limits
+from pincite_streams.cli.output import warn
+from pincite_streams.replay import Outcome, Replayer
+from pincite_streams.settings import KafkaSettings
+
+
+def command(
+    kafka: KafkaSettings,
+    limits: Limits,
+    reason: Annotated[
+        list[str] | None,
+        typer.Option("--reason", metavar="CODE", help="Only letters with this reason; may be repeated."),
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Count the letters, and send nothing.")] = False,
+    again: Annotated[
+        bool, typer.Option("--again", help="Include records that failed after a replay.")
+    ] = False,
+) -> None:
+    """Resend dead letters to the topics that they came from. No letter is resent twice."""
+    reasons = [code.strip() for codes in reason or () for code in codes.split(",")]
+    counts = asyncio.run(_replay(Replayer(kafka, limits, dry_run=dry_run, again=again), reasons))
+    words = {outcome: outcome.value for outcome in Outcome} | {
+        Outcome.RESENT: "would be resent" if dry_run else "resent",
+        Outcome.FAILED_AGAIN: "failed again (resend with --again)",
+    }
+    for code in sorted({code for code, _ in counts}):
+        parts = [f"{counts[code, outcome]} {words[outcome]}" for outcome in Outcome if counts[code, outcome]]
+        print(f"{printable(code)}: {', '.join(parts)}")
+    if not counts:
+        print("No dead letters" + (f" with the reason {printable(' or '.join(reasons))}" if reasons else ""))
+    if any(outcome is Outcome.NOT_RESENDABLE for _, outcome in counts):
+        raise typer.Exit(1)
+
+
+async def _replay(replayer: Replayer, reasons: list[str]) -> Counter[tuple[str, Outcome]]:
+    counts: Counter[tuple[str, Outcome]] = Counter()
+    async with replayer:
+        async for result in replayer.replay(reasons):
+            counts[result.reason, result.outcome] += 1
+            if result.outcome is Outcome.NOT_RESENDABLE:
+                warn(f"cannot resend {result.detail}")
+    return counts

@@ -1,0 +1,1 @@
+"""The bundled examples, and the pipeline that `pincite demo` runs them through."""

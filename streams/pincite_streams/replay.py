@@ -1,0 +1,115 @@
+"""Resends dead letters to the topics that they came from, each once."""
+
+import base64
+import hashlib
+from collections.abc import AsyncIterator, Collection
+from contextlib import AsyncExitStack
+from enum import Enum
+from typing import NamedTuple, Self
+
+from pincite_schemas import DeadLetter, InvalidEventError, Limits, decode
+from pincite_streams.follower import Follower, Record
+from pincite_streams.sender import Sender
+from pincite_streams.settings import KafkaSettings
+from pincite_streams.topics import topic_names
+
+# Marks a resent record. A dead letter keeps its record's headers, so a second failure carries the mark.
+REPLAYED_HEADER = "pincite-replayed"
+
+
+class Outcome(Enum):
+    """What became of a dead letter."""
+
+    RESENT = "resent"
+    RESENT_BEFORE = "resent before"
+    FAILED_AGAIN = "failed again"
+    EMPTY = "empty"
+    NOT_RESENDABLE = "not resendable"
+
+
+class Result(NamedTuple):
+    """One dead letter's outcome. `detail` is the place of its record, or why it cannot be resent."""
+
+    reason: str
+    outcome: Outcome
+    detail: str
+
+
+class Replayer:
+    """Keeps a ledger of resent letters in a topic, so that no run repeats an earlier run's work."""
+
+    def __init__(
+        self, kafka: KafkaSettings, limits: Limits, *, dry_run: bool = False, again: bool = False
+    ) -> None:
+        self._kafka = kafka
+        self._topics = topic_names(kafka)
+        self._ledger_topic = f"{kafka.topic_prefix}.replayed"
+        self._dry_run = dry_run
+        self._again = again
+        self._sender = Sender(kafka, limits)
+        self._resent: set[bytes | None] = set()
+        self._origins: dict[str, Follower] = {}
+        self._stack = AsyncExitStack()
+
+    async def __aenter__(self) -> Self:
+        async with Follower(self._kafka, self._ledger_topic) as ledger:
+            self._resent = {record.key async for record in ledger.read_to_end()}
+        self._stack.push_async_callback(self._sender.close)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._stack.aclose()
+
+    async def replay(self, reasons: Collection[str] = ()) -> AsyncIterator[Result]:
+        """Go through the letters that are there now, or those with one of `reasons`."""
+        letters = await self._stack.enter_async_context(Follower(self._kafka, self._topics.dead_letter))
+        letters.require_topic()
+        async for record in letters.read_to_end():
+            reason = "unreadable"
+            try:
+                letter = decode(record.value, DeadLetter)
+                reason = letter.reason
+                if not reasons or reason in reasons:
+                    yield Result(reason, await self._resend(letter, record), record.place)
+            except InvalidEventError as error:
+                if not reasons or reason in reasons:
+                    yield Result(reason, Outcome.NOT_RESENDABLE, f"{record.place}: {error}")
+
+    async def _resend(self, letter: DeadLetter, record: Record) -> Outcome:
+        # By content, because a worker that restarts may write the same letter twice.
+        fingerprint = hashlib.sha256(record.value or b"").hexdigest().encode()
+        if fingerprint in self._resent:
+            return Outcome.RESENT_BEFORE
+        if REPLAYED_HEADER in record.headers and not self._again:
+            return Outcome.FAILED_AGAIN
+        topic = letter.origin.topic
+        if topic not in (self._topics.answers, self._topics.feedback, self._topics.metrics):
+            raise InvalidEventError("origin", f"{topic} is none of the input topics")
+        original = await self._original(letter, record)
+        if not original.value:
+            return Outcome.EMPTY
+        if not self._dry_run:
+            headers = {**original.headers, REPLAYED_HEADER: b"1"}
+            await self._sender.send(topic, original.key, original.value, list(headers.items()))
+            # In this order, a crash repeats a record rather than losing it.
+            await self._sender.send(self._ledger_topic, fingerprint, record.place.encode())
+        self._resent.add(fingerprint)
+        return Outcome.RESENT
+
+    async def _original(self, letter: DeadLetter, record: Record) -> Record:
+        if letter.payload is not None:
+            return record._replace(value=_payload_bytes(letter.payload, letter.payload_encoding))
+        topic = letter.origin.topic
+        if topic not in self._origins:
+            self._origins[topic] = await self._stack.enter_async_context(Follower(self._kafka, topic))
+        original = await self._origins[topic].read_at(letter.origin)
+        if original is None:
+            raise InvalidEventError("origin", f"it holds no payload, and its record has left {topic}")
+        return original
+
+
+def _payload_bytes(payload: str, encoding: str) -> bytes:
+    try:
+        return base64.b64decode(payload, validate=True) if encoding == "base64" else payload.encode()
+    except ValueError:
+        raise InvalidEventError("payload", "not valid base64", "payload") from None

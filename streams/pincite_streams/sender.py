@@ -1,0 +1,119 @@
+"""Sends records, and returns only when the broker has confirmed them."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, Self
+
+from aiokafka import AIOKafkaProducer
+from aiokafka.errors import KafkaError, MessageSizeTooLargeError, OutOfOrderSequenceNumber, ProducerClosed
+
+from pincite_schemas import InvalidEventError, Limits, Origin
+from pincite_streams.connection import broker_errors, check_connection, connection_options
+from pincite_streams.errors import BrokerUnreachableError
+from pincite_streams.settings import KafkaSettings
+from pincite_streams.topics import create_missing_topics, max_record_bytes, topic_spec
+
+DELIVERY_SECONDS = 30.0
+
+_BATCH_BYTES = 256 * 1024
+_CLOSE_SECONDS = 5
+
+
+class Sender:
+    """An idempotent producer that waits for every replica in sync. Sends may overlap."""
+
+    def __init__(self, kafka: KafkaSettings, limits: Limits, timeout: float = DELIVERY_SECONDS) -> None:
+        self._kafka = kafka
+        self._limits = limits
+        self._timeout = timeout
+        self._producer: Any = None
+        self._known_topics: set[str] = set()
+        self._retiring: set[asyncio.Task[None]] = set()
+        # Overlapping sends reach the producer in the order of the calls.
+        self._turn = asyncio.Lock()
+
+    async def __aenter__(self) -> Self:
+        await check_connection(self._kafka)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        self._retire(self._producer)
+        await asyncio.gather(*self._retiring)
+
+    async def send(
+        self, topic: str, key: bytes | None, value: bytes, headers: Sequence[tuple[str, bytes]] = ()
+    ) -> Origin:
+        """Where the record now lies. Of its errors, `InvalidEventError` alone concerns just this record."""
+        try:
+            with broker_errors(self._kafka):
+                async with asyncio.timeout(self._timeout):
+                    while True:
+                        # These two mean that another record's failure kept this one from being written.
+                        with suppress(OutOfOrderSequenceNumber, ProducerClosed):
+                            return await self._attempt(topic, key, value, list(headers))
+        except TimeoutError:
+            raise BrokerUnreachableError(
+                f"Kafka at {self._kafka.broker} did not confirm a record in {self._timeout:g} s; "
+                "it may or may not have been written"
+            ) from None
+
+    async def _attempt(
+        self, topic: str, key: bytes | None, value: bytes, headers: list[tuple[str, bytes]]
+    ) -> Origin:
+        producer = None
+        try:
+            async with self._turn:
+                producer = await self._producer_for(topic)
+                confirmation = await producer.send(topic, value, key, headers=headers)
+            written = await confirmation
+        except KafkaError as error:
+            # A refused batch leaves a gap in the sequence numbers, which aiokafka never closes.
+            self._retire(producer)
+            if isinstance(error, MessageSizeTooLargeError):
+                message = f"{len(value):,} bytes is more than the topic {topic} takes; see `pincite topics`"
+                raise InvalidEventError("max_event_bytes", message) from None
+            raise
+        return Origin(topic, written.partition, written.offset)
+
+    async def _producer_for(self, topic: str) -> Any:
+        if topic not in self._known_topics:
+            # Left to itself, the broker would create a topic that is too small for our events.
+            await create_missing_topics(self._kafka, [topic_spec(topic, self._kafka, self._limits)])
+            self._known_topics.add(topic)
+        if self._producer is None:
+            producer = AIOKafkaProducer(
+                **connection_options(self._kafka),
+                client_id="pincite",
+                enable_idempotence=True,
+                compression_type="lz4",
+                max_batch_size=_BATCH_BYTES,
+                max_request_size=max_record_bytes(self._limits),
+            )
+            try:
+                await producer.start()
+            except BaseException:
+                await producer.stop()
+                raise
+            self._producer = producer
+        return self._producer
+
+    def _retire(self, producer: Any) -> None:
+        if producer is not None and producer is self._producer:
+            self._producer = None
+            task = asyncio.create_task(_stop(producer))
+            self._retiring.add(task)
+            task.add_done_callback(self._retiring.discard)
+
+
+async def _stop(producer: Any) -> None:
+    """Flush and stop. An idempotent producer would retry for ever, and has no public way to give up."""
+    stopping = asyncio.create_task(producer.stop())
+    await asyncio.wait([stopping], timeout=_CLOSE_SECONDS)
+    if not stopping.done():
+        producer._message_accumulator.fail_all(KafkaError("closed before the broker confirmed the record"))
+        await producer.client.close()
+    await stopping
