@@ -24,6 +24,12 @@ _NOT_FINITE = re.compile(rb"(?:NaN|Infinity)\s*[,\]}]")
 _MOST_VALUES_SEARCHED = 250_000
 _LONE_SURROGATE = "holds half of a surrogate pair; was a string cut in the middle of a character?"
 _BAD_NUMBER = "is NaN, infinite or too large a number; send null instead"
+_HABITS = (
+    (("//", "/*", "#"), "JSON has no comments"),
+    (("```",), "this is a Markdown code fence"),
+    (("'", "“", "None", "True", "False"), "JSON has straight double quotes, null, true and false"),
+    (("}", "]"), "is there a comma too many, or a bracket too few?"),
+)
 _JSON_NAMES = {list: "an array", str: "a string", bool: "a boolean", type(None): "null"}
 
 
@@ -136,6 +142,9 @@ def _syntax_error(error: json.JSONDecodeError) -> JsonSyntaxError:
         cause = "the record is cut short"
     else:
         cause = f"{error.msg[0].lower()}{error.msg[1:].removesuffix(' at')} at column {error.colno:,}"
+        cause += next(
+            (f"; {habit}" for start, habit in _HABITS if error.doc.startswith(start, error.pos)), ""
+        )
     refusal = JsonSyntaxError("invalid_json", f"not valid JSON: {cause}")
     refusal.line = min(error.lineno, error.doc.rstrip().count("\n") + 1)
     return refusal

@@ -150,6 +150,7 @@ def test_the_list_of_reason_codes_is_exact():
         ),
         (event(offset_unit="bytes"), "offset_unit: expected one of codepoint, utf16, utf8"),
         (with_source(title=5), "sources[1].title: expected string or null, got integer"),
+        (b"# exported", "not valid JSON: expecting value at column 1; JSON has no comments"),
         (b'{"a": 1,, }', "not valid JSON: expecting property name enclosed in double quotes at column 9"),
     ],
 )

@@ -1,6 +1,8 @@
-"""Reads answer events from users' files, in constant memory."""
+"""Reads answer events from users' files, in constant memory. Private."""
 
-from pincite_streams.files.answers import Answer, AnswerFile, Problem, read_answer, read_answers
-from pincite_streams.files.splitting import RawRecord
-
-__all__ = ["Answer", "AnswerFile", "Problem", "RawRecord", "read_answer", "read_answers"]
+from pincite_streams.files.answers import Answer as Answer
+from pincite_streams.files.answers import AnswerFile as AnswerFile
+from pincite_streams.files.answers import Problem as Problem
+from pincite_streams.files.answers import read_answer as read_answer
+from pincite_streams.files.answers import read_answers as read_answers
+from pincite_streams.files.splitting import RawRecord as RawRecord
