@@ -1,0 +1,139 @@
+"""Every document's figures in a scratch SQLite file, ranked for the three lists."""
+
+import base64
+import sqlite3
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Final, NamedTuple
+
+import msgspec
+
+from pincite_schemas import DocumentStats
+from pincite_streams.analytics.figures import smoothed_quality, stats_of
+from pincite_streams.analytics.formats import DocumentRow
+
+
+def _rank_high_value(stats: DocumentStats) -> float | None:
+    used = stats.clicked_count + stats.feedback_positive
+    if not (stats.cited_count and used) or _rank_problematic(stats) is not None:
+        return None
+    quality = smoothed_quality(stats.feedback_positive, stats.feedback_negative)
+    return -(stats.cited_count + stats.clicked_count) * quality
+
+
+def _rank_problematic(stats: DocumentStats) -> float | None:
+    if stats.feedback_negative < max(stats.feedback_positive, 1):
+        return None
+    return smoothed_quality(stats.feedback_positive, stats.feedback_negative)
+
+
+def _rank_never_cited(stats: DocumentStats) -> float | None:
+    return -stats.retrieved_count if stats.retrieved_count and not stats.cited_count else None
+
+
+# A list holds the documents that have a rank in it, lowest rank first and then by id.
+LISTS: Final[dict[str, Callable[[DocumentStats], float | None]]] = {
+    "high-value": _rank_high_value,
+    "problematic": _rank_problematic,
+    "never-cited": _rank_never_cited,
+}
+
+_COUNTERS: Final = "retrieved, cited, clicked, positive, negative"
+_RANKS: Final = ", ".join(f'"{name}"' for name in LISTS)
+_SCHEMA: Final = f"""
+    PRAGMA journal_mode = OFF;
+    PRAGMA synchronous = OFF;
+    PRAGMA locking_mode = EXCLUSIVE;
+    PRAGMA cache_size = -16384;
+    CREATE TABLE documents (id BLOB PRIMARY KEY, total, {_COUNTERS}, {_RANKS}, overwritten DEFAULT 0)
+        WITHOUT ROWID;
+    CREATE INDEX overwritten ON documents (id) WHERE overwritten;
+""" + "".join(
+    f'CREATE INDEX "by {name}" ON documents ("{name}", id) WHERE "{name}" IS NOT NULL;' for name in LISTS
+)
+# Counters only grow, so their total tells which of two records is the later one.
+_KEEP_LATEST: Final = f"""
+    INSERT INTO documents (id, total, {_COUNTERS}, {_RANKS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+    ON CONFLICT (id) DO UPDATE SET (total, {_COUNTERS}, {_RANKS}, overwritten) = (
+        ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, 0
+    ) WHERE ?2 >= total
+"""
+
+
+class Page(NamedTuple):
+    documents: list[DocumentStats]
+    next_cursor: str | None
+
+
+class CursorError(ValueError):
+    """The cursor is not one that a list gave out."""
+
+
+class Catalog:
+    """Starts empty, whatever the file held. Use it from one thread."""
+
+    def __init__(self, path: Path) -> None:
+        path.unlink(missing_ok=True)
+        self._db = sqlite3.connect(path)
+        self._db.executescript(_SCHEMA)
+
+    def close(self) -> None:
+        self._db.close()
+
+    def update(self, published: Iterable[DocumentStats]) -> None:
+        """Take in records of the stats topic in their order, keeping each document's highest figures."""
+        with self._db:
+            for stats in published:
+                row = _row(stats)
+                if not self._db.execute(_KEEP_LATEST, row).rowcount:
+                    self._db.execute("UPDATE documents SET overwritten = 1 WHERE id = ?", row[:1])
+
+    def take_overwritten(self, limit: int) -> list[str]:
+        """Documents whose last record on the topic is older than one before it. Each is reported once."""
+        with self._db:
+            rows = self._db.execute("SELECT id FROM documents WHERE overwritten LIMIT ?", (limit,)).fetchall()
+            self._db.executemany("UPDATE documents SET overwritten = 0 WHERE id = ?", rows)
+        return [document_id.decode() for (document_id,) in rows]
+
+    def document(self, document_id: str) -> DocumentStats | None:
+        query = f"SELECT id, {_COUNTERS} FROM documents WHERE id = ?"
+        row = self._db.execute(query, (document_id.encode(errors="surrogatepass"),)).fetchone()
+        return None if row is None else _stats(*row)
+
+    def page(self, name: str, limit: int, cursor: str | None = None) -> Page:
+        """Up to `limit` documents of the list `name`, a key of `LISTS`, that follow the cursor."""
+        after = (float("-inf"), b"") if cursor is None else _decode_cursor(cursor)
+        rows = self._db.execute(
+            f"""SELECT "{name}", id, {_COUNTERS} FROM documents
+                WHERE "{name}" IS NOT NULL AND ("{name}", id) > (?, ?) ORDER BY "{name}", id LIMIT ?""",
+            (*after, limit + 1),
+        ).fetchall()
+        next_cursor = _encode_cursor(*rows[limit - 1][:2]) if len(rows) > limit else None
+        return Page([_stats(*row[1:]) for row in rows[:limit]], next_cursor)
+
+
+def _row(stats: DocumentStats) -> tuple[object, ...]:
+    counters = (
+        stats.retrieved_count,
+        stats.cited_count,
+        stats.clicked_count,
+        stats.feedback_positive,
+        stats.feedback_negative,
+    )
+    # As bytes, because SQLite leaves text with a NUL in it undefined.
+    return (stats.document_id.encode(), sum(counters), *counters, *[rank(stats) for rank in LISTS.values()])
+
+
+def _stats(document_id: bytes, *counters: int) -> DocumentStats:
+    return stats_of(document_id.decode(), DocumentRow(-1, *counters))
+
+
+def _encode_cursor(rank: float, document_id: bytes) -> str:
+    return base64.urlsafe_b64encode(msgspec.msgpack.encode((float(rank), document_id))).decode()
+
+
+def _decode_cursor(cursor: str) -> tuple[float, bytes]:
+    try:
+        return msgspec.msgpack.decode(base64.urlsafe_b64decode(cursor), type=tuple[float, bytes])
+    except (ValueError, msgspec.DecodeError):
+        raise CursorError("expected the `next_cursor` of an earlier page") from None

@@ -1,0 +1,65 @@
+"""What an event adds to the figures, and how those additions are grouped for sending."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Final
+
+from pincite_schemas import FeedbackEvent, InvalidEventError, MetricsEvent
+from pincite_streams.analytics.formats import Count, CountBatch, Counter, fingerprint, partition_of
+
+# An id is stored in keys and asked for in URLs. With this bound, no row can outgrow its topic.
+MAX_DOCUMENT_ID_CHARS: Final = 4096
+# Even when every character is escaped, a batch stays under Kafka's default limit of 1 MiB.
+MAX_BATCH_CHARS: Final = 128 * 1024
+_CHARS_PER_COUNT: Final = 36
+
+_FEEDBACK_COUNTERS: Final[dict[str, Counter]] = {
+    "click": "clicked",
+    "helpful": "positive",
+    "incorrect": "negative",
+    "misleading": "negative",
+}
+
+
+def counts_of_answer(event: MetricsEvent) -> list[Count]:
+    lists: dict[Counter, list[str]] = {"retrieved": event.documents_retrieved, "cited": event.documents_cited}
+    counts = []
+    for counter, document_ids in lists.items():
+        for position, document_id in enumerate(document_ids):
+            if not 0 < len(document_id) <= MAX_DOCUMENT_ID_CHARS:
+                raise _unusable_id(document_id, f"$.documents_{counter}[{position}]")
+            counts.append(Count(document_id, counter, fingerprint(counter, event.answer_id, document_id)))
+    return counts
+
+
+def count_of_feedback(event: FeedbackEvent) -> Count:
+    if len(event.document_id) > MAX_DOCUMENT_ID_CHARS:
+        raise _unusable_id(event.document_id, "$.document_id")
+    return Count(
+        event.document_id,
+        _FEEDBACK_COUNTERS[event.type],
+        fingerprint("feedback", event.event_id, event.document_id),
+    )
+
+
+def batches_by_partition(counts: Iterable[Count], partitions: int) -> Iterator[tuple[int, CountBatch]]:
+    """One batch for each partition concerned, or more where one would be too large."""
+    waiting: defaultdict[int, list[Count]] = defaultdict(list)
+    chars: defaultdict[int, int] = defaultdict(int)
+    for count in counts:
+        partition = partition_of(count.document_id, partitions)
+        waiting[partition].append(count)
+        chars[partition] += len(count.document_id) + _CHARS_PER_COUNT
+        if chars[partition] >= MAX_BATCH_CHARS:
+            del chars[partition]
+            yield partition, CountBatch(counts=waiting.pop(partition))
+    for partition, rest in waiting.items():
+        yield partition, CountBatch(counts=rest)
+
+
+def _unusable_id(document_id: str, field_path: str) -> InvalidEventError:
+    return InvalidEventError(
+        "invalid_field",
+        f"a document id must have 1 to {MAX_DOCUMENT_ID_CHARS} characters, not {len(document_id)}",
+        field_path,
+    )

@@ -1,0 +1,110 @@
+"""What analytics stores in Kafka for itself. Later releases must read all of it.
+
+The counts topic holds `CountBatch` values. The table, and so its changelog, holds three kinds of row:
+
+    v1/layout            Layout
+    v1/document/<id>     DocumentRow
+    v1/seen/<offset>     SeenRow, deleted when it leaves the dedupe window
+"""
+
+from hashlib import blake2b
+from typing import Final, Literal
+from zlib import crc32
+
+import msgspec
+from msgspec import Struct
+
+FORMAT_VERSION: Final = 1
+FINGERPRINT_BYTES: Final = 12
+
+KEY_PREFIX: Final = b"v1/"
+LAYOUT_KEY: Final = KEY_PREFIX + b"layout"
+DOCUMENT_PREFIX: Final = KEY_PREFIX + b"document/"
+SEEN_PREFIX: Final = KEY_PREFIX + b"seen/"
+
+Counter = Literal["retrieved", "cited", "clicked", "positive", "negative"]
+
+
+class StateError(Exception):
+    """What is stored does not allow exact counts, so analytics stops. The message says what to do."""
+
+
+class Count(Struct, array_like=True, frozen=True, gc=False):
+    """Add one to a document's counter, unless the fingerprint has been counted already."""
+
+    document_id: str
+    counter: Counter
+    fingerprint: bytes
+
+
+class CountBatch(Struct, kw_only=True):
+    """Work for one partition. The documents in `republish` are written out again unchanged."""
+
+    version: int = FORMAT_VERSION
+    counts: list[Count] = []
+    republish: list[str] = []
+
+
+class Layout(Struct):
+    """How many partitions the documents are spread over, for the life of the table."""
+
+    partitions: int
+
+
+class DocumentRow(Struct, gc=False):
+    """A document's counters, which include every batch of its partition up to `offset`."""
+
+    offset: int = -1
+    retrieved: int = 0
+    cited: int = 0
+    clicked: int = 0
+    positive: int = 0
+    negative: int = 0
+
+
+class SeenRow(Struct, gc=False):
+    """The fingerprints that first appeared in one batch, joined, and the Unix time of counting them."""
+
+    counted_at: float
+    fingerprints: bytes
+
+    def split(self) -> list[bytes]:
+        joined = self.fingerprints
+        return [joined[at : at + FINGERPRINT_BYTES] for at in range(0, len(joined), FINGERPRINT_BYTES)]
+
+
+class _Versioned(Struct):
+    version: int
+
+
+encode: Final = msgspec.json.Encoder().encode
+decode_document: Final = msgspec.json.Decoder(DocumentRow).decode
+decode_seen: Final = msgspec.json.Decoder(SeenRow).decode
+decode_layout: Final = msgspec.json.Decoder(Layout).decode
+
+
+def decode_batch(data: bytes) -> CountBatch:
+    """Raise `msgspec.DecodeError` for rubbish, but `StateError` for counts that must not be dropped."""
+    version = msgspec.json.decode(data, type=_Versioned).version
+    if version > FORMAT_VERSION:
+        raise StateError(f"the counts topic holds format {version}, of a later pincite; upgrade this process")
+    return msgspec.json.decode(data, type=CountBatch)
+
+
+def fingerprint(kind: str, event_id: str, document_id: str) -> bytes:
+    """The same for every repeat of what one event says about one document."""
+    identity = f"{kind}:{len(event_id)}:{event_id}:{document_id}"
+    return blake2b(identity.encode(), digest_size=FINGERPRINT_BYTES).digest()
+
+
+def partition_of(document_id: str, partitions: int) -> int:
+    return crc32(document_id.encode()) % partitions
+
+
+def document_key(document_id: str) -> bytes:
+    return DOCUMENT_PREFIX + document_id.encode()
+
+
+def seen_key(offset: int) -> bytes:
+    # Padded, so that the store keeps these rows oldest first.
+    return b"%s%020d" % (SEEN_PREFIX, offset)
