@@ -1,0 +1,23 @@
+# For docker-compose.yml, where a service's name resolves to each of its containers.
+global:
+  scrape_interval: 15s
+  evaluation_interval: 15s
+
+rule_files:
+  - recording.rules.yml
+  - alerts.rules.yml
+
+scrape_configs:
+  - job_name: pincite-worker
+    dns_sd_configs:
+      - names: [worker]
+        type: A
+        port: 9464
+        refresh_interval: 15s
+
+  - job_name: pincite-analytics
+    dns_sd_configs:
+      - names: [analytics]
+        type: A
+        port: 8080
+        refresh_interval: 15s
