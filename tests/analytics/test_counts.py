@@ -72,7 +72,7 @@ def test_an_unusable_document_id_is_refused_by_its_path(document_id):
     with pytest.raises(InvalidEventError) as refusal:
         counts_of_answer(answer("a", ["fine"], ["fine", document_id]))
 
-    assert refusal.value.field_path == "$.documents_cited[1]"
+    assert refusal.value.field_path == "documents_cited[1]"
 
 
 def test_rates_without_a_denominator_are_null():

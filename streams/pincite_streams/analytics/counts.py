@@ -7,7 +7,7 @@ from typing import Final
 from pincite_schemas import FeedbackEvent, InvalidEventError, MetricsEvent
 from pincite_streams.analytics.formats import Count, CountBatch, Counter, fingerprint, partition_of
 
-# An id is stored in keys and asked for in URLs. With this bound, no row can outgrow its topic.
+# As in answer and feedback events. With this bound, no row can outgrow its topic.
 MAX_DOCUMENT_ID_CHARS: Final = 4096
 # Even when every character is escaped, a batch stays under Kafka's default limit of 1 MiB.
 MAX_BATCH_CHARS: Final = 128 * 1024
@@ -27,14 +27,12 @@ def counts_of_answer(event: MetricsEvent) -> list[Count]:
     for counter, document_ids in lists.items():
         for position, document_id in enumerate(document_ids):
             if not 0 < len(document_id) <= MAX_DOCUMENT_ID_CHARS:
-                raise _unusable_id(document_id, f"$.documents_{counter}[{position}]")
+                raise _unusable_id(document_id, f"documents_{counter}[{position}]")
             counts.append(Count(document_id, counter, fingerprint(counter, event.answer_id, document_id)))
     return counts
 
 
 def count_of_feedback(event: FeedbackEvent) -> Count:
-    if len(event.document_id) > MAX_DOCUMENT_ID_CHARS:
-        raise _unusable_id(event.document_id, "$.document_id")
     return Count(
         event.document_id,
         _FEEDBACK_COUNTERS[event.type],

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Mapping
-from typing import Any, Final
+from typing import Any, Final, Self
 
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 
@@ -34,22 +34,27 @@ class Follower:
             metadata_max_age_ms=10_000,
         )
 
-    async def start(self) -> None:
-        await self._consumer.start()
+    async def __aenter__(self) -> Self:
+        try:
+            await self._consumer.start()
+        except BaseException:
+            await self._consumer.stop()
+            raise
+        return self
 
-    async def stop(self) -> None:
+    async def __aexit__(self, *_: object) -> None:
         await self._consumer.stop()
 
-    async def catch_up(self) -> dict[int, int]:
+    async def catch_up(self, enough: Callable[[], object] = lambda: False) -> dict[int, int]:
         """Read what the topic held when this was called, and return each partition's end offset.
 
-        A call that is cancelled keeps its progress.
+        `enough` can end that early. A call that is cancelled keeps its progress.
         """
         async with self._turn:
             await self._assign()
             ends: dict[TopicPartition, int] = await self._consumer.end_offsets(list(self._positions))
             try:
-                await self._read_to(ends)
+                await self._read_to(ends, enough)
             finally:
                 self._consumer.pause(*ends)
         return {partition.partition: end for partition, end in ends.items()}
@@ -67,13 +72,13 @@ class Follower:
             self._consumer.pause(*partitions)
             self._positions = {partition: self._positions.get(partition, 0) for partition in partitions}
 
-    async def _read_to(self, ends: Mapping[TopicPartition, int]) -> None:
+    async def _read_to(self, ends: Mapping[TopicPartition, int], enough: Callable[[], object]) -> None:
         behind = {partition for partition, end in ends.items() if self._positions[partition] < end}
         for partition in behind:
             oldest = 0 if self._horizon is None else ends[partition] - self._horizon
             self._consumer.seek(partition, max(self._positions[partition], oldest))
         self._consumer.resume(*behind)
-        while behind:
+        while behind and not enough():
             fetched = await self._consumer.getmany(timeout_ms=100, max_records=_RECORDS_PER_TURN)
             for partition, records in fetched.items():
                 self._handle(records)

@@ -14,6 +14,8 @@ from zlib import crc32
 import msgspec
 from msgspec import Struct
 
+from pincite_streams.errors import StreamsError
+
 FORMAT_VERSION: Final = 1
 FINGERPRINT_BYTES: Final = 12
 
@@ -25,7 +27,7 @@ SEEN_PREFIX: Final = KEY_PREFIX + b"seen/"
 Counter = Literal["retrieved", "cited", "clicked", "positive", "negative"]
 
 
-class StateError(Exception):
+class StateError(StreamsError):
     """What is stored does not allow exact counts, so analytics stops. The message says what to do."""
 
 
@@ -46,8 +48,9 @@ class CountBatch(Struct, kw_only=True):
 
 
 class Layout(Struct):
-    """How many partitions the documents are spread over, for the life of the table."""
+    """Written once: what tells this table from a later one, and how its documents are spread."""
 
+    table_id: str
     partitions: int
 
 

@@ -29,7 +29,7 @@ class Applied(NamedTuple):
     repeats: int
 
 
-class Ledger:
+class Tally:
     """Reads and writes the rows of one partition."""
 
     def __init__(self, db: Rdict) -> None:

@@ -1,0 +1,165 @@
+"""The HTTP routes."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import suppress
+from typing import Final
+
+import msgspec
+from aiohttp import web
+from aiohttp.typedefs import Handler
+from aiokafka.errors import KafkaError
+
+from pincite.rendering import html_fragment
+from pincite_schemas import CitationEvent, FeedbackEvent, InvalidEventError, Limits, decode, decode_feedback
+from pincite_streams.analytics import access, flagged
+from pincite_streams.analytics.catalog import LISTS, CursorError
+from pincite_streams.analytics.page import build_page
+from pincite_streams.analytics.views import Views
+from pincite_streams.errors import StreamsError
+
+DEFAULT_PAGE_SIZE: Final = 50
+MAX_PAGE_SIZE: Final = 1000
+MAX_FEEDBACK_BYTES: Final = 256 * 1024
+
+_TIMEOUT_SECONDS: Final = 15.0
+# They hold no ids or text, and probes and scrapers have no token.
+_OPEN_PATHS: Final = ("/metrics", "/healthz", "/readyz")
+_HEADERS: Final = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+
+log = logging.getLogger(__name__)
+
+SendFeedback = Callable[[FeedbackEvent], Awaitable[None]]
+
+
+class Api:
+    """Requests that need Kafka wait for `connect`, and then for the broker, up to a limit."""
+
+    _views: Views
+    _send_feedback: SendFeedback
+
+    def __init__(self, token: str | None, limits: Limits, timeout: float = _TIMEOUT_SECONDS) -> None:
+        self._token = token
+        self._limits = limits
+        self._timeout = timeout
+        self._page = build_page()
+        self._connected = asyncio.Event()
+
+    def add_to(self, app: web.Application) -> None:
+        app.middlewares.append(self._guard)
+        app.router.add_get("/", self._show_page)
+        app.router.add_get("/documents", self._show_document)
+        app.router.add_get(r"/documents/{id:[\s\S]+}", self._show_document)
+        app.router.add_get(f"/lists/{{name:{'|'.join(LISTS)}}}", self._show_list)
+        app.router.add_get("/flagged-answers", self._show_flagged_answers)
+        app.router.add_post("/feedback", self._take_feedback)
+
+    def connect(self, views: Views, send_feedback: SendFeedback) -> None:
+        self._views, self._send_feedback = views, send_feedback
+        self._connected.set()
+
+    @web.middleware
+    async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        if request.path in _OPEN_PATHS:
+            return await handler(request)
+        if self._token is None and access.comes_from_another_site(request):
+            return _error(403, "cross_site", "without a token, only this server's own page may call it")
+        if self._token is not None and not access.has_token(request, self._token):
+            return await self._ask_for_token(request)
+        try:
+            async with asyncio.timeout(self._timeout):
+                return await handler(request)
+        except web.HTTPClientError as error:
+            return _http_error(error)
+        except (TimeoutError, KafkaError, StreamsError) as error:
+            log.warning("a request could not be answered: %r", error)
+            response = _error(503, "unavailable", "Kafka is out of reach or still being read; try again")
+            response.headers["Retry-After"] = "1"
+            return response
+
+    async def _ask_for_token(self, request: web.Request) -> web.Response:
+        """A browser shows the body of a 401, so the page can ask its reader."""
+        if request.path == "/":
+            response = await self._show_page(request)
+            response.set_status(401)
+        else:
+            response = _error(401, "unauthorized", "send the token as `Authorization: Bearer TOKEN`")
+        response.headers["WWW-Authenticate"] = "Bearer"
+        return response
+
+    async def _show_page(self, request: web.Request) -> web.Response:
+        headers = {**_HEADERS, "Content-Security-Policy": self._page.content_security_policy}
+        return web.Response(text=self._page.html, content_type="text/html", headers=headers)
+
+    async def _show_document(self, request: web.Request) -> web.Response:
+        document_id = request.match_info.get("id") or request.query.get("id")
+        if not document_id:
+            return _error(400, "missing_field", "ask for /documents/ID or /documents?id=ID", "id")
+        await self._connected.wait()
+        stats = (await self._views.catalog()).document(document_id)
+        return _json(stats) if stats else _error(404, "not_found", "no event has named this document")
+
+    async def _show_list(self, request: web.Request) -> web.Response:
+        limit = _whole_number(request.query.get("limit", str(DEFAULT_PAGE_SIZE)))
+        if limit is None or not 1 <= limit <= MAX_PAGE_SIZE:
+            return _error(400, "invalid_field", f"expected a number from 1 to {MAX_PAGE_SIZE}", "limit")
+        await self._connected.wait()
+        catalog = await self._views.catalog()
+        try:
+            page = catalog.page(request.match_info["name"], limit, request.query.get("cursor") or None)
+        except CursorError as error:
+            return _error(400, "invalid_field", str(error), "cursor")
+        return _json(page._asdict())
+
+    async def _show_flagged_answers(self, request: web.Request) -> web.Response:
+        await self._connected.wait()
+        return _json({"answers": list(_rendered(await self._views.flagged_answers()))})
+
+    async def _take_feedback(self, request: web.Request) -> web.Response:
+        body = await request.clone(client_max_size=MAX_FEEDBACK_BYTES).read()
+        try:
+            event = decode_feedback(body or b" ", self._limits)
+        except InvalidEventError as error:
+            return _error(400, error.reason, error.message, error.field_path)
+        await self._connected.wait()
+        await self._send_feedback(event)
+        return _json({"event_id": event.event_id}, status=202)
+
+
+def _rendered(records: list[flagged.Record]) -> Iterator[dict[str, object]]:
+    for record in records:
+        with suppress(InvalidEventError):
+            cited = decode(record.value, CitationEvent)
+            yield {
+                "answer_id": cited.answer_id,
+                "summary": cited.summary,
+                "issues": cited.verification.issues,
+                "html": html_fragment(None, cited, feedback=True),
+            }
+
+
+def _whole_number(text: str) -> int | None:
+    try:
+        return int(text)
+    except ValueError:
+        return None
+
+
+def _json(body: object, status: int = 200) -> web.Response:
+    return web.Response(
+        body=msgspec.json.encode(body), status=status, content_type="application/json", headers=_HEADERS
+    )
+
+
+def _error(status: int, reason: str, message: str, field_path: str | None = None) -> web.Response:
+    return _json({"error": {"reason": reason, "message": message, "field_path": field_path}}, status)
+
+
+def _http_error(error: web.HTTPClientError) -> web.Response:
+    if error.status == web.HTTPRequestEntityTooLarge.status_code:
+        return _error(error.status, "too_large", f"feedback may have at most {MAX_FEEDBACK_BYTES} bytes")
+    response = _error(error.status, error.reason.lower().replace(" ", "_"), "there is no such route")
+    if "Allow" in error.headers:
+        response.headers["Allow"] = error.headers["Allow"]
+    return response

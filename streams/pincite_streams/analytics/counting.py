@@ -1,0 +1,100 @@
+"""The second stage: applies batches of counts to the table, and publishes the figures that changed."""
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Final
+
+import msgspec
+from prometheus_client import CollectorRegistry, Counter
+
+from pincite_schemas import InvalidEventError, encode
+from pincite_streams.analytics import formats
+from pincite_streams.analytics.figures import stats_of
+from pincite_streams.analytics.formats import StateError
+from pincite_streams.analytics.outbox import Outbox
+from pincite_streams.analytics.table import DocumentTable
+from pincite_streams.analytics.tally import Applied, Change
+from pincite_streams.runtime.delivery import Delivery, Output
+from pincite_streams.runtime.faust_overrides import Record
+
+# After an outage, the repeats that it caused are still to be read, however long it lasted.
+_EXPIRY_PAUSE_SECONDS: Final = 300.0
+_EXPIRY_INTERVAL_SECONDS: Final = 1.0
+_EXPIRY_ROWS: Final = 200
+
+
+class Counting:
+    def __init__(
+        self, delivery: Delivery, table: DocumentTable, stats_topic: str, registry: CollectorRegistry
+    ) -> None:
+        self._delivery = delivery
+        self._table = table
+        self._changelog = table.changelog_topic_name
+        self._stats_topic = stats_topic
+        self._outbox = Outbox(self._send)
+        counts = Counter(
+            "pincite_document_counts",
+            "Additions to a document's counters, by whether they were new or a repeat.",
+            ["outcome"],
+            registry=registry,
+        )
+        self._new, self._repeats = counts.labels("new"), counts.labels("repeat")
+
+    async def count(self, record: Record) -> None:
+        try:
+            batch = formats.decode_batch(record.value or b"")
+        except (msgspec.DecodeError, UnicodeError, RecursionError):
+            self._delivery.reject(record, InvalidEventError("invalid_json", "this is not a batch of counts"))
+            return
+        if record.partition not in self._table.owned:
+            raise StateError(f"{record.topic} and {self._changelog} must have equally many partitions")
+        applied = self._table.tally(record.partition).apply(batch, record.offset, time.time())
+        self._check_offsets(record, applied)
+        self._new.inc(len(batch.counts) - applied.repeats)
+        self._repeats.inc(applied.repeats)
+        outputs = self._changelog_records(record.partition, applied.changes) + [
+            Output(self._stats_topic, document_id.encode(), encode(stats_of(document_id, row)))
+            for document_id, row in applied.documents.items()
+        ]
+        self._delivery.submit(record, confirmations=[self._outbox.add(outputs)])
+
+    async def keep_expiring(self, window_seconds: float, consuming: Callable[[], bool]) -> None:
+        """Delete the fingerprints that have left the dedupe window, whether or not records come in."""
+        interrupted_at = time.monotonic()
+        while True:
+            await asyncio.sleep(_EXPIRY_INTERVAL_SECONDS)
+            if not consuming():
+                interrupted_at = time.monotonic()
+            elif time.monotonic() - interrupted_at >= min(window_seconds, _EXPIRY_PAUSE_SECONDS):
+                for partition in self._table.owned:
+                    await self._expire(partition, time.time() - window_seconds)
+
+    async def _expire(self, partition: int, before: float) -> None:
+        table = self._table
+        while partition in table.owned and (rows := table.tally(partition).expired(before, _EXPIRY_ROWS)):
+            # The changelog first: a row that is gone only here would stay there for ever.
+            await self._outbox.add(self._changelog_records(partition, rows))
+            if partition in table.owned:
+                table.tally(partition).restore(rows)
+
+    def _check_offsets(self, record: Record, applied: Applied) -> None:
+        last = max(record.offset, (record.cursor.end or 0) - 1)
+        if any(row.offset > last for row in applied.documents.values()):
+            raise StateError(
+                f"the table has counted past the end of {record.topic}, so that topic was recreated; "
+                "reset analytics as docs/analytics.md describes"
+            )
+
+    def _changelog_records(self, partition: int, changes: list[Change]) -> list[Output]:
+        return [Output(self._changelog, key, value, partition) for key, value in changes]
+
+    async def _send(self, outputs: list[Output]) -> None:
+        latest = {(output.topic, output.partition, output.key): output for output in outputs}
+        offsets = defaultdict(list)
+        for written in await self._delivery.publish(list(latest.values())):
+            if written.topic == self._changelog:
+                offsets[written.partition].append(written.offset)
+        for partition in offsets:
+            self._table.note_written(partition, offsets[partition])
