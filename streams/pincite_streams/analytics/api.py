@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Final
 
@@ -12,12 +12,11 @@ from aiohttp.typedefs import Handler
 from aiokafka.errors import KafkaError
 
 from pincite.rendering import html_fragment
-from pincite_schemas import CitationEvent, FeedbackEvent, InvalidEventError, Limits, decode, decode_feedback
+from pincite_schemas import CitationEvent, InvalidEventError, Limits, decode, decode_feedback
 from pincite_streams.analytics import access, flagged
+from pincite_streams.analytics.backend import Backend
 from pincite_streams.analytics.catalog import LISTS, CursorError
 from pincite_streams.analytics.page import build_page
-from pincite_streams.analytics.views import Views
-from pincite_streams.errors import StreamsError
 
 DEFAULT_PAGE_SIZE: Final = 50
 MAX_PAGE_SIZE: Final = 1000
@@ -30,14 +29,11 @@ _HEADERS: Final = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosni
 
 log = logging.getLogger(__name__)
 
-SendFeedback = Callable[[FeedbackEvent], Awaitable[None]]
-
 
 class Api:
     """Requests that need Kafka wait for `connect`, and then for the broker, up to a limit."""
 
-    _views: Views
-    _send_feedback: SendFeedback
+    _backend: Backend
 
     def __init__(self, token: str | None, limits: Limits, timeout: float = _TIMEOUT_SECONDS) -> None:
         self._token = token
@@ -55,9 +51,13 @@ class Api:
         app.router.add_get("/flagged-answers", self._show_flagged_answers)
         app.router.add_post("/feedback", self._take_feedback)
 
-    def connect(self, views: Views, send_feedback: SendFeedback) -> None:
-        self._views, self._send_feedback = views, send_feedback
+    def connect(self, backend: Backend) -> None:
+        self._backend = backend
         self._connected.set()
+
+    async def _kafka(self) -> Backend:
+        await self._connected.wait()
+        return self._backend
 
     @web.middleware
     async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
@@ -72,7 +72,7 @@ class Api:
                 return await handler(request)
         except web.HTTPClientError as error:
             return _http_error(error)
-        except (TimeoutError, KafkaError, StreamsError) as error:
+        except (TimeoutError, KafkaError) as error:
             log.warning("a request could not be answered: %r", error)
             response = _error(503, "unavailable", "Kafka is out of reach or still being read; try again")
             response.headers["Retry-After"] = "1"
@@ -96,16 +96,15 @@ class Api:
         document_id = request.match_info.get("id") or request.query.get("id")
         if not document_id:
             return _error(400, "missing_field", "ask for /documents/ID or /documents?id=ID", "id")
-        await self._connected.wait()
-        stats = (await self._views.catalog()).document(document_id)
+        catalog = await (await self._kafka()).catalog()
+        stats = catalog.document(document_id)
         return _json(stats) if stats else _error(404, "not_found", "no event has named this document")
 
     async def _show_list(self, request: web.Request) -> web.Response:
         limit = _whole_number(request.query.get("limit", str(DEFAULT_PAGE_SIZE)))
         if limit is None or not 1 <= limit <= MAX_PAGE_SIZE:
             return _error(400, "invalid_field", f"expected a number from 1 to {MAX_PAGE_SIZE}", "limit")
-        await self._connected.wait()
-        catalog = await self._views.catalog()
+        catalog = await (await self._kafka()).catalog()
         try:
             page = catalog.page(request.match_info["name"], limit, request.query.get("cursor") or None)
         except CursorError as error:
@@ -113,8 +112,8 @@ class Api:
         return _json(page._asdict())
 
     async def _show_flagged_answers(self, request: web.Request) -> web.Response:
-        await self._connected.wait()
-        return _json({"answers": list(_rendered(await self._views.flagged_answers()))})
+        records = await (await self._kafka()).flagged_answers()
+        return _json({"answers": list(_rendered(records))})
 
     async def _take_feedback(self, request: web.Request) -> web.Response:
         body = await request.clone(client_max_size=MAX_FEEDBACK_BYTES).read()
@@ -122,8 +121,7 @@ class Api:
             event = decode_feedback(body or b" ", self._limits)
         except InvalidEventError as error:
             return _error(400, error.reason, error.message, error.field_path)
-        await self._connected.wait()
-        await self._send_feedback(event)
+        await (await self._kafka()).send_feedback(event)
         return _json({"event_id": event.event_id}, status=202)
 
 

@@ -85,7 +85,7 @@ class Catalog:
         with self._db:
             for stats in published:
                 row = _row(stats)
-                if not self._db.execute(_KEEP_LATEST, row).rowcount:
+                if row and not self._db.execute(_KEEP_LATEST, row).rowcount:
                     self._db.execute("UPDATE documents SET overwritten = 1 WHERE id = ?", row[:1])
 
     def take_overwritten(self, limit: int) -> list[str]:
@@ -112,7 +112,8 @@ class Catalog:
         return Page([_stats(*row[1:]) for row in rows[:limit]], next_cursor)
 
 
-def _row(stats: DocumentStats) -> tuple[object, ...]:
+def _row(stats: DocumentStats) -> tuple[object, ...] | None:
+    """None for figures that no count could give, which some other program must have written."""
     counters = (
         stats.retrieved_count,
         stats.cited_count,
@@ -120,8 +121,11 @@ def _row(stats: DocumentStats) -> tuple[object, ...]:
         stats.feedback_positive,
         stats.feedback_negative,
     )
+    total = sum(counters)
+    if min(counters) < 0 or total >= 2**63:
+        return None
     # As bytes, because SQLite leaves text with a NUL in it undefined.
-    return (stats.document_id.encode(), sum(counters), *counters, *[rank(stats) for rank in LISTS.values()])
+    return (stats.document_id.encode(), total, *counters, *[rank(stats) for rank in LISTS.values()])
 
 
 def _stats(document_id: bytes, *counters: int) -> DocumentStats:

@@ -16,8 +16,9 @@ from pincite_streams.analytics.formats import StateError
 from pincite_streams.analytics.outbox import Outbox
 from pincite_streams.analytics.table import DocumentTable
 from pincite_streams.analytics.tally import Applied, Change
-from pincite_streams.runtime.delivery import Delivery, Output
+from pincite_streams.runtime.delivery import Delivery
 from pincite_streams.runtime.faust_overrides import Record
+from pincite_streams.runtime.sending import Output
 
 # After an outage, the repeats that it caused are still to be read, however long it lasted.
 _EXPIRY_PAUSE_SECONDS: Final = 300.0
@@ -42,7 +43,7 @@ class Counting:
         )
         self._new, self._repeats = counts.labels("new"), counts.labels("repeat")
 
-    async def count(self, record: Record) -> None:
+    def count(self, record: Record) -> None:
         try:
             batch = formats.decode_batch(record.value or b"")
         except (msgspec.DecodeError, UnicodeError, RecursionError):

@@ -1,6 +1,5 @@
 """The first stage: sends what each event adds to the partitions that keep those documents."""
 
-from collections.abc import Iterable
 from typing import get_args
 
 from prometheus_client import CollectorRegistry, Counter
@@ -9,15 +8,21 @@ from pincite_schemas import InvalidEventError, Limits, MetricsEvent, decode, dec
 from pincite_schemas.analytics import FeedbackType
 from pincite_streams.analytics import formats
 from pincite_streams.analytics.counts import batches_by_partition, count_of_feedback, counts_of_answer
-from pincite_streams.analytics.formats import Count, CountBatch
+from pincite_streams.analytics.formats import Count
 from pincite_streams.analytics.outbox import Outbox
-from pincite_streams.runtime.delivery import Delivery, Output
+from pincite_streams.runtime.delivery import Delivery
 from pincite_streams.runtime.faust_overrides import Record
+from pincite_streams.runtime.sending import Output
 
 
 class Router:
     def __init__(
-        self, delivery: Delivery, counts_topic: str, partitions: int, limits: Limits, registry: CollectorRegistry
+        self,
+        delivery: Delivery,
+        counts_topic: str,
+        partitions: int,
+        limits: Limits,
+        registry: CollectorRegistry,
     ) -> None:
         self._delivery = delivery
         self._counts_topic = counts_topic
@@ -30,7 +35,7 @@ class Router:
         for kind in get_args(FeedbackType):
             self._feedback.labels(kind)
 
-    async def route_metrics(self, record: Record) -> None:
+    def route_metrics(self, record: Record) -> None:
         try:
             counts = counts_of_answer(decode(record.value, MetricsEvent))
         except InvalidEventError as error:
@@ -38,7 +43,7 @@ class Router:
         else:
             self._delivery.submit(record, confirmations=[self._outbox.add(counts)])
 
-    async def route_feedback(self, record: Record) -> None:
+    def route_feedback(self, record: Record) -> None:
         try:
             event = decode_feedback(record.value, self._limits)
         except InvalidEventError as error:
@@ -47,17 +52,11 @@ class Router:
             sent = self._outbox.add([count_of_feedback(event)])
             self._delivery.submit(record, confirmations=[sent], on_done=self._feedback.labels(event.type).inc)
 
-    async def request_republish(self, document_ids: Iterable[str]) -> None:
-        """Have the owners of these documents write their current rows and figures again."""
-        await self._publish(
-            (formats.partition_of(document_id, self._partitions), CountBatch(republish=[document_id]))
-            for document_id in document_ids
-        )
-
     async def _send(self, counts: list[Count]) -> None:
-        await self._publish(batches_by_partition(counts, self._partitions))
-
-    async def _publish(self, batches: Iterable[tuple[int, CountBatch]]) -> None:
+        batches = batches_by_partition(counts, self._partitions)
         await self._delivery.publish(
-            [Output(self._counts_topic, None, formats.encode(batch), partition) for partition, batch in batches]
+            [
+                Output(self._counts_topic, None, formats.encode(batch), partition)
+                for partition, batch in batches
+            ]
         )

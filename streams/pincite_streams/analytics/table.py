@@ -1,13 +1,14 @@
 """The Faust table. Faust assigns its partitions and reads its changelog; `Tally` keeps its rows."""
 
+import logging
 from collections.abc import Callable, Iterable
-from typing import Final, cast
+from typing import Any, Final
 
 import faust
 from faust.stores import rocksdb
 from faust.types import TP, EventT
 
-from pincite_streams.analytics.tally import Change, Tally
+from pincite_streams.analytics.tally import Tally
 
 # For each partition. Faust's defaults add up to more than 2 GiB.
 _ROCKSDB_OPTIONS: Final = {
@@ -26,14 +27,15 @@ class DocumentTable(faust.Table):  # type: ignore[type-arg]
     """
 
     data: rocksdb.Store
+    # Faust's start and stop messages belong with its others.
+    logger = logging.getLogger("faust.tables")
 
-    def __init__(self, app: faust.App, changelog: str, fail: Callable[[Exception], None]) -> None:
+    def __init__(self, app: faust.App, changelog: str, fail: Callable[[Exception], object]) -> None:
         self._changelog = changelog
         self._fail = fail
         super().__init__(
             app,
             name="documents",
-            store="rocksdb://",
             key_type=bytes,
             value_type=bytes,
             options=dict(_ROCKSDB_OPTIONS),
@@ -64,12 +66,12 @@ class DocumentTable(faust.Table):  # type: ignore[type-arg]
         if last >= 0:
             self.data.set_persisted_offset(changelog, last)
 
-    def apply_changelog_batch(self, batch: Iterable[EventT]) -> None:
+    def apply_changelog_batch(self, batch: Iterable[EventT[Any]]) -> None:
         last_offsets = {}
         try:
             for event in batch:
                 message = event.message
-                self.tally(message.partition).restore([cast(Change, (message.key or b"", message.value))])
+                self.tally(message.partition).restore([(message.key or b"", message.value)])
                 last_offsets[message.tp] = message.offset
             for changelog, offset in last_offsets.items():
                 self.data.set_persisted_offset(changelog, offset)
@@ -80,4 +82,3 @@ class DocumentTable(faust.Table):  # type: ignore[type-arg]
 
     def _changelog_topic_name(self) -> str:
         return self._changelog
-

@@ -1,0 +1,93 @@
+"""Puts the analytics process together: the two stages on Faust's loop, and the API on the web thread's."""
+
+import asyncio
+import logging
+from concurrent.futures import Future
+from pathlib import Path
+from typing import NoReturn
+
+from aiohttp import web
+
+from pincite_schemas import Limits
+from pincite_streams.analytics.access import read_token
+from pincite_streams.analytics.api import Api
+from pincite_streams.analytics.backend import Backend
+from pincite_streams.analytics.counting import Counting
+from pincite_streams.analytics.data_dir import DataDir
+from pincite_streams.analytics.formats import Layout
+from pincite_streams.analytics.own_topics import ensure_own_topics, own_topics
+from pincite_streams.analytics.routing import Router
+from pincite_streams.analytics.table import DocumentTable
+from pincite_streams.runtime.faust_overrides import Record
+from pincite_streams.runtime.service import Service
+from pincite_streams.settings import KafkaSettings, public_values
+from pincite_streams.settings.analytics import AnalyticsSettings
+from pincite_streams.settings.stream import StreamSettings
+from pincite_streams.topics import topic_names, topic_specs
+
+log = logging.getLogger(__name__)
+
+
+class Analytics:
+    def __init__(
+        self, settings: AnalyticsSettings, kafka: KafkaSettings, stream: StreamSettings, limits: Limits
+    ) -> None:
+        self._settings, self._kafka, self._limits = settings, kafka, limits
+        self._api = Api(read_token(settings), limits)
+        self._data_dir = DataDir(Path(settings.data_dir) / kafka.topic_prefix)
+        self._web_loop: Future[asyncio.AbstractEventLoop] = Future()
+        self._service = Service(
+            "analytics",
+            kafka,
+            stream,
+            limits,
+            topics=[spec for spec in topic_specs(kafka, limits) if spec.name != topic_names(kafka).answers],
+            host=settings.host,
+            port=settings.port,
+            faust_options={"store": "rocksdb://", "datadir": self._data_dir.table, "tabledir": "."},
+        )
+
+    def run(self) -> NoReturn:
+        log.info("AnalyticsSettings: %s", public_values(self._settings))
+        self._api.add_to(self._service.web)
+        self._service.web.on_startup.append(self._note_web_loop)
+        self._service.run(self._build)
+
+    async def _note_web_loop(self, _: web.Application) -> None:
+        self._web_loop.set_result(asyncio.get_running_loop())
+
+    async def _build(self, service: Service) -> None:
+        layout = await ensure_own_topics(self._kafka, self._limits)
+        self._data_dir.adopt(layout.table_id)
+        self._add_stages(layout)
+        web_loop = await asyncio.wrap_future(self._web_loop)
+        service.spawn(asyncio.wrap_future(asyncio.run_coroutine_threadsafe(self._serve(layout), web_loop)))
+
+    def _add_stages(self, layout: Layout) -> None:
+        service, topics, own = self._service, topic_names(self._kafka), own_topics(self._kafka)
+        table = DocumentTable(service.app, own.changelog, lambda error: service.spawn(_raise(error)))
+        service.app.tables.add(table)
+        router = Router(service.delivery, own.counts, layout.partitions, self._limits, service.registry)
+        counting = Counting(service.delivery, table, topics.document_stats, service.registry)
+        handlers = {
+            topics.metrics: router.route_metrics,
+            topics.feedback: router.route_feedback,
+            own.counts: counting.count,
+        }
+
+        async def handle(record: Record) -> None:
+            handlers[record.topic](record)
+
+        service.consume(handle, *handlers)
+        service.spawn(
+            counting.keep_expiring(self._settings.dedupe_window, lambda: service.health.ready() is None)
+        )
+
+    async def _serve(self, layout: Layout) -> None:
+        async with Backend.open(self._kafka, self._data_dir.catalog) as backend:
+            self._api.connect(backend)
+            await backend.keep_following(layout.partitions)
+
+
+async def _raise(error: Exception) -> None:
+    raise error

@@ -1,0 +1,221 @@
+"""Real processes on real Kafka, against an independent count."""
+
+import json
+import random
+import shutil
+import signal
+import threading
+from contextlib import contextmanager, suppress
+
+import pytest
+from aiokafka.admin import NewPartitions
+
+from pincite_streams.analytics.own_topics import own_topics
+from pincite_streams.connection import admin_client
+from tests.support.analytics import (
+    Analytics,
+    compacted,
+    expected_counters,
+    feedback_event,
+    metrics_event,
+    published_counters,
+    read,
+    run,
+    send,
+)
+from tests.support.processes import wait_until
+
+pytestmark = pytest.mark.kafka
+
+DOCUMENTS = [f"matter/{number}/lease.pdf" for number in range(60)]
+
+
+class Traffic:
+    """Numbered events, a fifth of which are sent again later and on any partition."""
+
+    def __init__(self, kafka, topics):
+        self._kafka, self._topics = kafka, topics
+        self._random = random.Random(5)
+        self.metrics, self.feedback = [], []
+
+    def send(self, answers):
+        rng = self._random
+        new_metrics, new_feedback = [], []
+        for number in range(len(self.metrics), len(self.metrics) + answers):
+            # The last is never named again, so no later event can mend its figures.
+            retrieved = [*rng.sample(DOCUMENTS, 9), f"rare/{number // 40}"]
+            new_metrics.append(metrics_event(f"a{number}", retrieved, rng.sample(retrieved, 3)))
+            kind = rng.choice(["click", "helpful", "incorrect", "misleading"])
+            new_feedback.append(feedback_event(f"f{number}", kind, rng.choice(retrieved)))
+        for topic, sent, new in (
+            (self._topics.metrics, self.metrics, new_metrics),
+            (self._topics.feedback, self.feedback, new_feedback),
+        ):
+            sent += new
+            send(self._kafka, topic, new + rng.sample(sent, answers // 5))
+
+    @contextmanager
+    def flowing(self):
+        stop = threading.Event()
+
+        def flow():
+            while len(self.metrics) < 30_000 and not stop.wait(0.2):
+                self.send(20)
+
+        thread = threading.Thread(target=flow)
+        thread.start()
+        try:
+            yield
+        finally:
+            stop.set()
+            thread.join()
+
+    def assert_counted(self, *instances):
+        expected = expected_counters(self.metrics, self.feedback)
+
+        def published():
+            return published_counters(self._kafka, self._topics.document_stats)
+
+        def settled():
+            return (
+                not any(each.metric("pincite_consumer_lag") for each in instances) and published() == expected
+            )
+
+        with suppress(AssertionError):
+            wait_until(settled, "the figures", timeout=90, interval=0.5)
+        assert published() == expected
+        for each in instances:
+            assert {
+                document: each.counters(document) for document in DOCUMENTS[:10]
+            }.items() <= expected.items()
+
+
+def wait_for_counting(instance):
+    before = instance.ready().metric("pincite_document_counts_total")
+    wait_until(lambda: instance.metric("pincite_document_counts_total") > before, "new counts", interval=0.01)
+
+
+def test_counts_are_exact_through_kills_a_stall_rebalances_and_a_lost_directory(
+    kafka, topics, spawn, tmp_path
+):
+    traffic = Traffic(kafka, topics)
+    traffic.send(3000)
+    first = Analytics(spawn, kafka, tmp_path / "a")
+
+    with traffic.flowing():
+        wait_for_counting(first)
+        first.process.kill()
+        first, second = Analytics(spawn, kafka, tmp_path / "a"), Analytics(spawn, kafka, tmp_path / "b")
+        wait_for_counting(second)
+        wait_for_counting(first)
+
+        traffic.send(1000)
+        rebalances = second.metric("pincite_rebalances_total")
+        first.process.send_signal(signal.SIGSTOP)
+        wait_until(lambda: second.metric("pincite_rebalances_total") > rebalances, "the takeover")
+        wait_for_counting(second)
+        rebalances = second.metric("pincite_rebalances_total")
+        first.process.send_signal(signal.SIGCONT)
+        wait_until(lambda: second.metric("pincite_rebalances_total") > rebalances, "the return")
+        wait_for_counting(first)
+    traffic.assert_counted(first, second)
+
+    with traffic.flowing():
+        wait_for_counting(second)
+        second.process.kill()
+        assert first.process.stop() == 0
+        shutil.rmtree(tmp_path / "b")
+        second = Analytics(spawn, kafka, tmp_path / "b")
+    traffic.send(200)
+    traffic.assert_counted(second.ready())
+    assert read(kafka, topics.dead_letter) == []
+
+
+def test_added_partitions_move_no_document(kafka, topics, spawn, tmp_path):
+    async def grow(*names):
+        async with admin_client(kafka) as admin:
+            await admin.create_partitions({name: NewPartitions(3) for name in names})
+
+    own = own_topics(kafka)
+    traffic = Traffic(kafka, topics)
+    traffic.send(100)
+    analytics = Analytics(spawn, kafka, tmp_path).ready()
+    traffic.assert_counted(analytics)
+    assert analytics.process.stop() == 0
+
+    run(grow(topics.metrics, own.counts))
+    refused = Analytics(spawn, kafka, tmp_path).process
+    assert refused.wait() == 1
+    assert "add partitions to the one with fewer" in refused.output
+
+    run(grow(own.changelog))
+    traffic.send(100)
+    traffic.assert_counted(Analytics(spawn, kafka, tmp_path).ready())
+
+
+def test_dedupe_state_expires_in_the_changelog_and_an_old_directory_is_rebuilt(
+    kafka, topics, spawn, tmp_path
+):
+    def row_kinds():
+        return {key.split(b"/")[1] for key in compacted(kafka, own_topics(kafka).changelog)}
+
+    stale = tmp_path / kafka.topic_prefix / "0" / "table" / "documents-0.db"
+    stale.mkdir(parents=True)
+    (stale / "CURRENT").write_text("left by another cluster")
+    analytics = Analytics(spawn, kafka, tmp_path, "--dedupe-window", 2).ready()
+    event = metrics_event("a1", ["lease"], ["lease"])
+
+    send(kafka, topics.metrics, [event, event], partition=0)
+    wait_until(lambda: analytics.counters("lease"), "the first count")
+    wait_until(lambda: row_kinds() == {b"layout", b"document"}, "the seen rows to be deleted")
+    assert analytics.counters("lease") == (1, 1, 0, 0, 0)
+    assert any(record.value is None for record in read(kafka, own_topics(kafka).changelog))
+
+    send(kafka, topics.metrics, [event])
+    wait_until(lambda: analytics.counters("lease") == (2, 2, 0, 0, 0), "a repeat past the window to count")
+
+
+def test_bad_records_are_dead_lettered_and_outdated_figures_are_put_right(kafka, topics, spawn, tmp_path):
+    analytics = Analytics(spawn, kafka, tmp_path).ready()
+    good = metrics_event("a1", ["lease"])
+    click = feedback_event("f1", "click", "lease")
+
+    send(
+        kafka,
+        topics.metrics,
+        [b"\xff", None, {**good, "schema_version": 2}, metrics_event("a", [""]), good],
+        key=b"k",
+    )
+    send(kafka, topics.feedback, [{**click, "type": "shrug"}, {"type": "click"}, click], key=b"another id")
+    send(kafka, own_topics(kafka).counts, [b"[]"])
+    send(kafka, topics.document_stats, [b"not figures"], key=b"other")
+
+    wait_until(lambda: analytics.metric("pincite_dead_letters_total") == 7, "the dead letters")
+    wait_until(lambda: analytics.counters("lease") == (1, 0, 1, 0, 0), "the good records")
+    letters = [json.loads(record.value) for record in read(kafka, topics.dead_letter)]
+    assert sorted((letter["origin"]["topic"].rpartition(".")[2], letter["reason"]) for letter in letters) == [
+        ("analytics-counts", "invalid_json"),
+        ("feedback", "invalid_field"),
+        ("feedback", "missing_field"),
+        ("metrics", "invalid_field"),
+        ("metrics", "invalid_unicode"),
+        ("metrics", "tombstone"),
+        ("metrics", "unsupported_schema_version"),
+    ]
+    assert analytics.metric('pincite_feedback_total{type="click"}') == 1
+
+    # What a process does that wakes after its partitions have gone to another.
+    changelog, row_key = own_topics(kafka).changelog, b"v1/document/lease"
+    current = compacted(kafka, topics.document_stats)[b"lease"], compacted(kafka, changelog)[row_key]
+    [partition] = {record.partition for record in read(kafka, changelog) if record.key == row_key}
+    send(kafka, changelog, [{"offset": 0, "retrieved": 1}], key=row_key, partition=partition)
+    send(kafka, topics.document_stats, [{**json.loads(current[0]), "clicked_count": 0}], key=b"lease")
+
+    assert analytics.counters("lease") == (1, 0, 1, 0, 0)
+    wait_until(
+        lambda: (
+            (compacted(kafka, topics.document_stats)[b"lease"], compacted(kafka, changelog)[row_key])
+            == current
+        ),
+        "the current figures to be written again",
+    )
