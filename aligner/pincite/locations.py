@@ -54,6 +54,7 @@ def read_location(metadata: Mapping[str, Any]) -> Location:
         slide=number_in(metadata, "slide"),
         email_position=name_in(metadata, "email_position"),
         attachment_name=name_in(metadata, "attachment_name"),
+        translation=name_in(metadata, "translation"),
     )
 
 
@@ -66,8 +67,9 @@ def describe_location(location: Location) -> str:
         _page(location),
         location.sheet and f"Sheet {location.sheet}",
         location.slide and f"Slide {location.slide}",
-        section_name(location.section) if location.section else location.heading,
+        _section_name(location.section) if location.section else location.heading,
         location.verse and f"Verse {location.verse}",
+        location.translation and f"tr. {location.translation}",
     )
     described = ", ".join(part for part in parts if part)
     if not described and location.paragraph is not None:
@@ -75,7 +77,14 @@ def describe_location(location: Location) -> str:
     return described
 
 
-def section_name(section: str) -> str:
+def place_line(title: str, label: str, location: str) -> str:
+    """The label and the location, without what the title or the label says already."""
+    label = "" if label == title else label.removeprefix(f"{title}, ")
+    rest = [part for part in location.split(", ") if part not in label and part not in title]
+    return " · ".join(part for part in (label, ", ".join(rest)) if part)
+
+
+def _section_name(section: str) -> str:
     """A bare number needs a word before it; "§ 5" and "Payment terms" do not."""
     return f"Section {section}" if section[0].isdigit() and " " not in section else section
 

@@ -3,10 +3,10 @@
 import re
 from urllib.parse import quote
 
-_WHOLE_QUOTE_CHARS = 120
-_EDGE_WORDS = 5
-_EDGE_CHARS = 150
+_LONGEST_QUOTATION = 1000
+_EDGE_WORDS = 6
 _CONTEXT_WORDS = 3
+_CONTEXT_CHARS = 100
 # Bounds the search for an earlier copy of the quotation, which runs for every citation.
 _LOOK_BACK_CHARS = 100_000
 # What extracted text has and the page does not: line ends, bullets, Markdown emphasis, cells and links.
@@ -16,20 +16,25 @@ _NOT_ON_THE_PAGE = re.compile(
 
 
 def text_directive(text: str, start: int, end: int) -> str | None:
-    """`text=[prefix-,]start[,end][,-suffix]` for `text[start:end]`, or None if it holds no words."""
-    head = _runs(text[start : min(end, start + 2 * _EDGE_CHARS)])
-    if not head:
+    """`text=[prefix-,]start[,end]` for `text[start:end]`, or None if it holds no words."""
+    quotation = text[start:end] if end - start <= _LONGEST_QUOTATION else _opening(text, start)
+    runs = _runs(quotation)
+    if not runs:
         return None
-    if len(head) == 1 and end - start <= _WHOLE_QUOTE_CHARS:
-        terms = head
-    else:
-        terms = _edges(head, _runs(text[max(start, end - 2 * _EDGE_CHARS) : end]), end - start)
+    terms = _terms(runs)
     parts = [_encoded(term) for term in terms]
-    if text.find(terms[0], max(0, start - _LOOK_BACK_CHARS), start) >= 0:
-        before = _runs(text[max(0, start - _EDGE_CHARS) : start])
+    repeated = text.find(terms[0], max(0, start - _LOOK_BACK_CHARS), start) >= 0
+    if repeated and runs[0].startswith(terms[0]):
+        before = _runs(text[max(0, start - _CONTEXT_CHARS) : start])
         if before:
             parts.insert(0, _encoded(" ".join(before[-1].split()[-_CONTEXT_WORDS:])) + "-")
     return "text=" + ",".join(parts)
+
+
+def _opening(text: str, start: int) -> str:
+    """A term must end where a word does."""
+    opening = text[start : start + _LONGEST_QUOTATION]
+    return opening.rpartition(" ")[0] or opening
 
 
 def _runs(text: str) -> list[str]:
@@ -37,13 +42,14 @@ def _runs(text: str) -> list[str]:
     return [run for piece in _NOT_ON_THE_PAGE.split(text) if (run := " ".join(piece.split()))]
 
 
-def _edges(head: list[str], tail: list[str], length: int) -> list[str]:
-    """The first and the last words, which must not overlap."""
-    first = head[0].split()
-    last = tail[-1].split() if tail else []
-    if len(head) == 1 and length <= 4 * _EDGE_CHARS and len(first) < 2 * _EDGE_WORDS:
-        return head
-    return [" ".join(words) for words in (first[:_EDGE_WORDS], last[-_EDGE_WORDS:]) if words]
+def _terms(runs: list[str]) -> list[str]:
+    """A short quotation whole, else its first and last words. A word or two would match anywhere."""
+    telling = [words for run in runs if len(words := run.split()) >= _CONTEXT_WORDS]
+    if not telling:
+        return [max(runs, key=len)]
+    if len(telling) == 1 and len(telling[0]) <= 3 * _EDGE_WORDS:
+        return [" ".join(telling[0])]
+    return [" ".join(telling[0][:_EDGE_WORDS]), " ".join(telling[-1][-_EDGE_WORDS:])]
 
 
 def _encoded(term: str) -> str:

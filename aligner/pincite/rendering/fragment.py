@@ -1,8 +1,9 @@
 """One checked answer as an HTML `<article>`. It has no ids, so any number can share a page."""
 
 from pincite.links import web_address
+from pincite.locations import place_line
 from pincite.rendering.excerpts import Excerpts
-from pincite.rendering.layout import AnswerLike, Claim, Layout, Pointer, place_line, position_of
+from pincite.rendering.layout import AnswerLike, Claim, Layout, Pointer, position_of
 from pincite.rendering.markup import Markup, element
 from pincite.rendering.text import STATUS_SIGNS, STATUS_WORDS, VERDICT_SIGNS, marker_finding, status_counts
 from pincite_schemas import Action, Citation, CitationEvent, Reference

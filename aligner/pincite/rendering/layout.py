@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from pincite.locations import describe_location
+from pincite.locations import describe_location, place_line
 from pincite.rendering.text import marker_finding, marker_name
 from pincite_schemas import (
     AnswerEvent,
@@ -165,11 +165,4 @@ class Layout:
 
 def position_of(reference: Reference) -> int:
     """The 0-based position of a reference's source in the answer event."""
-    return reference.index - 1
-
-
-def place_line(title: str, label: str, location: str) -> str:
-    """The label and the location, without what the title or the label says already."""
-    label = "" if label == title else label.removeprefix(f"{title}, ")
-    rest = [part for part in location.split(", ") if part not in label and part not in title]
-    return " · ".join(part for part in (label, ", ".join(rest)) if part)
+    return reference.index - 1 if reference.source_index is None else reference.source_index

@@ -1,0 +1,1 @@
+"""Headers, verses and cited labels, as the TOML profiles beside this file describe them. Private."""

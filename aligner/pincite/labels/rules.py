@@ -1,0 +1,103 @@
+"""A label profile, compiled: what a header, a verse number and a cited label look like."""
+
+import re
+from collections.abc import Iterator, Sequence
+from string import Formatter
+from typing import NamedTuple
+
+_LOOK_BEHIND = 40
+_DECORATION = " \t*_"
+_LINE_ENDS = "\n\r\f\ufeff"
+_SENTENCE_END = re.compile(r"[.!?][\"'”’)]?\Z")
+
+
+class Template:
+    """Text with `{group}` fields, filled from a match. It gives None if a field's group matched nothing."""
+
+    def __init__(self, text: str, pattern: re.Pattern[str], numbers: Sequence[str]) -> None:
+        self._numbers = {word.casefold(): str(number) for number, word in enumerate(numbers, 1)}
+        self._parts = [(literal, group, style) for literal, group, style, _ in Formatter().parse(text)]
+        for _, group, style in self._parts:
+            if group is not None and group not in pattern.groupindex:
+                raise ValueError(f"{text!r} uses {{{group}}}, but the pattern has no group of that name")
+            if style and style not in ("number", "capitalize"):
+                raise ValueError(f"{text!r} uses the style {style!r}; expected number or capitalize")
+
+    def fill(self, match: re.Match[str]) -> str | None:
+        filled = ""
+        for literal, group, style in self._parts:
+            value = "" if group is None else self._styled(match[group], style)
+            if value is None:
+                return None
+            filled += literal + value
+        return " ".join(filled.split()) or None
+
+    def _styled(self, value: str | None, style: str | None) -> str | None:
+        if value is None or not style:
+            return value
+        if style == "capitalize":
+            return value.capitalize()
+        return (value.lstrip("0") or "0") if value.isdecimal() else self._numbers.get(value.casefold())
+
+
+class Rule(NamedTuple):
+    """One kind of header in a source, or of label in an answer."""
+
+    pattern: re.Pattern[str]
+    requires: tuple[str, ...]
+    opens_sentence: bool
+    not_after: re.Pattern[str] | None
+    reference: Template
+    title: Template
+    verse: Template
+
+    def matches(self, text: str) -> Iterator[tuple[int, re.Match[str]]]:
+        """Each match, and where it starts once the emphasis around it is counted."""
+        for match in self.pattern.finditer(text):
+            start = match.start()
+            if not self.opens_sentence and self.not_after is None:
+                yield start, match
+                continue
+            lead = text[max(0, start - _LOOK_BEHIND) : start]
+            before = lead.rstrip(_DECORATION)
+            if self.opens_sentence and not _at_an_opening(lead, before):
+                continue
+            if self.not_after is None or not self.not_after.search(before):
+                yield start - len(lead) + len(lead.rstrip("*_")), match
+
+
+class RuleSet:
+    """Rules, and the quick test that spares most texts their patterns."""
+
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        self.rules = tuple(rules)
+        words = (word for rule in rules for word in rule.requires or ("",))
+        self._words = tuple((_rarest(word), word) for word in dict.fromkeys(words))
+
+    def that_may_match(self, text: str) -> Sequence[Rule]:
+        # Looking for one character is many times faster than looking for a word.
+        found = [word for letter, word in self._words if letter in text and word in text]
+        if not found:
+            return ()
+        return [rule for rule in self.rules if not rule.requires or not set(rule.requires).isdisjoint(found)]
+
+
+class Profile(NamedTuple):
+    """Everything that one profile knows."""
+
+    headers: RuleSet
+    markers: RuleSet
+    verses: re.Pattern[str] | None
+    ignore: re.Pattern[str] | None
+
+
+def _at_an_opening(lead: str, before: str) -> bool:
+    """Whether a line or a sentence begins after `lead`; `before` is that without its closing spaces."""
+    if not before or before[-1] in _LINE_ENDS:
+        return True
+    return before != lead and _SENTENCE_END.search(before) is not None
+
+
+def _rarest(word: str) -> str:
+    """The word's character that prose is least likely to hold: its last sign, else its last capital."""
+    return max(reversed(word), key=lambda c: (not c.isalnum() and not c.isspace(), c.isupper()), default="")
