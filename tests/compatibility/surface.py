@@ -1,0 +1,109 @@
+"""Lists what users can rely on, one fact a line.
+
+Refresh the snapshot with `python -m tests.compatibility.surface`.
+"""
+
+import ast
+import inspect
+import re
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Literal, get_args, get_origin
+
+import typer
+
+from pincite_streams.cli import COMMANDS, build_app
+from pincite_streams.settings.loader import SECTIONS
+
+SNAPSHOT = Path(__file__).with_name("surface.txt")
+PUBLIC_MODULES = ("pincite", "pincite.adapters", "pincite.rendering", "pincite_schemas", "pincite_streams")
+
+_PACKAGES = ("pincite", "pincite_schemas", "pincite_streams")
+_METRIC = re.compile(r"pincite_(?!streams|schemas)[a-z_]+")
+
+
+def current():
+    return {*_python(), *_commands(), *_settings(), *_routes_and_metrics()}
+
+
+def pinned():
+    return set(SNAPSHOT.read_text(encoding="utf-8").splitlines())
+
+
+def _python():
+    for module in map(import_module, PUBLIC_MODULES):
+        for name in module.__all__:
+            yield from describe(f"python {module.__name__}.{name}", getattr(module, name))
+
+
+def describe(name, thing):
+    yield name
+    if get_origin(thing) is Literal or type(thing) is tuple:
+        yield from (f"{name} has {value!r}" for value in get_args(thing) or thing)
+    elif inspect.isclass(thing):
+        yield from _members(name, thing)
+    elif inspect.isroutine(thing):
+        yield from _signature(name, thing)
+
+
+def _members(name, kind):
+    yield from _signature(name, kind)
+    if issubclass(kind, Exception):
+        yield from (f"{name} is a {base.__name__}" for base in kind.__mro__[1:-3])
+    ours = [base for base in kind.__mro__ if base.__module__.partition(".")[0] in _PACKAGES]
+    for member in {member for base in ours for member in vars(base) if not member.startswith("_")}:
+        if member not in getattr(kind, "__struct_fields__", ()):
+            yield from describe(f"{name}.{member}", getattr(kind, member))
+
+
+def _signature(name, function):
+    try:
+        parameters = [each for each in inspect.signature(function).parameters.values() if each.name != "self"]
+    except ValueError:  # Built-in and compiled callables may have none.
+        return
+    named = [each for each in parameters if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
+    for position, each in enumerate(named, 1):
+        yield f"{name} takes {each.name}" + (
+            "" if each.kind is each.KEYWORD_ONLY else f" as argument {position}"
+        )
+    # One fact for them all, so that a new required argument breaks it.
+    required = [each.name for each in named if each.default is each.empty]
+    yield f"{name} requires {', '.join(required) or 'nothing'}"
+
+
+def _commands():
+    for name in (name for name in COMMANDS if find_spec(f"pincite_streams.cli.{name}")):
+        root = typer.main.get_command(build_app([name]))
+        yield from (f"command pincite {flag}" for option in root.params for flag in option.opts)
+        yield f"command pincite {name}"
+        for parameter in root.commands[name].params:
+            flags = [flag for flag in parameter.opts + parameter.secondary_opts if flag.startswith("-")]
+            yield from (f"command pincite {name} {flag}" for flag in flags)
+
+
+def _settings():
+    return (f"setting {name}.{field}" for name, kind in SECTIONS.items() for field in kind.__struct_fields__)
+
+
+def _routes_and_metrics():
+    """Read from the source, since the apps that hold them need a broker to start."""
+    package = Path(import_module("pincite_streams").__file__).parent
+    for path in package.rglob("*.py"):
+        for call in ast.walk(ast.parse(path.read_bytes())):
+            if not isinstance(call, ast.Call) or not call.args:
+                continue
+            first = call.args[0].values[0] if isinstance(call.args[0], ast.JoinedStr) else call.args[0]
+            text, method = str(getattr(first, "value", "")), getattr(call.func, "attr", "")
+            if _METRIC.fullmatch(text):
+                yield f"metric {text}"
+            elif method.startswith("add_") and text.startswith("/"):
+                route = re.sub(r"\{.*", "*", text)
+                yield f"route {path.parent.name} {method.removeprefix('add_').upper()} {route}"
+
+
+if __name__ == "__main__":
+    facts = current()
+    for fact in sorted(pinned() - facts):
+        print(f"REMOVED, which breaks users of an earlier release: {fact}")
+    SNAPSHOT.write_text("".join(f"{fact}\n" for fact in sorted(facts)), encoding="utf-8")

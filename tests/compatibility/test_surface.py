@@ -1,0 +1,26 @@
+"""Public names, flags, settings, routes and metrics may be added, and never taken away."""
+
+import pytest
+
+from tests.compatibility import surface
+
+
+def test_nothing_public_is_gone():
+    pinned = surface.pinned()
+    assert {fact.split()[0] for fact in pinned} == {"python", "command", "setting", "route", "metric"}
+    assert sorted(pinned - surface.current()) == []
+
+
+@pytest.mark.parametrize(
+    ("later", "compatible"),
+    [
+        (lambda a, b=1, c=2, *, d=3: None, True),
+        (lambda a, c=2, b=1: None, False),
+        (lambda a, b=1, *, c: None, False),
+        (lambda renamed, b=1: None, False),
+        (lambda a, b: None, False),
+    ],
+)
+def test_only_an_optional_addition_keeps_a_signature(later, compatible):
+    before = set(surface.describe("f", lambda a, b=1: None))
+    assert (before <= set(surface.describe("f", later))) is compatible
