@@ -11,7 +11,7 @@ from pincite_streams.runtime.dead_letters import CRASH_LOOP
 from pincite_streams.runtime.delivery import Delivery
 from pincite_streams.runtime.faust_overrides import Record
 
-# One death somewhere after a commit makes its records suspects; two more on one of them convict it.
+# One death in a block makes its records suspects; two more on one of them convict it.
 MAX_TRIES = 3
 
 Handler = Callable[[Record], Awaitable[None]]
@@ -36,10 +36,9 @@ class RecordLoop:
                 if isolate_crashes and cursor.is_suspect(record.offset):
                     await self._handle_suspect(record, handle)
                 else:
-                    if isolate_crashes and not cursor.started:
-                        await self._note_tries(record, 1)
+                    if isolate_crashes and cursor.starts_block(record.offset):
+                        await self._note_block(record)
                     await handle(record)
-                cursor.started = True
             if self._delivery.full:
                 await self._delivery.drain()
             elif queue.empty():
@@ -62,6 +61,11 @@ class RecordLoop:
         with self._delivery.held():
             await handle(record)
             await self._note_tries(record, 1)
+
+    async def _note_block(self, record: Record) -> None:
+        record.cursor.note_block(record.offset)
+        await self._delivery.drain()
+        await self._commit()
 
     async def _note_tries(self, record: Record, tries: int) -> None:
         record.cursor.set_tries(record.offset, tries)

@@ -6,21 +6,14 @@ from collections.abc import Iterator
 
 import msgspec
 
-from pincite_schemas import DeadLetter, InvalidEventError, Origin, encode
+from pincite_schemas import REASON_CODES, DeadLetter, InvalidEventError, Origin, encode
 
-TOMBSTONE = "tombstone"
 CRASH_LOOP = "crash_loop"
 OUTPUT_TOO_LARGE = "output_too_large"
 INTERNAL_ERROR = "internal_error"
-STREAM_REASONS = (TOMBSTONE, CRASH_LOOP, OUTPUT_TOO_LARGE, INTERNAL_ERROR)
+REASONS = (*REASON_CODES, CRASH_LOOP, OUTPUT_TOO_LARGE, INTERNAL_ERROR)
 
 log = logging.getLogger(__name__)
-
-
-def require_value(value: bytes | None) -> bytes:
-    if value is None:
-        raise InvalidEventError(TOMBSTONE, "the record has no value")
-    return value
 
 
 def internal_error(error: Exception) -> InvalidEventError:

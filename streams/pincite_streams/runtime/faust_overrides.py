@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, cast
 import aiokafka
 import faust
 from aiokafka.coordinator.assignors.roundrobin import RoundRobinPartitionAssignor
-from aiokafka.errors import CommitFailedError, IllegalStateError
+from aiokafka.errors import BrokerResponseError, CommitFailedError, IllegalStateError, KafkaError
 from aiokafka.structs import OffsetAndMetadata, TopicPartition
 from faust.tables import TableManager
 from faust.transport.drivers import aiokafka as driver
@@ -81,14 +81,25 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
         await consumer._coordinator.ensure_coordinator_known()
         return dict(await consumer.end_offsets(_native(partitions))) if partitions else {}
 
+    def raise_fatal_errors(self) -> None:
+        """Faust never looks, so after a fatal error in the group it stays alive and idle."""
+        consumer = self._ensure_consumer()
+        coordinator = consumer._coordinator
+        for task in (consumer._fetcher.error_future, coordinator._coordination_task):
+            if task.done():
+                task.result()
+        try:
+            coordinator.check_errors()
+        except KafkaError as error:
+            if isinstance(error, BrokerResponseError) and not error.retriable:
+                raise
+            # Such as a coordinator that is still loading: aiokafka's heartbeat stops until it rejoins.
+            coordinator.request_rejoin()
+
     async def fetch(self, partitions: set[Partition], seeks: dict[Partition, int], room: int) -> Fetched:
         """Records of one assignment only, and little more than `room` bytes of them."""
         consumer = self._ensure_consumer()
-        # Faust never looks, so after a fatal group error it stays alive and idle.
-        consumer._coordinator.check_errors()
         fetcher, state = consumer._fetcher, consumer._subscription
-        if fetcher.error_future.done():
-            fetcher.error_future.result()
         assignment = state.subscription.assignment
 
         def is_current() -> bool:
@@ -213,6 +224,10 @@ class Consumer(driver.Consumer):
         cursors = self.ledger.cursors
         for partition, end in (await self._thread.call_thread(self._thread.read_ends, list(cursors))).items():
             cursors[partition].ends_at(end)
+
+    async def raise_fatal_errors(self) -> None:
+        if self.started and getattr(self._thread._consumer, "_coordinator", None):
+            await self._thread.call_thread(self._thread.raise_fatal_errors)
 
     async def verify_all_partitions_active(self) -> None:
         """Faust's stall warnings rest on its own acknowledgements; /healthz takes their place."""

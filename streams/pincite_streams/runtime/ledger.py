@@ -5,8 +5,9 @@ import re
 from collections import deque
 from typing import NamedTuple
 
-# More records than a process gets through between two commits.
-SUSPECT_RECORDS = 2_000
+# About as many records as a process gets through between two commits, and so may have died on.
+WATCHED_RECORDS = 2_000
+BLOCK_RECORDS = 100
 # What Python's objects for one record weigh, so that tiny records fill the buffer too.
 RECORD_OVERHEAD_BYTES = 1_024
 
@@ -28,8 +29,9 @@ class Commit(NamedTuple):
 class Cursor:
     """One partition, for as long as this process owns it.
 
-    The note on a commit counts the tries at that offset which never finished. It lies in Kafka, so
-    whoever owns the partition next can tell that the owner before it died there.
+    The note on a commit counts unfinished tries. It lies in Kafka, where the next owner finds it.
+    The start of a backlog is watched: each block of it is noted as tried before it is begun. If a
+    process dies in a block, its records are suspects, and each of them is noted by itself.
     """
 
     def __init__(self, partition: Partition, committed: Commit) -> None:
@@ -38,13 +40,14 @@ class Cursor:
         self.position = committed.offset
         self.end: int | None = None
         self.sought = False
-        self.started = False
         self.open = True
         self._unconfirmed: deque[int] = deque()
         note = _TRIES_NOTE.fullmatch(committed.note)
         self._tries = int(note[1]) if note else 0
         self._tries_offset = committed.offset
-        self._suspect_end = committed.offset + SUSPECT_RECORDS if note else 0
+        self._suspect_end = committed.offset + BLOCK_RECORDS if note else 0
+        self._watched_end = committed.offset + WATCHED_RECORDS
+        self._block_end = 0
 
     def fetched(self, offsets: list[int], position: int) -> None:
         """`position` may lie past the last record: transaction markers and aborted records are gaps."""
@@ -55,6 +58,7 @@ class Cursor:
         if self.end is None:
             # A record that was written after the last owner died cannot have killed it.
             self._suspect_end = min(self._suspect_end, end)
+            self._watched_end = min(self._watched_end, end)
         self.end = end
 
     def confirm(self, offset: int) -> None:
@@ -65,8 +69,19 @@ class Cursor:
     def is_suspect(self, offset: int) -> bool:
         return offset < self._suspect_end
 
+    def starts_block(self, offset: int) -> bool:
+        return self._block_end <= offset < self._watched_end
+
+    def note_block(self, offset: int) -> None:
+        self._block_end = min(offset + BLOCK_RECORDS, self._watched_end)
+
+    def close(self) -> None:
+        """No further record is started, and a block that is left in good order is no evidence."""
+        self.open = False
+        self._block_end = self._watched_end = 0
+
     def tries(self, offset: int) -> int:
-        at_least = 1 if self.is_suspect(offset) else 0
+        at_least = 1 if offset < max(self._suspect_end, self._block_end) else 0
         return max(at_least, self._tries if offset == self._tries_offset else 0)
 
     def set_tries(self, offset: int, tries: int) -> None:
@@ -109,9 +124,8 @@ class Ledger:
         return self.buffer_bytes - self._held_bytes
 
     def close(self) -> None:
-        """No further record of these cursors is started; those in hand may still be confirmed."""
         for cursor in self.cursors.values():
-            cursor.open = False
+            cursor.close()
 
     def clear(self) -> None:
         self.cursors = {}

@@ -6,7 +6,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, ProcessCollecto
 from prometheus_client.core import GaugeMetricFamily
 
 import pincite
-from pincite_streams.runtime.dead_letters import STREAM_REASONS
+from pincite_streams.runtime.dead_letters import REASONS
 from pincite_streams.runtime.health import Health
 
 
@@ -18,7 +18,7 @@ class StreamMetrics:
         self._dead_letters = Counter(
             "pincite_dead_letters", "Records sent to the dead-letter topic.", ["reason"], registry=registry
         )
-        for reason in STREAM_REASONS:
+        for reason in REASONS:
             self._dead_letters.labels(reason)
         self._committed = Counter(
             "pincite_committed_records", "How far the committed offsets have advanced.", registry=registry

@@ -117,6 +117,7 @@ class Service:
             await building
         self.spawn(self._report_health())
         self.spawn(self._poll_broker())
+        self.spawn(self._watch_for_errors())
         await self.app.start()
 
     async def _stop(self) -> None:
@@ -173,11 +174,16 @@ class Service:
     async def _report_health(self) -> None:
         while True:
             stopping = self._stopping.is_set()
-            if self.app.crashed and not stopping:
-                raise self.app.crash_reason or StreamsError("Faust stopped")
             lag = {partition: cursor.lag for partition, cursor in self.app.ledger.cursors.items()}
             self.health.report(consuming=self.app.reader.consuming, lag=lag, stopping=stopping)
             await asyncio.sleep(_REPORT_SECONDS)
+
+    async def _watch_for_errors(self) -> None:
+        while not self._stopping.is_set():
+            if self.app.crashed:
+                raise self.app.crash_reason or StreamsError("Faust stopped")
+            await self.app.reader.raise_fatal_errors()
+            await asyncio.sleep(_BROKER_POLL_SECONDS)
 
     async def _poll_broker(self) -> None:
         while not self._stopping.is_set():

@@ -17,7 +17,7 @@ from pincite_schemas import (
     VerdictCounts,
     decode_answer,
 )
-from pincite_streams.runtime.dead_letters import internal_error, require_value
+from pincite_streams.runtime.dead_letters import internal_error
 
 
 class Outcome(NamedTuple):
@@ -34,7 +34,7 @@ class Processor:
     def process(self, value: bytes | None, produced_at: float | None = None) -> Outcome:
         """Cite one record, or raise the `InvalidEventError` that its dead letter will carry."""
         try:
-            event = decode_answer(require_value(value), self._limits)
+            event = decode_answer(value, self._limits)
             started = time.perf_counter()
             citation = self._citer.cite(event)
             timings = Timings(round(time.perf_counter() - started, 6), _age(event, produced_at))
@@ -77,8 +77,8 @@ def metrics_event(event: AnswerEvent, citation: CitationEvent, timings: Timings)
 
 
 def _age(event: AnswerEvent, produced_at: float | None) -> float | None:
-    """Seconds since `created_at`, or since the record was produced if that is absent or has no zone."""
-    if event.created_at is not None and event.created_at.tzinfo is not None:
+    """Seconds since `created_at`, or since the record was produced if the event has none."""
+    if event.created_at is not None:
         produced_at = event.created_at.timestamp()
     if produced_at is None or produced_at < 0:
         return None

@@ -1,0 +1,77 @@
+"""Compares what went into the topics with what came out. It shares no code with pincite.
+
+A record is anything with `topic`, `partition`, `offset`, `key` and `value`.
+"""
+
+import json
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Findings:
+    inputs: int = 0
+    cited: int = 0
+    repeats: int = 0
+    dead_letters: Counter = field(default_factory=Counter)
+    faults: list = field(default_factory=list)
+
+
+def check_delivery(inputs, citations, metrics, dead_letters):
+    """Each input has both of its events or a dead letter; repeats are identical; nothing is invented."""
+    cited = _values_by(citations, lambda event: event["answer_id"])
+    measured = _values_by(metrics, lambda event: event["answer_id"])
+    dead = _values_by(dead_letters, lambda letter: _origin(**letter["origin"]))
+    findings = Findings(inputs=len(inputs), cited=len(cited), repeats=len(citations) - len(cited))
+    findings.dead_letters.update(json.loads(letters[0])["reason"] for letters in dead.values())
+    answer_ids, origins = set(), set()
+    for record in inputs:
+        answer_id, origin = _answer_id(record), _origin(record.topic, record.partition, record.offset)
+        answer_ids.add(answer_id)
+        origins.add(origin)
+        found = (answer_id in cited, answer_id in measured, origin in dead)
+        if found not in ((True, True, False), (False, False, True)):
+            findings.faults.append(f"{origin} ({answer_id}) has (citation, metrics, dead letter) = {found}")
+    for name, values in [*cited.items(), *dead.items()]:
+        if len(set(values)) > 1:
+            findings.faults.append(f"the repeats of {name} differ")
+    for name in ((cited.keys() | measured.keys()) - answer_ids) | (dead.keys() - origins):
+        findings.faults.append(f"{name} has an output but no input")
+    return findings
+
+
+def check_counts(inputs, citations, document_stats):
+    """The faults in the documents' latest figures. A document is cited if it holds the answer verbatim."""
+    delivered = {json.loads(record.value)["answer_id"] for record in citations}
+    events = {_answer_id(record): record.value for record in inputs if _answer_id(record) in delivered}
+    retrieved, cited = Counter(), Counter()
+    for event in map(json.loads, events.values()):
+        claim = event["answer"].replace(" [1]", "")
+        retrieved.update({source["id"] for source in event["sources"]})
+        cited.update({source["id"] for source in event["sources"] if claim in source["text"]})
+    expected = {name: (retrieved[name], cited[name]) for name in retrieved}
+    stats = [json.loads(record.value) for record in document_stats]
+    latest = {row["document_id"]: (row["retrieved_count"], row["cited_count"]) for row in stats}
+    return [
+        f"{name}: (retrieved, cited) is {latest.get(name)}, expected {expected.get(name)}"
+        for name in sorted(expected.keys() | latest.keys())
+        if latest.get(name) != expected.get(name)
+    ]
+
+
+def _values_by(records, name_of):
+    values = defaultdict(list)
+    for record in records:
+        values[name_of(json.loads(record.value))].append(record.value)
+    return values
+
+
+def _origin(topic, partition, offset):
+    return f"{topic}[{partition}]@{offset}"
+
+
+def _answer_id(record):
+    try:
+        return json.loads(record.value)["answer_id"]
+    except (TypeError, ValueError, KeyError):
+        return None

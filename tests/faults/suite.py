@@ -1,0 +1,108 @@
+"""The seeded fault suite. `python -m tests.faults.suite` runs the long form."""
+
+import argparse
+import random
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+from tests.faults.checker import check_counts, check_delivery
+from tests.faults.pipeline import FAULTS, Pipeline
+from tests.support.brokers import local_cluster
+from tests.support.workers import answer, answers, long_answer
+
+# A dead node is noticed within seconds, so that the suite spends its time on faults and not on waiting.
+CLUSTER = {"broker.session.timeout.ms": 4000, "broker.heartbeat.interval.ms": 500}
+CODECS = (None, "gzip", "snappy", "lz4", "zstd")
+# The least work in a round, so that its fault always falls among records in flight.
+ROUND_SECONDS = 4
+
+
+def run_suite(directory, seed, answer_count, fault_count, poison_count, report=print):
+    """Send the answers in rounds, one fault a round, and return the checker's findings."""
+    chance = random.Random(seed)
+    faults = [FAULTS[number % len(FAULTS)] for number in range(fault_count)]
+    chance.shuffle(faults)
+    poisoned = chance.sample(range(fault_count), poison_count)
+    planted = Counter()
+    with local_cluster(directory, 3, CLUSTER) as nodes, Pipeline(nodes, directory, chance) as pipeline:
+        pipeline.wait_until_caught_up()
+        for number, fault in enumerate(faults):
+            numbers = range(answer_count * number // fault_count, answer_count * (number + 1) // fault_count)
+            planted += _send_round(pipeline, numbers, poison=number in poisoned)
+            started = time.monotonic()
+            fault(pipeline)
+            pipeline.wait_until_caught_up()
+            name = fault.__name__.replace("_", " ") + (", with a poison record" if number in poisoned else "")
+            report(f"{number + 1:3}  {name:60}  caught up after {time.monotonic() - started:5.1f} s")
+        findings = _check(pipeline)
+    if findings.dead_letters != planted:
+        findings.faults.append(f"the dead letters are {findings.dead_letters}, expected {planted}")
+    return findings
+
+
+def _send_round(pipeline, numbers, poison):
+    """Good answers, some bad records and a transaction of each kind. Returns the dead letters to expect."""
+    chance, topic, first = pipeline.random, pipeline.topics.answers, numbers[0]
+    good = answers(numbers, question=f"sleep {ROUND_SECONDS / len(numbers):.5f}")
+    bad = {
+        "tombstone": (b"gone", None),
+        "invalid_json": (None, b'{"answer_id": "cut short'),
+        "unsupported_schema_version": answer(first, answer_id=f"newer-{first}", schema_version=99),
+        "output_too_large": long_answer(first, 1500, answer_id=f"large-{first}"),
+        "internal_error": answer(first, answer_id=f"bug-{first}", question="raise"),
+    }
+    if poison:
+        bad["crash_loop"] = answer(first, answer_id=f"poison-{first}", question="die")
+    plain = [(key if chance.random() < 0.9 else None, value) for key, value in good[10:]] + list(bad.values())
+    chance.shuffle(plain)
+    aborted = [answer(number, answer_id=f"aborted-{number}") for number in numbers[:10]]
+    pipeline.records.send_in_transactions(topic, [(aborted, False), (good[:10], True)])
+    pipeline.records.send(topic, plain, compression_type=chance.choice(CODECS), enable_idempotence=True)
+    time.sleep(chance.uniform(0, 0.5))
+    return Counter(bad.keys())
+
+
+def _check(pipeline):
+    read, topics = pipeline.records.read, pipeline.topics
+    inputs, citations = read(topics.answers), read(topics.citations)
+    findings = check_delivery(inputs, citations, read(topics.metrics), read(topics.dead_letter))
+
+    def analytics_caught_up():
+        consumed = {partition.topic for partition in pipeline.records.commits("faults.analytics")}
+        # In the order in which records flow, so that none is between two topics.
+        ordered = [topics.metrics, *(consumed - {topics.metrics})]
+        return all(pipeline.records.lag("faults.analytics", topic) == 0 for topic in ordered)
+
+    pipeline.wait(analytics_caught_up, "analytics to catch up")
+    with suppress(AssertionError):
+        pipeline.wait(lambda: not check_counts(inputs, citations, read(topics.document_stats)), "counts", 2)
+    findings.faults += check_counts(inputs, citations, read(topics.document_stats))
+    return findings
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--answers", type=int, default=100_000)
+    parser.add_argument("--faults", type=int, default=3 * len(FAULTS))
+    parser.add_argument("--poison", type=int, default=2, help="records that kill the worker")
+    parser.add_argument("--keep", type=Path, help="a folder in which to keep the logs and the brokers' data")
+    options = parser.parse_args()
+    sys.stdout.reconfigure(line_buffering=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        directory = options.keep or Path(scratch)
+        findings = run_suite(directory, options.seed, options.answers, options.faults, options.poison)
+    print(
+        f"{findings.inputs} records in; {findings.cited} cited; {findings.repeats} repeated citation events"
+    )
+    print(f"dead letters: {dict(findings.dead_letters)}")
+    print("\n".join(findings.faults[:50]) or "nothing lost, repeats identical, document counts exact")
+    return bool(findings.faults)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

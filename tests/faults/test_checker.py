@@ -1,0 +1,55 @@
+"""The checker must see each kind of fault, or the suite proves nothing."""
+
+import json
+from types import SimpleNamespace
+
+import pytest
+
+from tests.faults.checker import check_counts, check_delivery
+
+
+def record(value, offset=0):
+    return SimpleNamespace(topic="in", partition=0, offset=offset, value=json.dumps(value).encode())
+
+
+def letter(offset):
+    return record({"reason": "bad", "origin": {"topic": "in", "partition": 0, "offset": offset}})
+
+
+def stats(name, retrieved, cited):
+    return record({"document_id": name, "retrieved_count": retrieved, "cited_count": cited})
+
+
+SOURCES = [{"id": "x", "text": "Yes. It is."}, {"id": "x", "text": "No."}, {"id": "y", "text": "No."}]
+INPUTS = [record({"answer_id": "a", "answer": "It is [1].", "sources": SOURCES}), record("junk", offset=1)]
+EVENT = record({"answer_id": "a"})
+
+
+def test_identical_repeats_are_no_fault():
+    findings = check_delivery(INPUTS, [EVENT, EVENT], [EVENT], [letter(1)])
+    assert (findings.faults, findings.repeats, findings.dead_letters) == ([], 1, {"bad": 1})
+
+
+@pytest.mark.parametrize(
+    ("citations", "metrics", "letters"),
+    [
+        pytest.param([], [EVENT], [letter(1)], id="lost citation"),
+        pytest.param([EVENT], [], [letter(1)], id="lost metrics"),
+        pytest.param([EVENT], [EVENT], [], id="lost dead letter"),
+        pytest.param([EVENT], [EVENT], [letter(0), letter(1)], id="both outcomes"),
+        pytest.param(
+            [EVENT, record({"answer_id": "a", "more": 1})], [EVENT], [letter(1)], id="unlike repeat"
+        ),
+        pytest.param([EVENT, record({"answer_id": "aborted"})], [EVENT], [letter(1)], id="invented event"),
+        pytest.param([EVENT], [EVENT], [letter(1), letter(2)], id="invented dead letter"),
+    ],
+)
+def test_a_fault_in_delivery_is_found(citations, metrics, letters):
+    assert len(check_delivery(INPUTS, citations, metrics, letters).faults) == 1
+
+
+def test_only_the_latest_exact_counts_pass():
+    exact = [stats("x", 1, 1), stats("y", 1, 0)]
+    assert check_counts(INPUTS * 2, [EVENT], [stats("x", 0, 0), *exact]) == []
+    assert len(check_counts(INPUTS, [EVENT], [*exact, stats("x", 2, 1)])) == 1
+    assert len(check_counts(INPUTS, [EVENT], exact[:1])) == 1

@@ -1,0 +1,128 @@
+"""Plain Kafka operations for tests that are not async. Nothing here knows pincite's events."""
+
+import asyncio
+from contextlib import asynccontextmanager
+from functools import wraps
+
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
+from aiokafka.admin import AIOKafkaAdminClient, NewPartitions
+from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
+
+MAX_RECORD_BYTES = 16 * 1024 * 1024
+
+
+def blocking(function):
+    @wraps(function)
+    def run(*arguments, **options):
+        return asyncio.run(asyncio.wait_for(function(*arguments, **options), 300))
+
+    return run
+
+
+class Records:
+    """One cluster's records, offsets and topic settings."""
+
+    def __init__(self, broker):
+        self.servers = broker.split(",")
+
+    def producer(self, **options):
+        options = {
+            "acks": "all",
+            "max_request_size": MAX_RECORD_BYTES,
+            "max_batch_size": 256 * 1024,
+        } | options
+        return AIOKafkaProducer(bootstrap_servers=self.servers, **options)
+
+    def consumer(self, **options):
+        return AIOKafkaConsumer(bootstrap_servers=self.servers, fetch_max_wait_ms=50, **options)
+
+    @asynccontextmanager
+    async def admin(self):
+        admin = AIOKafkaAdminClient(bootstrap_servers=self.servers, request_timeout_ms=10_000)
+        try:
+            await admin.start()
+            yield admin
+        finally:
+            await admin.close()
+
+    @blocking
+    async def send(self, topic, records, partition=None, **options):
+        """Send (key, value) pairs."""
+        async with self.producer(**options) as producer:
+            await asyncio.gather(
+                *[await producer.send(topic, value, key, partition) for key, value in records]
+            )
+
+    @blocking
+    async def send_in_transactions(self, topic, transactions):
+        """Send each (records, commit) pair as one transaction, which is aborted unless `commit`."""
+        async with self.producer(transactional_id=topic) as producer:
+            for records, commit in transactions:
+                await producer.begin_transaction()
+                await asyncio.gather(*[await producer.send(topic, value, key) for key, value in records])
+                await (producer.commit_transaction() if commit else producer.abort_transaction())
+
+    @blocking
+    async def read(self, topic):
+        """Every committed record that the topic holds now."""
+        async with self.consumer(isolation_level="read_committed", auto_offset_reset="earliest") as consumer:
+            ends = await self.assign(consumer, topic)
+            records = []
+            while [tp for tp, end in ends.items() if await consumer.position(tp) < end]:
+                for batch in (await consumer.getmany(timeout_ms=100)).values():
+                    records += batch
+            return records
+
+    async def assign(self, consumer, topic):
+        """Give the consumer every partition of the topic, and return their end offsets."""
+        async with self.admin() as admin:
+            [layout] = await admin.describe_topics([topic])
+        partitions = [TopicPartition(topic, partition["partition"]) for partition in layout["partitions"]]
+        consumer.assign(partitions)
+        return await consumer.end_offsets(partitions)
+
+    @blocking
+    async def count(self, topic):
+        """The sum of the topic's end offsets."""
+        async with self.consumer() as consumer:
+            return sum((await self.assign(consumer, topic)).values())
+
+    @blocking
+    async def commits(self, group):
+        async with self.admin() as admin:
+            return await admin.list_consumer_group_offsets(group)
+
+    def committed(self, group, topic):
+        """The sum of the group's committed offsets."""
+        return sum(max(0, at.offset) for tp, at in self.commits(group).items() if tp.topic == topic)
+
+    def lag(self, group, topic):
+        return self.count(topic) - self.committed(group, topic)
+
+    @blocking
+    async def leaders(self, topic):
+        async with self.admin() as admin:
+            [layout] = await admin.describe_topics([topic])
+        return [partition["leader"] for partition in layout["partitions"]]
+
+    @blocking
+    async def add_partitions(self, topic, total):
+        async with self.admin() as admin:
+            await admin.create_partitions({topic: NewPartitions(total)})
+
+    @blocking
+    async def configure(self, topic, changes):
+        """Change some of a topic's settings, and return once the broker shows them."""
+        changes = {name: str(value) for name, value in changes.items()}
+        async with self.admin() as admin:
+            kept = await _own_settings(admin, topic)
+            await admin.alter_configs([ConfigResource(ConfigResourceType.TOPIC, topic, kept | changes)])
+            while not changes.items() <= (await _own_settings(admin, topic)).items():
+                await asyncio.sleep(0.05)
+
+
+async def _own_settings(admin, topic):
+    set_on_topic = 1
+    [response] = await admin.describe_configs([ConfigResource(ConfigResourceType.TOPIC, topic)])
+    entries = response.to_object()["resources"][0]["config_entries"]
+    return {e["config_names"]: e["config_value"] for e in entries if e["config_source"] == set_on_topic}

@@ -1,0 +1,30 @@
+"""On a worker's PYTHONPATH, this lets an answer's `question` tell the aligner how to misbehave."""
+
+import ctypes
+import os
+import signal
+import time
+
+from pincite import Citer
+
+_cite = Citer.cite
+
+
+def _rigged_cite(self, event):
+    order, _, argument = (event.question or "").partition(" ")
+    if order == "die":
+        os.kill(os.getpid(), signal.SIGKILL)
+    elif order == "raise":
+        raise KeyError(event.answer)
+    elif order == "sleep":
+        time.sleep(float(argument))
+    elif order == "hold-gil":
+        ctypes.PyDLL(None).sleep(int(argument))
+    elif order == "wait-for":
+        print("waiting for", argument, flush=True)
+        while not os.path.exists(argument):
+            time.sleep(0.05)
+    return _cite(self, event)
+
+
+Citer.cite = _rigged_cite
