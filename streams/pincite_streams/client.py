@@ -1,7 +1,7 @@
 """The client for RAG applications: answers and feedback in, citations out."""
 
 import logging
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncGenerator, Mapping
 from typing import Any, Self
 
 from pincite_schemas import (
@@ -79,7 +79,7 @@ class Client:
 
     async def citations(
         self, *, group: str | None = None, from_beginning: bool = True
-    ) -> AsyncIterator[CitationEvent]:
+    ) -> AsyncGenerator[CitationEvent, None]:
         """Citation events, until the client stops.
 
         With a `group`, an event is committed only after the loop's body has finished with it, and the next

@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 _POLL_MS = 500
 _BATCH_RECORDS = 200
-_METADATA_AGE_MS = 10_000
+_METADATA_AGE_MS = 5_000
 
 
 class Record(NamedTuple):
@@ -83,7 +83,11 @@ class Follower:
         self._closed = True
         with suppress(TimeoutError, KafkaError):
             await asyncio.wait_for(self._commit(), self._kafka.connect_timeout)
-        await self._consumer.stop()
+        stopping = asyncio.create_task(self._consumer.stop())
+        await asyncio.wait([stopping], timeout=self._kafka.connect_timeout)
+        if stopping.cancel() or stopping.cancelled():
+            # During an outage aiokafka's `stop` can hang, or end early with its fetcher's cancellation.
+            await self._consumer._client.close()
 
     @property
     def found_topic(self) -> bool:

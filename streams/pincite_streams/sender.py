@@ -111,9 +111,14 @@ class Sender:
 
 async def _stop(producer: Any) -> None:
     """Flush and stop. An idempotent producer would retry for ever, and has no public way to give up."""
-    stopping = asyncio.create_task(producer.stop())
-    await asyncio.wait([stopping], timeout=_CLOSE_SECONDS)
-    if not stopping.done():
-        producer._message_accumulator.fail_all(KafkaError("closed before the broker confirmed the record"))
+    try:
+        await asyncio.wait_for(producer.flush(), _CLOSE_SECONDS)
+    except TimeoutError:
+        retrying = producer._sender.sender_task
+        # The first cancellation waits for the requests in flight; the second does not.
+        while retrying.cancel():
+            await asyncio.wait([retrying], timeout=1)
         await producer.client.close()
-    await stopping
+        producer._closed = True
+    else:
+        await producer.stop()

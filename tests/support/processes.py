@@ -5,9 +5,20 @@ import subprocess
 import sys
 import time
 
+import psutil
+
 from pincite_streams.processes import free_port, start_child, stop_child
 
-__all__ = ["PINCITE", "Process", "clean_environment", "free_port", "kafka_flags", "run_pincite", "wait_until"]
+__all__ = [
+    "PINCITE",
+    "Process",
+    "clean_environment",
+    "free_port",
+    "has_ended",
+    "kafka_flags",
+    "run_pincite",
+    "wait_until",
+]
 
 PINCITE = [sys.executable, "-m", "pincite_streams"]
 
@@ -50,6 +61,14 @@ def wait_until(condition, what, timeout=120, interval=0.1):
         assert time.monotonic() < deadline, f"waited {timeout} s for {what}"
         time.sleep(interval)
     return value
+
+
+def has_ended(process):
+    """For a `psutil.Process`, which nobody may have reaped yet."""
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 class Process:

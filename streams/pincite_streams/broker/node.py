@@ -1,10 +1,12 @@
 """One Kafka node, both broker and controller, as a child process."""
 
+import fcntl
 import re
 import secrets
 import subprocess
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -20,6 +22,8 @@ _JAVA_OPTIONS = (
     # The quick compiler and the simplest collector start sooner and leave the cores to the workers.
     "-XX:TieredStopAtLevel=1",
     "-XX:+UseSerialGC",
+    # A killed JVM would leave its statistics file behind.
+    "-XX:-UsePerfData",
     "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
     "-Dorg.slf4j.simpleLogger.log.kafka.server.KafkaRaftServer=info",
 )
@@ -93,6 +97,7 @@ class LocalBroker:
         check_port(self.port)
         command = [java, *_JAVA_OPTIONS, "-cp", str(install_kafka() / "*")]
         self.data_dir.mkdir(parents=True, exist_ok=True)
+        self._check_unused()
         configuration = self._write_configuration()
         if not (self.data_dir / "topics" / "meta.properties").exists():
             tool = [
@@ -131,6 +136,14 @@ class LocalBroker:
         if self._process is not None:
             self._process.kill()
             self._process.wait()
+
+    def _check_unused(self) -> None:
+        """Kafka locks its directory too, but only after we would have overwritten the other's files."""
+        with suppress(FileNotFoundError), (self.data_dir / "topics" / ".lock").open("r+") as lock:
+            try:
+                fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except OSError:
+                raise LocalBrokerError(f"another broker is using {self.data_dir}") from None
 
     def _write_configuration(self) -> Path:
         controller = f"{LOOPBACK}:{free_port()}"

@@ -18,6 +18,7 @@ from pincite_streams.broker import KAFKA_VERSION, LocalBroker
 from pincite_streams.cli.broker import announce_download
 from pincite_streams.cli.output import warn
 from pincite_streams.client import Client
+from pincite_streams.connection import check_connection
 from pincite_streams.demo.examples import example_answers, send_traffic
 from pincite_streams.demo.pipeline import Pipeline
 from pincite_streams.errors import LocalBrokerError, SettingsError, StreamsError
@@ -82,15 +83,18 @@ def _open_pipeline(
     directory = Path(stack.enter_context(TemporaryDirectory(prefix="pincite-demo-")))
     users_broker = settings.given(KafkaSettings, "broker") is not None
     users_topics = users_broker and settings.given(KafkaSettings, "topic_prefix") is not None
-    if not users_broker:
+    if users_broker:
+        asyncio.run(check_connection(kafka))
+    else:
         kafka = KafkaSettings(
             broker=_start_broker(stack, directory), topic_prefix=kafka.topic_prefix, partitions=1
         )
-    elif not users_topics:
+    throwaway = users_broker and not users_topics
+    if throwaway:
         # Topics of its own keep the demo's worker away from real traffic.
         kafka = replace(kafka, topic_prefix=f"pincite-demo-{secrets.token_hex(4)}", partitions=1)
     pipeline = Pipeline(kafka, config, limits, directory, disposable=not users_topics)
-    if users_broker and not users_topics:
+    if throwaway:
         stack.callback(pipeline.delete_topics)
     warn(f"running a Faust worker on Kafka at {kafka.broker}, with the topics {kafka.topic_prefix}.*")
     return stack.enter_context(pipeline)

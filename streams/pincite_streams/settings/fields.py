@@ -38,13 +38,16 @@ class Field(NamedTuple):
         return isinstance(self.shape, inspect.CollectionType)
 
     def convert(self, value: object, origin: str) -> Any:
-        """The value in the field's type. `origin` is how the user spelt the setting."""
+        """The value, or the text of one, in the field's type. `origin` is how the user spelt the setting."""
         if isinstance(value, str) and self.is_list:
             value = [item.strip() for item in value.split(",") if item.strip()]
         elif isinstance(value, str) and self.is_switch:
             value = _BOOLEAN_WORDS.get(value.lower(), value)
+        return self.check(value, origin, strict=False)
+
+    def check(self, value: object, origin: str, *, strict: bool = True) -> Any:
         try:
-            return msgspec.convert(value, self.annotation, strict=False)
+            return msgspec.convert(value, self.annotation, strict=strict)
         except msgspec.ValidationError as error:
             problem = str(error).replace("`", "").removesuffix(", got str")
             if self.choices:

@@ -50,7 +50,7 @@ class KafkaSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
 
     def __post_init__(self) -> None:
         for field in fields_of(KafkaSettings).values():
-            field.convert(getattr(self, field.name), "KafkaSettings")
+            field.check(getattr(self, field.name), "KafkaSettings")
         self._check_names()
         self._check_security()
 

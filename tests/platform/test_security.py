@@ -1,0 +1,198 @@
+import asyncio
+import json
+import logging
+import re
+import urllib.error
+import urllib.request
+
+import pytest
+
+from pincite_streams import BrokerRefusedError, Client, SettingsError
+from pincite_streams.connection import check_connection
+from pincite_streams.settings import as_variables
+from tests.support.async_records import answer, read_records, write_records
+from tests.support.brokers import require_local_broker
+from tests.support.certificates import Authority
+from tests.support.processes import free_port, run_pincite, wait_until
+from tests.support.requirements import ROOT
+from tests.support.secured_broker import KEY_PASSWORD, PASSWORD, SecuredBroker
+
+pytestmark = pytest.mark.kafka
+
+WAYS = ["tls", "mutual", "plain", "scram-512", "scram-256"]
+
+
+@pytest.fixture(scope="module")
+def secured(tmp_path_factory):
+    require_local_broker()
+    broker = SecuredBroker(tmp_path_factory.mktemp("secured"))
+    broker.node.start()
+    yield broker
+    broker.node.kill()
+
+
+def figures(port, document):
+    try:
+        with urllib.request.urlopen(f"http://127.0.0.1:{port}/documents/{document}", timeout=10) as reply:
+            return json.load(reply)
+    except OSError:
+        return {}
+
+
+async def run_pipeline(spawn, tmp_path, application, worker, analytics):
+    """An answer and a vote go through both apps, each under its own settings. Returns the apps' logs."""
+    port, debug = free_port(), {"PINCITE_LOG_LEVEL": "debug"}
+    apps = [
+        spawn("worker", "--metrics-port", free_port(), env=as_variables(worker) | debug),
+        spawn(
+            "analytics", "--port", port, "--data-dir", tmp_path / "data", env=as_variables(analytics) | debug
+        ),
+    ]
+    async with Client(application) as client, asyncio.timeout(120):
+        await client.send_answer(answer("a", {"id": "lease", "text": "The notice period is 90 days."}))
+        await client.send_feedback({"event_id": "e", "type": "helpful", "document_id": "lease"})
+        cited = await anext(client.citations(group=f"{application.topic_prefix}.application"))
+    assert cited.spans[0].status == "supported"
+
+    def counted():
+        assert [app.poll() for app in apps] == [None, None]
+        found = figures(port, "lease")
+        return found.get("cited_count") == found.get("feedback_positive") == 1
+
+    wait_until(counted, "the document's figures")
+    return "".join(app.output for app in apps)
+
+
+@pytest.mark.parametrize("way", WAYS)
+async def test_every_program_works_through_a_secured_listener(secured, way, prefix, spawn, tmp_path):
+    kafka = secured.settings(way, topic_prefix=prefix)
+    logs = await run_pipeline(spawn, tmp_path, kafka, kafka, kafka)
+    tail = run_pincite("tail", "--no-follow", env=as_variables(kafka))
+    assert json.loads(tail.stdout)["answer_id"] == "a"
+    assert kafka.broker in logs
+    assert PASSWORD not in logs and KEY_PASSWORD not in logs
+
+
+def documented_acls():
+    """The rows of the table in the manual, so that the manual is what is tested."""
+    for row in re.findall(r"^\| `(\w+)` \|(.+)\|$", (ROOT / "docs/security.md").read_text(), re.M):
+        if len(cells := row[1].split("|")) == 3:
+            operations, kind, names = cells
+            for operation in re.findall(r"\w+", operations):
+                yield from ((row[0], operation, kind.strip(), name) for name in re.findall(r"`(.+?)`", names))
+
+
+async def test_the_documented_acls_are_enough(secured, prefix, spawn, tmp_path):
+    for user, operation, kind, name in documented_acls():
+        await secured.grant(user, operation, kind, name.replace("pincite", prefix))
+    application, worker, analytics, operator = (
+        secured.settings("plain", topic_prefix=prefix, sasl_username=user)
+        for user in ("application", "worker", "analytics", "operator")
+    )
+    assert run_pincite("topics", env=as_variables(operator)).returncode == 0
+    await write_records(application, f"{prefix}.answers", b"not JSON")
+    await run_pipeline(spawn, tmp_path, application, worker, analytics)
+    assert run_pincite("replay", env=as_variables(operator)).stdout == "invalid_json: 1 resent\n"
+
+
+async def test_a_user_without_rights_is_told_so(secured, prefix):
+    stranger = secured.settings("plain", topic_prefix=prefix, sasl_username="stranger")
+    async with Client(secured.settings("open", topic_prefix=prefix)) as admin, Client(stranger) as client:
+        await admin.send_answer(answer("allowed"))
+        with pytest.raises(BrokerRefusedError, match="not authorized to create"):
+            await client.send_answer(answer("hidden"))
+    await secured.grant("stranger", "Describe", "topic", f"{prefix}.answers")
+    async with Client(stranger) as client:
+        with pytest.raises(BrokerRefusedError, match="not authorized"):
+            await client.send_answer(answer("visible"))
+    assert len(await read_records(secured.settings("open"), f"{prefix}.answers")) == 1
+
+
+@pytest.mark.parametrize(
+    ("way", "changes", "cause"),
+    [
+        ("plain", {"sasl_password": "wrong"}, "wrong user name or password"),
+        ("scram-256", {"sasl_password": "wrong"}, "wrong user name or password"),
+        ("scram-512", {"sasl_username": "nobody"}, "wrong user name or password"),
+        ("scram-256", {"sasl_mechanism": "SCRAM-SHA-512"}, "set sasl_mechanism to SCRAM-SHA-256"),
+        ("tls", {"tls_ca_file": None}, "certificate failed verification"),
+        ("plain", {"tls_ca_file": None}, "certificate failed verification"),
+    ],
+)
+async def test_wrong_credentials_are_named(secured, way, changes, cause):
+    with pytest.raises(BrokerRefusedError, match=cause):
+        await check_connection(secured.settings(way, **changes))
+
+
+@pytest.mark.parametrize(
+    ("way", "listener", "cause"),
+    [
+        ("open", "TLS", "requires TLS"),
+        ("open", "MUTUAL", "requires TLS"),
+        ("open", "SASLCLEAR", "security_protocol to SASL_PLAINTEXT"),
+        ("tls", "OPEN", "has no TLS"),
+        ("tls", "MUTUAL", "requires a TLS client certificate"),
+        ("tls", "SASLTLS", "security_protocol to SASL_SSL"),
+        ("plain", "TLS", "has no SASL"),
+        ("plain", "SASLCLEAR", "has no TLS"),
+        ("scram-256", "SASLTLS", "requires TLS"),
+        ("scram-256", "OPEN", "has no SASL"),
+    ],
+)
+async def test_a_listener_of_another_kind_is_named(secured, way, listener, cause):
+    with pytest.raises(BrokerRefusedError, match=cause):
+        await check_connection(secured.settings(way, broker=secured.address[listener]))
+
+
+async def test_the_brokers_name_is_verified(secured):
+    by_name = secured.address["TLS"].replace("127.0.0.1", "localhost")
+    with pytest.raises(BrokerRefusedError, match="Hostname mismatch"):
+        await check_connection(secured.settings("tls", broker=by_name))
+
+
+async def test_a_foreign_or_expired_client_certificate_is_named(secured, tmp_path):
+    for certificate, key in (
+        Authority(tmp_path, "other").issue("foreign"),
+        secured.authority.issue("old", days=-1),
+    ):
+        with pytest.raises(BrokerRefusedError, match="refused the TLS client certificate"):
+            await check_connection(secured.settings("mutual", tls_cert_file=certificate, tls_key_file=key))
+
+
+async def test_unusable_files_are_named_by_setting(secured, tmp_path):
+    text = tmp_path / "text"
+    text.write_text("no certificate")
+    for changes, message in [
+        ({"tls_ca_file": str(tmp_path / "absent")}, "tls_ca_file: cannot read"),
+        ({"tls_ca_file": str(text)}, "tls_ca_file: .* holds no PEM"),
+        ({"tls_cert_file": str(text)}, "tls_cert_file: expected a PEM"),
+        ({"tls_key_password": None}, "tls_key_password: .* missing or wrong"),
+        ({"tls_key_password": "wrong"}, "tls_key_password: .* missing or wrong"),
+        ({"tls_key_file": secured.authority.issue("another")[1]}, "is not the key of"),
+    ]:
+        with pytest.raises(SettingsError, match=message):
+            await check_connection(secured.settings("mutual", **changes))
+
+
+@pytest.mark.parametrize("command", ["worker", "analytics", "topics", "produce"])
+def test_a_wrong_password_or_certificate_ends_the_command(secured, command, tmp_path):
+    flags = {
+        "worker": ["--metrics-port", free_port()],
+        "analytics": ["--port", free_port(), "--data-dir", tmp_path],
+        "produce": ["-"],
+    }.get(command, [])
+    for changes, cause in [
+        ({"sasl_password": "wrong-secret"}, "password"),
+        ({"tls_ca_file": None}, "certificate"),
+    ]:
+        result = run_pincite(command, *flags, env=as_variables(secured.settings("plain", **changes)))
+        assert result.returncode == 1
+        assert cause in result.stderr.splitlines()[-1]
+        assert "Traceback" not in result.stderr and "wrong-secret" not in result.stderr
+
+
+async def test_an_applications_debug_log_holds_no_password(secured, caplog):
+    caplog.set_level(logging.DEBUG)
+    await check_connection(secured.settings("plain"))
+    assert "SaslHandShake" in caplog.text
+    assert PASSWORD not in caplog.text
