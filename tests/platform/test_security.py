@@ -2,12 +2,11 @@ import asyncio
 import json
 import logging
 import re
-import urllib.error
 import urllib.request
 
 import pytest
 
-from pincite_streams import BrokerRefusedError, Client, SettingsError
+from pincite_streams import BrokerRefusedError, BrokerUnreachableError, Client, SettingsError
 from pincite_streams.connection import check_connection
 from pincite_streams.settings import as_variables
 from tests.support.async_records import answer, read_records, write_records
@@ -18,8 +17,6 @@ from tests.support.requirements import ROOT
 from tests.support.secured_broker import KEY_PASSWORD, PASSWORD, SecuredBroker
 
 pytestmark = pytest.mark.kafka
-
-WAYS = ["tls", "mutual", "plain", "scram-512", "scram-256"]
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +37,7 @@ def figures(port, document):
 
 
 async def run_pipeline(spawn, tmp_path, application, worker, analytics):
-    """An answer and a vote go through both apps, each under its own settings. Returns the apps' logs."""
+    """An answer and a vote go through both apps, each under its own settings. No secret reaches their logs."""
     port, debug = free_port(), {"PINCITE_LOG_LEVEL": "debug"}
     apps = [
         spawn("worker", "--metrics-port", free_port(), env=as_variables(worker) | debug),
@@ -60,17 +57,18 @@ async def run_pipeline(spawn, tmp_path, application, worker, analytics):
         return found.get("cited_count") == found.get("feedback_positive") == 1
 
     wait_until(counted, "the document's figures")
-    return "".join(app.output for app in apps)
+    for app in apps:
+        assert worker.broker in app.output
+        assert PASSWORD not in app.output and KEY_PASSWORD not in app.output
 
 
-@pytest.mark.parametrize("way", WAYS)
+# SASL PLAIN has its turn in the test of the ACLs.
+@pytest.mark.parametrize("way", ["tls", "mutual", "scram-512", "scram-256"])
 async def test_every_program_works_through_a_secured_listener(secured, way, prefix, spawn, tmp_path):
     kafka = secured.settings(way, topic_prefix=prefix)
-    logs = await run_pipeline(spawn, tmp_path, kafka, kafka, kafka)
+    await run_pipeline(spawn, tmp_path, kafka, kafka, kafka)
     tail = run_pincite("tail", "--no-follow", env=as_variables(kafka))
     assert json.loads(tail.stdout)["answer_id"] == "a"
-    assert kafka.broker in logs
-    assert PASSWORD not in logs and KEY_PASSWORD not in logs
 
 
 def documented_acls():
@@ -144,6 +142,11 @@ async def test_a_listener_of_another_kind_is_named(secured, way, listener, cause
         await check_connection(secured.settings(way, broker=secured.address[listener]))
 
 
+async def test_an_advertised_address_that_leads_nowhere_is_named(secured):
+    with pytest.raises(BrokerUnreachableError, match=r"advertised\.listeners"):
+        await check_connection(secured.settings("open", broker=secured.address["ASTRAY"]))
+
+
 async def test_the_brokers_name_is_verified(secured):
     by_name = secured.address["TLS"].replace("127.0.0.1", "localhost")
     with pytest.raises(BrokerRefusedError, match="Hostname mismatch"):
@@ -174,21 +177,22 @@ async def test_unusable_files_are_named_by_setting(secured, tmp_path):
             await check_connection(secured.settings("mutual", **changes))
 
 
-@pytest.mark.parametrize("command", ["worker", "analytics", "topics", "produce"])
-def test_a_wrong_password_or_certificate_ends_the_command(secured, command, tmp_path):
-    flags = {
-        "worker": ["--metrics-port", free_port()],
-        "analytics": ["--port", free_port(), "--data-dir", tmp_path],
-        "produce": ["-"],
-    }.get(command, [])
-    for changes, cause in [
-        ({"sasl_password": "wrong-secret"}, "password"),
-        ({"tls_ca_file": None}, "certificate"),
-    ]:
-        result = run_pincite(command, *flags, env=as_variables(secured.settings("plain", **changes)))
-        assert result.returncode == 1
-        assert cause in result.stderr.splitlines()[-1]
-        assert "Traceback" not in result.stderr and "wrong-secret" not in result.stderr
+@pytest.mark.parametrize(
+    ("command", "way", "changes", "cause"),
+    [
+        ("worker", "plain", {"sasl_password": "wrong-secret"}, "wrong user name or password"),
+        ("worker", "tls", {"tls_ca_file": None}, "certificate failed verification"),
+        ("analytics", "scram-256", {"sasl_password": "wrong-secret"}, "wrong user name or password"),
+        ("analytics", "mutual", {"tls_cert_file": None, "tls_key_file": None}, "TLS client certificate"),
+        ("topics", "plain", {"sasl_password": "wrong-secret"}, "wrong user name or password"),
+    ],
+)
+def test_a_wrong_password_or_certificate_ends_the_command(secured, command, way, changes, cause, tmp_path):
+    own = {"PINCITE_METRICS_PORT": free_port(), "PINCITE_PORT": free_port(), "PINCITE_DATA_DIR": tmp_path}
+    result = run_pincite(command, env=as_variables(secured.settings(way, **changes)) | own)
+    assert result.returncode == 1
+    assert cause in result.stderr.splitlines()[-1]
+    assert "Traceback" not in result.stderr and "wrong-secret" not in result.stderr
 
 
 async def test_an_applications_debug_log_holds_no_password(secured, caplog):

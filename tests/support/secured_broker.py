@@ -21,6 +21,7 @@ _PROTOCOLS = {
     "MUTUAL": "SSL",
     "SASLTLS": "SASL_SSL",
     "SASLCLEAR": "SASL_PLAINTEXT",
+    "ASTRAY": "PLAINTEXT",
     "CONTROLLER": "PLAINTEXT",
 }
 _PLAIN = "org.apache.kafka.common.security.plain.PlainLoginModule required"
@@ -59,7 +60,9 @@ class SecuredBroker:
         keystore = directory / "keystore.pem"
         keystore.write_text("".join(Path(file).read_text() for file in self.authority.issue("broker")))
         users = " ".join(f'user_{name}="{PASSWORD}"' for name in ("admin", *ROLES))
+        advertised = self.address | {"ASTRAY": f"{LOOPBACK}:{free_port()}"}
         return {
+            "advertised.listeners": ",".join(f"{name}://{address}" for name, address in advertised.items()),
             "listeners": ",".join(f"{name}://{address}" for name, address in self.address.items()),
             "listener.security.protocol.map": ",".join(f"{name}:{kind}" for name, kind in _PROTOCOLS.items()),
             "controller.quorum.voters": f"1@{self.address['CONTROLLER']}",

@@ -1,0 +1,128 @@
+"""No container runs here: these tests hold the deployment's files against the tools and the command line."""
+
+import json
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+import yaml
+
+from pincite_streams.broker import KAFKA_VERSION, LocalBroker
+from pincite_streams.settings import KafkaSettings
+from pincite_streams.settings.stream import StreamSettings
+from tests.support.brokers import require_local_broker
+from tests.support.commands import accepted
+from tests.support.processes import free_port, run_pincite
+from tests.support.requirements import ROOT, require
+
+SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
+DOCKERFILE = (ROOT / "deploy/Dockerfile").read_text()
+WORKFLOWS = sorted((ROOT / ".github/workflows").glob("*.yml"))
+
+
+def settings_of(name):
+    return accepted(SERVICES[name]["command"], SERVICES[name]["environment"])
+
+
+def test_compose_accepts_the_file():
+    standalone, docker = shutil.which("docker-compose"), shutil.which("docker")
+    require(standalone or docker, "Docker Compose")
+    compose = [standalone] if standalone else [docker, "compose"]
+    command = [*compose, "--profile", "traffic", "config", "--format", "json"]
+    result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert (result.returncode, result.stderr) == (0, "")
+    assert json.loads(result.stdout)["services"].keys() == SERVICES.keys()
+
+
+@pytest.mark.parametrize("name", ["topics", "worker", "analytics", "traffic"])
+def test_each_command_is_accepted_and_points_at_the_broker(name):
+    advertised = SERVICES["kafka"]["environment"]["KAFKA_ADVERTISED_LISTENERS"].split(",")
+    assert f"INTERNAL://{settings_of(name)['kafka'].broker}" in advertised
+
+
+@pytest.mark.parametrize("mistake", [(["worker", "--metric-port", "1"],), (["topics"], {"PINCITE_URL": "x"})])
+def test_that_check_notices_a_mistake(mistake):
+    with pytest.raises(AssertionError):
+        accepted(*mistake)
+
+
+def test_prometheus_and_the_health_checks_use_the_ports_that_the_apps_open():
+    worker, analytics = settings_of("worker")["worker"], settings_of("analytics")["analytics"]
+    ports = {"worker": worker.metrics_port, "analytics": analytics.port}
+    jobs = yaml.safe_load((ROOT / "deploy/prometheus/prometheus.yml").read_text())["scrape_configs"]
+    assert {found["names"][0]: found["port"] for job in jobs for found in job["dns_sd_configs"]} == ports
+    assert worker.metrics_host == analytics.host == "0.0.0.0"
+    for name, port in ports.items():
+        assert f":{port}/healthz" in SERVICES[name]["healthcheck"]["test"][-1]
+        assert int(SERVICES[name]["stop_grace_period"].removesuffix("s")) > StreamSettings().drain_timeout
+    assert not SERVICES["worker"].keys() & {"ports", "container_name"}
+
+
+def test_services_are_pinned_checked_and_private():
+    for name, service in SERVICES.items():
+        assert "build" in service or re.search(r":v?\d+\.\d+\.\d+$", service["image"]), name
+        assert "healthcheck" in service or name in ("topics", "token", "traffic"), name
+        assert all(port.startswith("127.0.0.1:") for port in service.get("ports", [])), name
+        assert not [key for key in service.get("environment", {}) if re.search("PASSWORD|TOKEN|SECRET", key)]
+        mounts = [volume.partition(":")[0] for volume in service.get("volumes", [])]
+        assert all((ROOT / mount).is_dir() for mount in mounts if mount.startswith(".")), name
+
+
+def test_the_token_is_made_once_where_analytics_reads_it(tmp_path):
+    token = tmp_path / settings_of("analytics")["analytics"].token_file
+    path = {"PATH": sys.executable.rpartition("/")[0]}
+    seen = set()
+    for _ in range(2):
+        command = [shutil.which("sh"), *SERVICES["token"]["entrypoint"][1:], *SERVICES["token"]["command"]]
+        subprocess.run(command, cwd=tmp_path, env=path, check=True)
+        seen.add(token.read_text())
+    assert len(seen) == 1 and len(seen.pop()) > 40
+    assert token.stat().st_mode & 0o077 == 0
+    assert SERVICES["token"]["volumes"] == SERVICES["analytics"]["volumes"]
+
+
+@pytest.mark.kafka
+def test_kafka_starts_with_the_containers_configuration(tmp_path):
+    require_local_broker()
+    assert SERVICES["kafka"]["image"].endswith(f":{KAFKA_VERSION}")
+    ports = {port: free_port() for port in ("9092", "19092", "9093")}
+
+    def on_loopback(value):
+        return re.sub(r"[\w.]*:(\d+)", lambda found: f"127.0.0.1:{ports[found[1]]}", value)
+
+    properties = {
+        name.removeprefix("KAFKA_").lower().replace("_", "."): on_loopback(value)
+        for name, value in SERVICES["kafka"]["environment"].items()
+        if name != "KAFKA_LOG_DIRS"
+    }
+    with LocalBroker(tmp_path, ports["9092"], properties=properties):
+        variables = SERVICES["topics"]["environment"] | {"PINCITE_BROKER": f"127.0.0.1:{ports['19092']}"}
+        assert run_pincite(*SERVICES["topics"]["command"], env=variables).stdout.count("created") == 6
+    assert KafkaSettings().broker == SERVICES["kafka"]["ports"][0].rpartition(":")[0]
+
+
+def test_the_image_is_built_in_stages_from_files_that_exist_and_is_not_root():
+    *_, last_stage = stages = DOCKERFILE.split("\nFROM ")[1:]
+    assert len(stages) == 2 and re.search(r"^USER [1-9]\d*$", last_stage, re.M)
+    assert re.search(r"^ARG PYTHON_IMAGE=python:\d+\.\d+\.\d+-", DOCKERFILE, re.M)
+    copied = {
+        name for line in re.findall(r"^COPY (?!--from)(.+)", DOCKERFILE, re.M) for name in line.split()[:-1]
+    }
+    assert copied == set(re.findall(r"^!(.+)", (ROOT / ".dockerignore").read_text(), re.M))
+    assert all((ROOT / name).exists() for name in copied)
+
+
+def test_actionlint_accepts_the_workflows():
+    actionlint = require(shutil.which("actionlint"), "actionlint")
+    result = subprocess.run([actionlint, *WORKFLOWS], cwd=ROOT, capture_output=True, text=True)
+    assert (len(WORKFLOWS), result.returncode, result.stdout) == (2, 0, "")
+
+
+def test_the_wheels_smoke_test_passes(tmp_path):
+    line = re.search(r"CIBW_TEST_COMMAND: (.+)", (ROOT / ".github/workflows/wheels.yml").read_text())[1]
+    script, command = (shlex.split(part)[1:] for part in line.split("&&"))
+    subprocess.run([sys.executable, script[0].format(project=ROOT)], cwd=tmp_path, check=True)
+    assert accepted(command)["in_process"]
