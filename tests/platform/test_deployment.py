@@ -10,7 +10,8 @@ import sys
 import pytest
 import yaml
 
-from pincite_streams.broker import KAFKA_VERSION, LocalBroker
+from pincite_streams.broker import LocalBroker
+from pincite_streams.broker.install import KAFKA_VERSION
 from pincite_streams.settings import KafkaSettings
 from pincite_streams.settings.stream import StreamSettings
 from tests.support.brokers import require_local_broker

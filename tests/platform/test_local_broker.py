@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from pincite_streams import KafkaSettings
-from pincite_streams.broker import install_kafka, is_installed
+from pincite_streams.broker.install import install_kafka, is_installed
 from pincite_streams.errors import LocalBrokerError
 from tests.support.async_records import read_records, write_records
 from tests.support.brokers import require_local_broker

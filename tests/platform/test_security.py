@@ -37,7 +37,7 @@ def figures(port, document):
 
 
 async def run_pipeline(spawn, tmp_path, application, worker, analytics):
-    """An answer and a vote go through both apps, each under its own settings. No secret reaches their logs."""
+    """An answer and a vote go through both apps, and no secret reaches their logs."""
     port, debug = free_port(), {"PINCITE_LOG_LEVEL": "debug"}
     apps = [
         spawn("worker", "--metrics-port", free_port(), env=as_variables(worker) | debug),

@@ -3,7 +3,8 @@
 import shutil
 from contextlib import contextmanager
 
-from pincite_streams.broker import LocalBroker, find_java, is_installed, new_cluster_id
+from pincite_streams.broker.install import find_java, is_installed
+from pincite_streams.broker.node import LocalBroker, new_cluster_id
 from pincite_streams.errors import LocalBrokerError
 from pincite_streams.processes import LOOPBACK, free_port
 from tests.support.requirements import require

@@ -4,7 +4,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pincite_streams.broker import KAFKA_VERSION, LocalBroker, find_java, find_maven, is_installed
+from pincite_streams.broker import LocalBroker
+from pincite_streams.broker.install import KAFKA_VERSION, find_java, find_maven, is_installed
 from pincite_streams.cli.output import warn
 from pincite_streams.processes import interrupt_on_termination
 from pincite_streams.settings.local_broker import LocalBrokerSettings

@@ -14,7 +14,8 @@ from rich.console import Console
 
 from pincite import CitationConfig, Citer
 from pincite_schemas import AnswerEvent, CitationEvent, Limits
-from pincite_streams.broker import KAFKA_VERSION, LocalBroker
+from pincite_streams.broker import LocalBroker
+from pincite_streams.broker.install import KAFKA_VERSION
 from pincite_streams.cli.broker import announce_download
 from pincite_streams.cli.output import warn
 from pincite_streams.client import Client
