@@ -1,10 +1,49 @@
 """Check a RAG answer against its sources. The names below are the public ones."""
 
+from pincite.aligning import PreparedCorpus, align_citations
+from pincite.annotating import annotate_answer
+from pincite.chunking import chunk_document, chunk_email
 from pincite.citer import Citer, cite
 from pincite.config import CitationConfig
+from pincite.context import Context, build_context
 from pincite.core.build import is_compiled
+from pincite.protocols import AnswerSegmenter, Embedder, SourceSegmenter, Token, Tokenizer
+from pincite.rendering import render_html, render_markdown
+from pincite.segmenters import StandardAnswerSegmenter, StandardSourceSegmenter
 from pincite.sources import SourceChunk, SourceDocument
+from pincite.tokenizers import StandardTokenizer
+from pincite.web_annotations import web_annotation_selectors
+from pincite_schemas import AnswerSpan, Citation, SpanCitations
 
 __version__ = "0.1.0"
 
-__all__ = ["CitationConfig", "Citer", "SourceChunk", "SourceDocument", "__version__", "cite", "is_compiled"]
+__all__ = [
+    "AnswerSegmenter",
+    "AnswerSpan",
+    "Citation",
+    "CitationConfig",
+    "Citer",
+    "Context",
+    "Embedder",
+    "PreparedCorpus",
+    "SourceChunk",
+    "SourceDocument",
+    "SourceSegmenter",
+    "SpanCitations",
+    "StandardAnswerSegmenter",
+    "StandardSourceSegmenter",
+    "StandardTokenizer",
+    "Token",
+    "Tokenizer",
+    "__version__",
+    "align_citations",
+    "annotate_answer",
+    "build_context",
+    "chunk_document",
+    "chunk_email",
+    "cite",
+    "is_compiled",
+    "render_html",
+    "render_markdown",
+    "web_annotation_selectors",
+]

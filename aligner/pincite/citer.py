@@ -1,129 +1,114 @@
 """Answer events in, citation events out."""
 
-import re
-from collections import Counter
 from collections.abc import Mapping
+from hashlib import blake2b
 from typing import Any
 
-from pincite.config import CitationConfig
+from pincite.config import DEFAULT_CONFIG, CitationConfig
+from pincite.labels.profiles import load_profile
+from pincite.parts import make_preparer
+from pincite.pipeline import Pipeline
 from pincite.places import Locator
 from pincite.references import build_references
-from pincite.segmenters import sentence_ranges
 from pincite.sources import as_sources
 from pincite.stretches import join_sources
 from pincite_schemas import (
     AnswerEvent,
-    AnswerSpan,
-    Citation,
     CitationEvent,
-    Components,
-    EvidenceSpan,
     Issue,
     Marker,
-    Reason,
     SpanCitations,
     Summary,
     Verification,
+    check_answer,
     convert_answer,
 )
 
 
 class Citer:
-    """Cites many answers with one configuration, and keeps up to `cache_bytes` of prepared sources."""
+    """Cites many answers with one configuration, and keeps up to `cache_bytes` of prepared sources.
+
+    The cache changes no result. An `AnswerEvent` is trusted to come from the codec or `check_answer`.
+    """
 
     def __init__(self, config: CitationConfig | None = None, *, cache_bytes: int = 0) -> None:
-        self.config = config or CitationConfig()
-        self.cache_hits = 0
-        self.cache_misses = 0
-        self.cached_bytes = 0
+        self.config = config = config or DEFAULT_CONFIG
+        self._preparer = make_preparer(config, cache_bytes=cache_bytes)
+        self._pipeline = Pipeline(config, self._preparer.scanner)
+        # A bad profile should stop the start-up, not fail every record.
+        load_profile(config.label_profile, config.label_profile_files)
+
+    @property
+    def cache_hits(self) -> int:
+        return self._preparer.hits
+
+    @property
+    def cache_misses(self) -> int:
+        return self._preparer.misses
+
+    @property
+    def cached_bytes(self) -> int:
+        return self._preparer.cached_bytes
 
     def cite(self, answer_event: AnswerEvent | Mapping[str, Any]) -> CitationEvent:
-        """Grade each sentence by the share of its words that one source sentence holds."""
+        """The citation event for one answer event. Bad input raises `InvalidEventError`."""
         event = answer_event if isinstance(answer_event, AnswerEvent) else convert_answer(answer_event)
         sources = as_sources(event.sources)
-        stretches = join_sources(sources)
+        stretches = join_sources(sources, event.offset_unit)
         profile = event.label_profile or self.config.label_profile
         locator = Locator(sources, stretches, profile, self.config.label_profile_files)
-        spans: list[SpanCitations] = []
-        for start, end in sentence_ranges(event.answer):
-            text = event.answer[start:end]
-            words = set(re.findall(r"\w+", re.sub(r"\[\d+\]", "", text.lower())))
-            found = []
-            for number, stretch in enumerate(stretches):
-                for low, high in sentence_ranges(stretch.text):
-                    evidence = stretch.text[low:high]
-                    share = len(words & set(re.findall(r"\w+", evidence.lower()))) / max(1, len(words))
-                    if share > 0.4:
-                        at = max(m.position for m in stretch.members if m.start <= low)
-                        edges = (stretch.base + low, stretch.base + high)
-                        found.append(
-                            Citation(
-                                f"{event.answer_id}:{len(spans)}:{len(found)}",
-                                share,
-                                sources[at].id,
-                                at,
-                                0,
-                                *edges,
-                                evidence,
-                                [EvidenceSpan(*edges, evidence)],
-                                Components(share, share, share, share),
-                                *locator.place(at, number, low, high),
-                            )
-                        )
-            found.sort(key=lambda citation: -citation.score)
-            score = found[0].score if found else 0.0
-            markers = []
-            for marker in re.finditer(r"\[(\d{1,3})\]", text):
-                index = int(marker[1])
-                share = max((c.score for c in found if c.source_index == index - 1), default=0.0)
-                markers.append(
-                    Marker(
-                        index,
-                        start + marker.start(),
-                        start + marker.end(),
-                        "missing_source"
-                        if not 0 < index <= len(sources)
-                        else "ok"
-                        if share > 0.9
-                        else "weak_support",
-                        share,
-                    )
-                )
-            reasons = [] if score > 0.9 else [Reason("no_evidence", "No source says this.")]
-            spans.append(
-                SpanCitations(
-                    AnswerSpan(text, start, end),
-                    "supported" if score > 0.9 else "partial" if found else "unsupported",
-                    score,
-                    reasons,
-                    found[:3],
-                    markers,
-                )
-            )
-        issues = [
-            Issue(m.verdict, m.index, n, "The marker does not hold.")
-            for n, span in enumerate(spans)
-            for m in span.markers
-            if m.verdict != "ok"
-        ]
-        counts = Counter(span.status for span in spans)
+        corpus = self._preparer.corpus(sources, stretches)
+        id_prefix = blake2b(event.answer_id.encode(errors="replace"), digest_size=8).hexdigest() + "-"
+        spans = self._pipeline.run(
+            event.answer, event.question, corpus, locator, event.offset_unit, id_prefix
+        )
         return CitationEvent(
             answer_id=event.answer_id,
+            offset_unit=event.offset_unit,
             spans=spans,
             references=build_references(sources, spans, locator),
-            verification=Verification(not issues, issues),
-            summary=Summary(
-                counts["supported"],
-                counts["partial"],
-                counts["unsupported"],
-                0,
-                counts["supported"] / len(spans) if spans else None,
-            ),
+            verification=_verification(spans),
+            summary=_summary(spans),
         )
 
 
 def cite(
     answer_event: AnswerEvent | Mapping[str, Any], *, config: CitationConfig | None = None
 ) -> CitationEvent:
-    """The citation event for one answer event: what the worker runs."""
+    """The citation event for one answer event: what the worker runs. Bad input raises `InvalidEventError`."""
+    if isinstance(answer_event, AnswerEvent):
+        answer_event = check_answer(answer_event)
     return Citer(config).cite(answer_event)
+
+
+def _verification(spans: list[SpanCitations]) -> Verification:
+    issues = [
+        _issue(marker, number)
+        for number, span in enumerate(spans)
+        for marker in span.markers
+        if marker.verdict != "ok"
+    ]
+    return Verification(not issues, issues)
+
+
+def _issue(marker: Marker, span_index: int) -> Issue:
+    advice = "" if marker.suggested_index is None else f" Source {marker.suggested_index} backs it."
+    if marker.verdict == "missing_source":
+        wanted = f"number {marker.index}" if marker.label is None else "with the cited label"
+        return Issue(
+            "missing_source",
+            marker.index,
+            span_index,
+            f"The claim cites a source {wanted}, but there is none.{advice}",
+        )
+    message = f"Source {marker.index} does not fully support the claim.{advice}"
+    return Issue("weak_support", marker.index, span_index, message, marker.similarity)
+
+
+def _summary(spans: list[SpanCitations]) -> Summary:
+    count = [span.status for span in spans].count
+    claims = len(spans) - count("not_a_claim")
+    groundedness = round(count("supported") / claims, 4) if claims else None
+    return Summary(
+        count("supported"), count("partial"), count("unsupported"), count("not_a_claim"), groundedness
+    )

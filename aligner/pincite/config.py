@@ -1,21 +1,104 @@
 """The aligner's settings."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+import msgspec
+from msgspec import Meta, Struct
+
+Preset = Literal["strict", "balanced", "permissive"]
+
+
+def _share(description: str) -> Meta:
+    return Meta(ge=0, le=1, description=description)
+
+
+def _count(most: int, description: str) -> Meta:
+    return Meta(ge=1, le=most, description=description)
 
 
 class CitationConfig(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """Settings of the aligner. Unknown names and values out of range are refused."""
+    """Settings of the aligner. An unknown name raises TypeError, and a bad value ValueError."""
 
-    preset: Literal["strict", "balanced", "permissive"] = "balanced"
-    calibration: str | None = None
-    granularity: Literal["sentence", "clause", "paragraph"] = "sentence"
-    top_k: int = 3
-    weak_support_threshold: float = 0.5
-    label_profile: str | None = None
-    label_profile_files: tuple[str, ...] = ()
-    embeddings: bool = False
-    nli: bool = False
-    spacy: bool = False
-    fuzzy: bool = False
+    # Judging
+    preset: Annotated[Preset, Meta(description="How high a score a span needs to be supported.")] = "balanced"
+    calibration: Annotated[str | None, Meta(description="A file written by `pincite calibrate`.")] = None
+    weak_support_threshold: Annotated[float, _share("A marker below this similarity is weak.")] = 0.5
+    granularity: Annotated[
+        Literal["sentence", "clause", "paragraph"], Meta(description="What is graded as one span.")
+    ] = "sentence"
+
+    # Finding
+    top_k: Annotated[int, _count(50, "The most citations for a span.")] = 3
+    max_citations_per_source: Annotated[int, _count(50, "The most citations of one document for a span.")] = 2
+    max_candidates: Annotated[int, _count(200, "How many passages are aligned for a span.")] = 5
+    window_size: Annotated[int, _count(10, "The most source sentences in one passage.")] = 3
+    window_stride: Annotated[int, _count(10, "Sentences from one window's start to the next one's.")] = 1
+    min_answer_coverage: Annotated[float, _share("The share of a span's words that evidence must hold.")] = (
+        0.15
+    )
+    min_distinct_matches: Annotated[
+        int, _count(50, "The distinct content words that evidence must hold.")
+    ] = 2
+    multi_span_evidence: Annotated[
+        bool, Meta(description="Highlight each matching stretch, not one from the first to the last.")
+    ] = True
+    tie_break: Annotated[
+        Literal["source_rank", "position"],
+        Meta(description="Among equal scores, prefer the earlier source or the earlier offset."),
+    ] = "source_rank"
+
+    # A citation's score
+    alignment_weight: Annotated[float, _share("Weight of the normalised alignment score.")] = 0.2
+    answer_coverage_weight: Annotated[float, _share("Weight of the share of the span's words found.")] = 0.25
+    evidence_coverage_weight: Annotated[
+        float, _share("Weight of the share of the evidence's words used.")
+    ] = 0.1
+    idf_overlap_weight: Annotated[float, _share("Weight of the overlap by word rarity.")] = 0.45
+    embedding_weight: Annotated[float, _share("The share of the score given to an embedder, if any.")] = 0.4
+
+    # Tokens
+    stem: Annotated[bool, Meta(description="Match English words by their stem.")] = True
+    fold_diacritics: Annotated[bool, Meta(description="Match words regardless of accents.")] = True
+    normalize_numbers: Annotated[bool, Meta(description="Match figures by value: 1,200 is 1200.")] = True
+
+    # Labels
+    label_profile: Annotated[
+        str | None, Meta(description="The label profile, unless an event names one.")
+    ] = None
+    label_profile_files: Annotated[
+        tuple[str, ...], Meta(description="TOML files of more label profiles.")
+    ] = ()
+
+    # Optional tiers
+    embeddings: Annotated[bool, Meta(description="Add paraphrase candidates with an embedding model.")] = (
+        False
+    )
+    embedding_model: Annotated[str, Meta(min_length=1, description="Its name or folder.")] = (
+        "sentence-transformers/all-MiniLM-L6-v2"
+    )
+    nli: Annotated[bool, Meta(description="Judge uncertain spans again with a cross-encoder.")] = False
+    nli_model: Annotated[str, Meta(min_length=1, description="Its name or folder.")] = (
+        "cross-encoder/nli-deberta-v3-xsmall"
+    )
+    spacy: Annotated[bool, Meta(description="Use spaCy for sentences, clauses and lemmas.")] = False
+    spacy_model: Annotated[str, Meta(min_length=1, description="Its name or folder.")] = "en_core_web_sm"
+    fuzzy: Annotated[bool, Meta(description="Match words through OCR noise with rapidfuzz.")] = False
+
+    def __post_init__(self) -> None:
+        # msgspec checks types and ranges only when it decodes, and callers build this directly.
+        for field in _FIELDS:
+            value = getattr(self, field.name)
+            if value is not field.default:
+                try:
+                    msgspec.structs.force_setattr(self, field.name, msgspec.convert(value, field.type))
+                except msgspec.ValidationError as error:
+                    raise ValueError(f"{field.name}: {error}") from None
+        if self.window_stride > self.window_size:
+            raise ValueError("window_stride: must not exceed window_size, or some sentences are never read")
+        weights = (self.alignment_weight, self.answer_coverage_weight, self.evidence_coverage_weight)
+        if sum(weights) + self.idf_overlap_weight == 0:
+            raise ValueError("alignment_weight: it and the three other weights must not all be 0")
+
+
+_FIELDS = msgspec.structs.fields(CitationConfig)
+DEFAULT_CONFIG = CitationConfig()

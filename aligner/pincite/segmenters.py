@@ -1,8 +1,38 @@
-"""Sentence edges."""
+"""The default segmenters, for use on their own."""
 
-import re
+from typing import Literal
+
+from pincite.core.layout import Layout
+from pincite.core.sentences import find_sentences
+from pincite.tokenizers import StandardTokenizer
+from pincite_schemas import AnswerSpan
 
 
 def sentence_ranges(text: str) -> list[tuple[int, int]]:
     """The code-point range of each sentence of a source, without the white space around it."""
-    return [found.span() for found in re.finditer(r"\S.*?(?:[.!?](?=\s)|(?=\n\n)|(?=\s*\Z))", text, re.S)]
+    edges = list(find_sentences(text, 0, len(text), True))
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+class StandardSourceSegmenter:
+    """Sentences of prose, lists, and text extracted from PDFs or web pages."""
+
+    def segment(self, text: str) -> list[tuple[int, int]]:
+        return sentence_ranges(text)
+
+
+class StandardAnswerSegmenter:
+    """Sentences or clauses of an answer in Markdown or plain text, with their paragraph numbers."""
+
+    def __init__(self, kind: Literal["sentence", "clause"] = "sentence") -> None:
+        if kind not in ("sentence", "clause"):
+            raise ValueError(f"kind: must be 'sentence' or 'clause', not {kind!r}")
+        self._kind = kind
+
+    def segment(self, text: str) -> list[AnswerSpan]:
+        layout = Layout(text, {}, [], StandardTokenizer()._scanner)
+        layout.split(self._kind == "clause")
+        return [
+            AnswerSpan(text[span.start : span.end], span.start, span.end, span.kind, span.paragraph)
+            for span in layout.spans
+        ]

@@ -42,6 +42,22 @@ def as_sources(sources: Sequence[SourceLike]) -> list[Source]:
     return [_as_source(source, position) for position, source in enumerate(sources)]
 
 
+def check_sources(sources: list[Source]) -> None:
+    """Refuse what the codec would refuse in an event, for sources that did not come through it."""
+    indexes: set[int] = set()
+    for position, source in enumerate(sources):
+        if not isinstance(source.text, str):
+            raise InvalidEventError("invalid_field", "must be a string", f"sources[{position}].text")
+        start, end = source.doc_char_start, source.doc_char_end
+        if start is not None and (start < 0 or (end is not None and end < start)):
+            message = "must not be negative, nor lie after doc_char_end"
+            raise InvalidEventError("invalid_offsets", message, f"sources[{position}].doc_char_start")
+        index = citing_index(source, position)
+        if index in indexes:
+            raise InvalidEventError("duplicate_index", f"{index} is taken", f"sources[{position}].index")
+        indexes.add(index)
+
+
 def citing_index(source: Source, position: int) -> int:
     """The number by which an answer cites the source at this 0-based position."""
     return position + 1 if source.index is None else source.index

@@ -31,7 +31,7 @@ def join_sources(sources: Sequence[Source], unit: OffsetUnit = "codepoint") -> l
         if source.doc_char_start is None:
             stretches.append(Stretch(source.text, 0, [Member(position, 0, len(source.text))]))
         else:
-            chunks.setdefault(_part_of(source), []).append((source.doc_char_start, position))
+            chunks.setdefault(part_of(source), []).append((source.doc_char_start, position))
     if not chunks:
         return stretches
     for starts in chunks.values():
@@ -39,9 +39,11 @@ def join_sources(sources: Sequence[Source], unit: OffsetUnit = "codepoint") -> l
     return sorted(stretches, key=lambda stretch: min(member.position for member in stretch.members))
 
 
-def _part_of(source: Source) -> tuple[str, ...]:
-    """An email's subject, body and attachments share its id, but each counts its own offsets."""
-    keys = ("email_position", "attachment_index", "attachment_name")
+def part_of(source: Source) -> tuple[str, ...]:
+    """An email's parts share its id but count their own offsets, and so do some loaders' pages."""
+    keys = ["email_position", "attachment_index", "attachment_name"]
+    if source.offsets_relative_to == "page":
+        keys += ["page", "page_label"]
     return (source.id, *(str(source.metadata.get(key)) for key in keys))
 
 

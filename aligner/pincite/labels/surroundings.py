@@ -8,7 +8,7 @@ from functools import cached_property
 
 from pincite.labels.outline import Header, Outline, Verses, read_outline
 from pincite.labels.rules import Profile
-from pincite.stretches import Stretch, _part_of
+from pincite.stretches import Stretch, part_of
 from pincite_schemas import Source
 
 # Splitters drop the white space between chunks. No header fits in so small a gap.
@@ -105,7 +105,7 @@ class Surroundings:
             if chunks[0].doc_char_start is not None and text:
                 # In another unit the text's length falls short of its end, which errs towards no label.
                 end = max(base + len(text), *(chunk.doc_char_end or 0 for chunk in chunks))
-                starts[_part_of(chunks[0]), base] = ends[_part_of(chunks[0]), end] = number
+                starts[part_of(chunks[0]), base] = ends[part_of(chunks[0]), end] = number
         return {
             number: ends[part, base - gap]
             for (part, base), number in starts.items()

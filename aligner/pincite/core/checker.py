@@ -1,0 +1,100 @@
+"""Judges the spans of one answer against its sources, within a fixed budget of work."""
+
+from collections.abc import Callable
+from typing import Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from pincite.core.claim import Claim, split_claims
+from pincite.core.corpus import Corpus
+from pincite.core.finder import Finder, Hint
+from pincite.core.haystack import Haystack, Slots
+from pincite.core.judge import Judgement, judge
+from pincite.core.layout import Layout, Span
+from pincite.core.options import Options
+from pincite.core.prefilter import Prefilter, Scope
+from pincite.core.table import IntTable
+from pincite.core.terms import root_of
+from pincite.core.tokens import Tokens
+
+# Work is bounded by counts, never by the clock, so that results repeat.
+MAX_SEARCHES: Final = 6000
+_MAX_VISITS: Final = 60_000_000  # occurrences of words looked at, for the whole answer
+_MIN_VISITS_PER_WORD: Final = 200
+
+Propose = Callable[[Claim, Scope], list[Hint]]
+
+
+@final
+class Grade:
+    """The judgements on a run of the answer's tokens: one, unless it is very long. None if no work was left."""
+
+    def __init__(self, judgements: list[Judgement]) -> None:
+        self.judgements = judgements
+
+    def score(self) -> float:
+        lowest = 1.0 if self.judgements else 0.0
+        for judgement in self.judgements:
+            lowest = min(lowest, judgement.score)
+        return lowest
+
+    def has_conflict(self) -> bool:
+        return any(judgement.conflicts for judgement in self.judgements)
+
+
+@final
+class Checker:
+    def __init__(self, layout: Layout, question: Tokens, corpus: Corpus, options: Options) -> None:
+        self.layout = layout
+        self.corpus = corpus
+        self.options = options
+        self.propose: Propose | None = None
+        self.judged: list[Judgement] = []
+        self._slots = Slots(layout.tokens)
+        self.haystack = Haystack(corpus.texts, corpus.titles, corpus.bases, self._slots)
+        self._question = IntTable(question.count())
+        for term in question.terms:
+            self._question.put(root_of(term), 0)
+        searches_per_word = 1 + min(
+            20, sum(len(span.cues) for span in layout.spans) // max(1, len(layout.spans))
+        )
+        budget = max(
+            _MIN_VISITS_PER_WORD, _MAX_VISITS // (2 * searches_per_word * (layout.tokens.count() + 1))
+        )
+        self._finder = Finder(Prefilter(self.haystack, options), options, budget)
+        self._everywhere = Scope(self.haystack, vec[i64]([0, len(self.haystack.text_of)]))
+        self._scopes: dict[tuple[int, ...], Scope] = {}
+        self._grades: dict[tuple[int, int, tuple[int, ...] | None], Grade] = {}
+
+    def grade(self, span: Span, first: i64, last: i64, positions: tuple[int, ...] | None) -> Grade:
+        """Judge some of a span's tokens against the sources at these positions, or against all."""
+        if positions is not None and len(positions) == len(self.corpus.sources):
+            positions = None
+        key = (first, last, positions)
+        grade = self._grades.get(key)
+        if grade is None:
+            grade = self._grades[key] = Grade(self._judge_claims(span, first, last, positions))
+        return grade
+
+    def _judge_claims(
+        self, span: Span, first: i64, last: i64, positions: tuple[int, ...] | None
+    ) -> list[Judgement]:
+        if len(self.judged) >= MAX_SEARCHES:
+            return []
+        scope = self._scope(positions)
+        judgements: list[Judgement] = []
+        for claim in split_claims(self.layout.answer, self.layout.tokens, first, last, self._slots):
+            claim.weigh(self.haystack, self._question)
+            claim.under_negated_lead = span.under_negated_lead
+            hints = [] if self.propose is None else self.propose(claim, scope)
+            judgements.append(judge(self._finder.find(claim, scope, hints)))
+        self.judged += judgements
+        return judgements
+
+    def _scope(self, positions: tuple[int, ...] | None) -> Scope:
+        if positions is None:
+            return self._everywhere
+        if positions not in self._scopes:
+            self._scopes[positions] = self.corpus.scope_of(self.haystack, positions)
+        return self._scopes[positions]

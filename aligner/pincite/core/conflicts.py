@@ -1,0 +1,104 @@
+"""Finds where a passage says something else than the claim, rather than merely less."""
+
+from typing import Final
+
+from librt.vecs import vec
+from mypy_extensions import i32, i64
+
+from pincite.core import bits, traits
+from pincite.core.alignment import UNPAIRED
+from pincite.core.frames import is_enclosed, is_foreign_word, rivals
+from pincite.core.haystack import NONE
+from pincite.core.lexicon import LEXICON
+from pincite.core.match import Conflict, Match
+from pincite.core.parties import swap_conflict
+from pincite.core.polarity import NEGATED, PLAIN, claim_polarity, negation_conflict, passage_polarity
+from pincite.core.quantities import figure_conflict
+
+# The share of the claim's other words that must be paired before a difference counts as a conflict.
+_LOOSE_FRAME: Final = 0.4
+_FIRM_FRAME: Final = 0.6
+_NEGATIVE_PREFIXES: Final = ("un", "in", "im", "ir", "il", "non", "dis")
+
+
+def find_conflicts(match: Match) -> None:
+    """Fill in `match.conflicts`."""
+    claim = match.claim
+    frame = float(bits.count(match.covered)) / float(max(1, claim.word_count() - 1))
+    if frame < _LOOSE_FRAME:
+        return
+    for token in claim.words:
+        if claim.traits[token] & (traits.NUMBER | traits.DATE):
+            _add(match, figure_conflict(match, token))
+    if frame < _FIRM_FRAME:
+        return
+    ours, theirs = claim_polarity(match), passage_polarity(match)
+    for token in range(claim.length()):
+        if match.pairs[token] == UNPAIRED and not claim.traits[token] & (traits.FIGURE | traits.FRAMING):
+            _add(match, _word_conflict(match, token, ours, theirs))
+    _add(match, negation_conflict(match, ours, theirs))
+    _add(match, swap_conflict(match))
+
+
+def _add(match: Match, conflict: Conflict | None) -> None:
+    if conflict is not None:
+        match.conflicts.append(conflict)
+
+
+def _word_conflict(match: Match, token: i64, ours: vec[i32], theirs: vec[i32]) -> Conflict | None:
+    claim = match.claim
+    is_word = claim.word_at[token] != NONE
+    if not is_word and not LEXICON.has_opposite(claim.terms[token]):
+        return None
+    candidates = rivals(match, token)
+    for there in candidates:
+        if _are_opposite(match, token, there):
+            if not _contradict(match, token, there, ours, theirs):
+                if is_word:
+                    match.pair(token, there)  # "not eligible" is "ineligible"
+                    ours[token] = theirs[there] = max(ours[token], theirs[there])
+                return None
+            is_modal = claim.traits[token] & traits.MODAL != 0
+            return Conflict("modal_mismatch" if is_modal else "opposite_word", token, token, there, there)
+    if not is_word or bits.has(match.context, claim.word_at[token]) or not is_enclosed(match, token):
+        return None
+    for there in candidates:
+        if is_foreign_word(match, there) and _are_rival_names(match, token, there):
+            return Conflict("name_mismatch", token, token, there, there)
+    for there in candidates:
+        if is_foreign_word(match, there):
+            return Conflict("word_substituted", token, token, there, there)
+    return None
+
+
+def _contradict(match: Match, token: i64, there: i64, ours: vec[i32], theirs: vec[i32]) -> bool:
+    """Opposites agree when just one is negated, and "may not" is "must not"."""
+    if match.claim.traits[token] & traits.MODAL:
+        return ours[token] == PLAIN and theirs[there] == PLAIN
+    if match.claim.word_at[token] == NONE and not is_enclosed(match, token):
+        return False
+    return (ours[token] >= NEGATED) == (theirs[there] >= NEGATED)
+
+
+def _are_opposite(match: Match, token: i64, there: i64) -> bool:
+    claim = match.claim
+    if LEXICON.are_opposite(claim.terms[token], match.terms[there]):
+        return True
+    if claim.word_at[token] == NONE or not traits.is_content(i64(match.traits[there])):
+        return False
+    ours, theirs = (
+        i64(claim.ends[token] - claim.starts[token]),
+        match.char_end(there) - match.char_start(there),
+    )
+    if min(ours, theirs) < 4 or not 2 <= abs(int(ours - theirs)) <= 4:
+        return False
+    one, other = claim.spelling(token, token).lower(), match.spelling(there, there).lower()
+    longer, shorter = (one, other) if ours > theirs else (other, one)
+    return longer.endswith(shorter) and longer[: -len(shorter)].rstrip("-") in _NEGATIVE_PREFIXES
+
+
+def _are_rival_names(match: Match, token: i64, there: i64) -> bool:
+    ours, theirs = i64(match.claim.traits[token]), i64(match.traits[there])
+    if not ours & theirs & traits.CAPITAL:
+        return False
+    return traits.is_name(ours) or (ours & traits.COMMON == 0 and traits.is_name(theirs))

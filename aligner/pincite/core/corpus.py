@@ -1,0 +1,81 @@
+"""An answer's sources in the form that the core reads, and the way back from a sentence to its source."""
+
+from typing import final
+
+from librt.vecs import append, vec
+from mypy_extensions import i32, i64
+
+from pincite.core.haystack import NONE, Haystack
+from pincite.core.prefilter import Scope
+from pincite.core.prepared import PreparedText
+from pincite.stretches import Stretch
+from pincite_schemas import Source
+
+
+@final
+class Corpus:
+    """`texts` has one entry for each stretch, then the titles. It does not change, so threads can share it."""
+
+    def __init__(
+        self,
+        sources: list[Source],
+        stretches: list[Stretch],
+        texts: list[PreparedText],
+        titles: list[PreparedText | None],
+    ) -> None:
+        self.sources = sources
+        self.stretches = stretches
+        self.texts = list(texts)
+        self.titles: list[int] = []
+        self.bases = [stretch.base for stretch in stretches]
+        for title in titles:
+            self.titles.append(NONE if title is None else len(self.texts))
+            if title is not None:
+                self.texts.append(title)
+        self.indexes = [
+            position + 1 if source.index is None else source.index for position, source in enumerate(sources)
+        ]
+        self.positions = {index: position for position, index in enumerate(self.indexes)}
+        self._places: dict[int, tuple[int, int, int]] = {}  # by position: stretch, start, end
+        for number, stretch in enumerate(stretches):
+            for position, start, end in stretch.members:
+                self._places[position] = (number, start, end)
+
+    def scope_of(self, haystack: Haystack, positions: tuple[int, ...]) -> Scope:
+        """The sentences that touch these sources, and their titles."""
+        wanted: set[tuple[int, int]] = set()
+        for position in positions:
+            number, start, end = self._places[position]
+            text, base = self.texts[number], haystack.sentence_base[number]
+            wanted.add((base + _count_below(text.ends, start + 1), base + _count_below(text.starts, end)))
+            title = haystack.title_of(number)
+            if title != NONE:
+                wanted.add((title, title + 1))
+        ranges = vec[i64]()
+        for first, end in sorted(wanted):
+            if len(ranges) and first <= ranges[len(ranges) - 1]:
+                ranges[len(ranges) - 1] = max(ranges[len(ranges) - 1], i64(end))
+            elif first < end:
+                ranges = append(append(ranges, first), end)
+        return Scope(haystack, ranges)
+
+    def holder_of(self, stretch: int, start: int, end: int) -> int:
+        """The position of the source that holds most of a range of a stretch; the best-ranked among equals."""
+        best, most = -1, -1
+        for position, low, high in self.stretches[stretch].members:
+            shared = min(end, high) - max(start, low)
+            if shared > most or (shared == most and position < best):
+                best, most = position, shared
+        return best
+
+
+def _count_below(offsets: vec[i32], limit: i64) -> i64:
+    low: i64 = 0
+    high = len(offsets)
+    while low < high:
+        middle = (low + high) >> 1
+        if i64(offsets[middle]) < limit:
+            low = middle + 1
+        else:
+            high = middle
+    return low

@@ -1,0 +1,77 @@
+"""Says why a span is not supported, with the words concerned."""
+
+from typing import Final
+
+from mypy_extensions import i64
+
+from pincite.core import bits
+from pincite.core.checker import Grade
+from pincite.core.claim import Claim
+from pincite.core.corpus import Corpus
+from pincite.core.evidence import position_of
+from pincite.core.judge import Judgement
+from pincite.core.match import Conflict, Match
+from pincite.reasons import CONFLICT_MESSAGES, OTHER_MESSAGES
+from pincite_schemas import Reason
+
+_MAX_REASONS: Final = 8
+_MAX_QUOTE: Final = 200
+
+
+def explain(grade: Grade, threshold: float, corpus: Corpus) -> list[Reason]:
+    reasons: list[Reason] = []
+    for judgement in grade.judgements:
+        if judgement.score < threshold and len(reasons) < _MAX_REASONS:
+            reasons += _explain_one(judgement, corpus)
+    if not grade.judgements or any(judgement.findings.cut_short for judgement in grade.judgements):
+        reasons.append(_reason("search_limited", None))
+    return reasons
+
+
+def _explain_one(judgement: Judgement, corpus: Corpus) -> list[Reason]:
+    findings, contested = judgement.findings, judgement.contested
+    claim = findings.claim
+    if contested is None:
+        return [_reason("no_evidence", _quote(claim, claim.all & ~findings.found or claim.all))]
+    if judgement.conflicts:
+        document = corpus.sources[position_of(contested, corpus)].id
+        reasons = [
+            _conflict_reason(conflict, contested, document) for conflict in judgement.conflicts[:_MAX_REASONS]
+        ]
+        return [reason for number, reason in enumerate(reasons) if reason not in reasons[:number]]
+    missing = claim.all & ~findings.found & ~claim.asked & ~claim.repeats
+    reasons = [_reason("model_disagrees", None)] if judgement.disputed_by_tier else []
+    for code, words in (
+        ("number_not_found", missing & claim.figures),
+        ("name_not_found", missing & claim.names),
+        ("words_not_found", missing & ~claim.figures & ~claim.names),
+    ):
+        if words:
+            reasons.append(_reason(code, _quote(claim, words)))
+    return reasons or [
+        _reason("scattered_support", _quote(claim, claim.all & ~contested.covered or claim.all))
+    ]
+
+
+def _reason(code: str, answer_words: str | None) -> Reason:
+    return Reason(code, OTHER_MESSAGES[code], answer_words)
+
+
+def _conflict_reason(conflict: Conflict, match: Match, document: str) -> Reason:
+    ours = match.claim.spelling(conflict.first, conflict.last)[:_MAX_QUOTE]
+    theirs = match.spelling(conflict.source_first, conflict.source_last)[:_MAX_QUOTE]
+    return Reason(conflict.code, CONFLICT_MESSAGES[conflict.code], ours, theirs, document)
+
+
+def _quote(claim: Claim, words: i64) -> str:
+    """The words as the answer spells them; neighbours stay together."""
+    phrases: list[str] = []
+    word: i64 = 0
+    while word < claim.word_count():
+        last = word
+        if bits.has(words, word):
+            while bits.has(words, last + 1) and claim.words[last + 1] == claim.words[last] + 1:
+                last += 1
+            phrases.append(claim.spelling(claim.words[word], claim.words[last]))
+        word = last + 1
+    return ", ".join(phrases)[:_MAX_QUOTE]

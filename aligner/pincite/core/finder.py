@@ -1,0 +1,145 @@
+"""Finds the passages that speak to a claim. What they say about it is for the judge."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from pincite.core import bits
+from pincite.core.claim import Claim
+from pincite.core.conflicts import find_conflicts
+from pincite.core.haystack import NONE
+from pincite.core.match import Match, pair_tokens, rate
+from pincite.core.options import Options
+from pincite.core.prefilter import Prefilter, Scope
+from pincite.core.quantities import pair_equivalents
+
+_MAX_COMPLEMENTS: Final = 3
+# A passage that contradicts the claim ranks below one that agrees and matches nearly as well.
+_CONFLICT_DISCOUNT: Final = 0.85
+
+# A sentence that an optional tier proposes, and its similarity to the claim, or -1.
+Hint = tuple[int, float]
+
+
+@final
+class Findings:
+    """The passages for one claim, and which of its words occur where."""
+
+    def __init__(self, claim: Claim, prefilter: Prefilter, scope: Scope) -> None:
+        self.claim = claim
+        self.source_tokens: i64 = scope.token_count
+        self.found: i64 = prefilter.found
+        self.exact: i64 = prefilter.exact
+        self.phrased: i64 = prefilter.phrased
+        self.chained: i64 = prefilter.chained
+        self.cut_short = prefilter.cut_short
+        self.ranked: list[Match] = []  # best first
+        self.support: list[Match] = []  # the best, then those that add words to it
+        self.in_sentence: i64 = 0  # the most words that one sentence holds
+        self.in_support: i64 = 0
+        self.near_best: i64 = 0
+        self.near_support: i64 = 0
+        self.linked: i64 = 0  # words that share a sentence with the claim's next word
+
+
+@final
+class Finder:
+    def __init__(self, prefilter: Prefilter, options: Options, budget: i64) -> None:
+        self._prefilter = prefilter
+        self._options = options
+        self._budget = budget
+
+    def find(self, claim: Claim, scope: Scope, hints: list[Hint]) -> Findings:
+        prefilter = self._prefilter
+        prefilter.gather(claim, scope, self._budget)
+        findings = Findings(claim, prefilter, scope)
+        for sentence in prefilter.touched:
+            mask = prefilter.masks[sentence]
+            findings.linked |= mask & (mask >> 1)
+        for sentence, _ in hints:
+            self._consider(findings, sentence, scope, hints)
+        for seed in prefilter.best_sentences():
+            if bits.count(prefilter.masks[seed]) > bits.count(findings.in_sentence):
+                findings.in_sentence = prefilter.masks[seed]
+            self._consider(findings, seed, scope, hints)
+        if findings.ranked:
+            self._gather_support(findings, hints)
+        return findings
+
+    def _consider(self, findings: Findings, seed: i64, scope: Scope, hints: list[Hint]) -> None:
+        first, last = self._prefilter.grow(findings.claim, seed, scope)
+        for known in findings.ranked:
+            if known.first_sentence == first and known.last_sentence == last:
+                return
+        match = self._match(findings.claim, first, last, hints)
+        if self._is_evidence(match, hints):
+            self._rank(findings.ranked, match)
+
+    def _match(self, claim: Claim, first: i64, last: i64, hints: list[Hint]) -> Match:
+        match = Match(claim, self._prefilter.haystack, first, last)
+        match.context = self._prefilter.context_of(first)
+        for sentence, similarity in hints:
+            if first <= sentence <= last:
+                match.similarity = max(match.similarity, similarity)
+        pair_tokens(match, self._options)
+        if claim.figures & ~match.covered:
+            pair_equivalents(match)
+        find_conflicts(match)
+        rate(match, self._options)
+        for conflict in match.conflicts:
+            if conflict.code != "word_substituted":
+                match.score *= _CONFLICT_DISCOUNT
+                break
+        return match
+
+    def _is_evidence(self, match: Match, hints: list[Hint]) -> bool:
+        """Guards against boilerplate: a few shared words are no evidence, unless a tier proposed the passage."""
+        for sentence, _ in hints:
+            if match.first_sentence <= sentence <= match.last_sentence:
+                return True
+        claim = match.claim
+        if match.covered == 0 or claim.share(match.covered | match.context) < self._options.min_coverage:
+            return False
+        distinct = claim.all & ~claim.repeats
+        return bits.count(claim.distinct(match.covered | match.context)) >= min(
+            self._options.min_matches, bits.count(distinct)
+        )
+
+    def _rank(self, ranked: list[Match], match: Match) -> None:
+        place = len(ranked)
+        while place > 0 and self._outranks(match, ranked[place - 1]):
+            place -= 1
+        ranked.insert(place, match)
+
+    def _outranks(self, one: Match, other: Match) -> bool:
+        if one.score != other.score:
+            return one.score > other.score
+        key, other_key = (
+            self._prefilter.tie_key(one.first_sentence),
+            self._prefilter.tie_key(other.first_sentence),
+        )
+        return key < other_key or (key == other_key and one.last_sentence < other.last_sentence)
+
+    def _gather_support(self, findings: Findings, hints: list[Hint]) -> None:
+        prefilter, claim, best = self._prefilter, findings.claim, findings.ranked[0]
+        findings.support.append(best)
+        findings.near_best = prefilter.near(best.first_sentence, best.last_sentence, 2) | best.context
+        findings.near_support = findings.near_best
+        findings.in_support = best.covered | best.context
+        tried = findings.in_support
+        for _ in range(_MAX_COMPLEMENTS):
+            sentence = prefilter.best_complement(claim, tried)
+            if sentence == NONE:
+                break
+            tried |= prefilter.masks[sentence]
+            match = self._known(findings, sentence) or self._match(claim, sentence, sentence, hints)
+            findings.support.append(match)
+            findings.in_support |= match.covered
+            findings.near_support |= prefilter.near(sentence, sentence, 1)
+        findings.found |= findings.in_support
+
+    def _known(self, findings: Findings, sentence: i64) -> Match | None:
+        for match in findings.ranked:
+            if match.first_sentence == sentence == match.last_sentence:
+                return match
+        return None

@@ -1,0 +1,39 @@
+"""What the core needs of the configuration, as native fields."""
+
+from typing import final
+
+from mypy_extensions import i64
+
+from pincite.config import CitationConfig
+from pincite.core.alignment import Loops
+
+
+@final
+class Options:
+    """`loops`, if set, replace the compiled ones."""
+
+    def __init__(self, config: CitationConfig, loops: Loops | None) -> None:
+        self.loops = loops
+        self.threshold = 0.5
+        self.marker_threshold = float(config.weak_support_threshold)
+        self.citations: i64 = config.top_k
+        self.per_source: i64 = config.max_citations_per_source
+        self.candidates: i64 = config.max_candidates
+        self.window_size: i64 = config.window_size
+        self.window_stride: i64 = config.window_stride
+        self.min_coverage = float(config.min_answer_coverage)
+        self.min_matches: i64 = config.min_distinct_matches
+        self.multi_span = config.multi_span_evidence
+        self.ties_by_position = config.tie_break == "position"
+        weights = (
+            config.alignment_weight,
+            config.answer_coverage_weight,
+            config.evidence_coverage_weight,
+            config.idf_overlap_weight,
+        )
+        total = float(sum(weights))
+        self.alignment_weight = weights[0] / total
+        self.answer_coverage_weight = weights[1] / total
+        self.evidence_coverage_weight = weights[2] / total
+        self.idf_overlap_weight = weights[3] / total
+        self.embedding_weight = float(config.embedding_weight)

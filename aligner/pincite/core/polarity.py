@@ -1,0 +1,202 @@
+"""Which words a negation covers, and whether a claim and its passage disagree on that."""
+
+from typing import Final
+
+from librt.vecs import vec
+from mypy_extensions import i32, i64
+
+from pincite.core import traits
+from pincite.core.alignment import UNPAIRED
+from pincite.core.haystack import NONE
+from pincite.core.lexicon import LEXICON
+from pincite.core.match import Conflict, Match
+
+PLAIN: Final = 0
+UNSURE: Final = 1  # in a negated clause, but not clearly under the negation
+NEGATED: Final = 2
+HEAD: Final = 3  # the very word that is negated
+
+_OR: Final[i64] = LEXICON.term("or")
+_TO: Final[i64] = LEXICON.term("to")
+_WHETHER: Final[i64] = LEXICON.term("whether")
+_VERB: Final = traits.AUXILIARY | traits.MODAL
+_CLOSED_CLASS: Final = _VERB | traits.DETERMINER | traits.PRONOUN | traits.CONJUNCTION | traits.COORDINATOR
+
+
+def mark_polarity(
+    terms: vec[i64], kinds: vec[i32], start: i64, end: i64, under_lead: bool, marks: vec[i32]
+) -> None:
+    """Set the polarity of each token of one sentence. `under_lead`: it continues a "shall not:"."""
+    if under_lead:
+        _mark_scope(terms, kinds, start, end, False, marks)
+    for token in range(start, end):
+        if not kinds[token] & traits.NEGATION or _is_whether_or_not(terms, start, token):
+            continue
+        bound = _bound_after(kinds, token, end)
+        if bound != NONE:
+            marks[bound] = HEAD
+        elif _is_local(kinds, start, token):
+            _mark_scope(terms, kinds, token + 1, _phrase_end(kinds, token + 1, end), True, marks)
+        else:
+            opening = _mark_clause_before(kinds, start, token, marks)
+            _mark_scope(terms, kinds, token + 1, end, kinds[opening] & traits.CONJUNCTION != 0, marks)
+
+
+def _is_whether_or_not(terms: vec[i64], start: i64, token: i64) -> bool:
+    return token >= start + 2 and terms[token - 1] == _OR and terms[token - 2] == _WHETHER
+
+
+def _bound_after(kinds: vec[i32], token: i64, end: i64) -> i64:
+    """The "later" of "no later than" or the "exceed" of "not to exceed", or NONE."""
+    for other in range(token + 1, min(end, token + 3)):
+        if kinds[other] & traits.BOUND:
+            return other
+        if traits.is_content(i64(kinds[other])):
+            break
+    return NONE
+
+
+def _is_local(kinds: vec[i32], start: i64, token: i64) -> bool:
+    """ "Without", and a negation after a preposition: "at no cost"."""
+    if kinds[token] & traits.LOCAL:
+        return True
+    before = i64(kinds[token - 1]) if token > start else 0
+    return before & traits.FUNCTION != 0 and before & _CLOSED_CLASS == 0
+
+
+def _phrase_end(kinds: vec[i32], token: i64, end: i64) -> i64:
+    while token < end and not kinds[token] & (traits.CLAUSE_START | _VERB):
+        token += 1
+    return token
+
+
+def _mark_clause_before(kinds: vec[i32], start: i64, token: i64, marks: vec[i32]) -> i64:
+    """The subject of a negated clause is its object in the passive, so it is not plain. Returns the clause's start."""
+    while token > start and not kinds[token] & (
+        traits.CLAUSE_START | traits.CONJUNCTION | traits.COORDINATOR
+    ):
+        token -= 1
+        marks[token] = max(marks[token], UNSURE)
+    return token
+
+
+def _mark_scope(
+    terms: vec[i64], kinds: vec[i32], start: i64, end: i64, ends_at_pause: bool, marks: vec[i32]
+) -> None:
+    level: i32 = NEGATED
+    wants_head = True
+    for token in range(start, end):
+        kind = i64(kinds[token])
+        if kind & traits.CONJUNCTION and not wants_head:
+            return
+        if kind & (traits.CLAUSE_START | traits.COORDINATOR) and not (wants_head and token <= start + 1):
+            if (ends_at_pause and kind & traits.CLAUSE_START) or _has_own_verb(kinds, token, end):
+                return
+            # "Not copy, lend or sell" negates each verb; after "and" or a semicolon it may not.
+            level = min(level, NEGATED if _continues_list(terms, kinds, token, end) else UNSURE)
+            wants_head = True
+        if wants_head and traits.is_content(kind):
+            marks[token] = max(marks[token], HEAD if level == NEGATED else level)
+            wants_head = False
+        else:
+            marks[token] = max(marks[token], level)
+            # "Not allowed to sublet" negates "sublet".
+            wants_head = wants_head or (terms[token] == _TO and token <= start + 3)
+
+
+def _has_own_verb(kinds: vec[i32], token: i64, end: i64) -> bool:
+    for other in range(token, min(end, token + 7)):
+        if other > token and kinds[other] & (traits.CLAUSE_START | traits.CONJUNCTION):
+            return False
+        if kinds[other] & _VERB:
+            return True
+    return False
+
+
+def _continues_list(terms: vec[i64], kinds: vec[i32], token: i64, end: i64) -> bool:
+    for other in range(token, min(end, token + 12)):
+        if kinds[other] & traits.COORDINATOR:
+            return terms[other] == _OR
+    return False
+
+
+def claim_polarity(match: Match) -> vec[i32]:
+    claim = match.claim
+    marks = vec[i32]([PLAIN] * claim.length())
+    mark_polarity(claim.terms, claim.traits, 0, claim.length(), claim.under_negated_lead, marks)
+    return marks
+
+
+def passage_polarity(match: Match) -> vec[i32]:
+    marks = vec[i32]([PLAIN] * len(match.terms))
+    for sentence in range(match.first_sentence, match.last_sentence + 1):
+        start, end = match.tokens_of(sentence)
+        mark_polarity(match.terms, match.traits, start, end, is_under_negated_lead(match, sentence), marks)
+    return marks
+
+
+def is_under_negated_lead(match: Match, sentence: i64) -> bool:
+    haystack = match.haystack
+    lead = haystack.lead_of(sentence)
+    if lead == NONE:
+        return False
+    return ends_negated(
+        haystack.terms, haystack.traits, i64(haystack.firsts[lead]), i64(haystack.firsts[lead + 1])
+    )
+
+
+def ends_negated(terms: vec[i64], kinds: vec[i32], start: i64, end: i64) -> bool:
+    """Whether a lead-in's last clause is negated, so that the items under it are."""
+    for token in range(end - 1, max(start, end - 12) - 1, -1):
+        if kinds[token] & traits.NEGATION:
+            return _bound_after(kinds, token, end) == NONE and not _is_local(kinds, start, token)
+        if kinds[token] & traits.CONJUNCTION:
+            break
+    return False
+
+
+def negation_conflict(match: Match, ours: vec[i32], theirs: vec[i32]) -> Conflict | None:
+    """A word that one side negates and the other states, where most paired words tell the same story."""
+    claim = match.claim
+    head: i64 = NONE
+    balance: i64 = 0
+    for token in range(claim.length()):
+        there = match.pairs[token]
+        if there == UNPAIRED or (claim.word_at[token] == NONE and not claim.traits[token] & traits.BOUND):
+            continue
+        one, other = ours[token], theirs[there]
+        if min(one, other) != PLAIN:
+            balance -= i64(max(one, other) >= NEGATED)
+        elif max(one, other) >= NEGATED:
+            balance += 1
+            if max(one, other) == HEAD and head == NONE and not _implies_not(match, token, one == PLAIN):
+                head = token
+    if head == NONE or balance <= 0:
+        return None
+    there = match.pairs[head]
+    return Conflict(
+        "negation_mismatch",
+        _phrase_start(claim.traits, head),
+        head,
+        _phrase_start(match.traits, there),
+        there,
+    )
+
+
+def _implies_not(match: Match, token: i64, in_claim: bool) -> bool:
+    """Whether the side without a negation has a word such as "refused" or "prohibited" in its place."""
+    kinds = match.claim.traits if in_claim else match.traits
+    partners = match.pairs if in_claim else match.partners
+    at = token if in_claim else match.pairs[token]
+    for other in range(max(0, at - 6), min(len(kinds), at + 7)):
+        if kinds[other] & traits.IMPLIES_NOT and partners[other] == UNPAIRED:
+            return True
+    return False
+
+
+def _phrase_start(kinds: vec[i32], head: i64) -> i64:
+    """Where the words that show a head's polarity start: at its negation, else at the word before it."""
+    for token in range(head - 1, max(-1, head - 9), -1):
+        if kinds[token] & traits.NEGATION:
+            return token - 1 if token > 0 and kinds[token - 1] & _VERB else token
+    return head - 1 if head > 0 and kinds[head - 1] & traits.FUNCTION else head

@@ -1,0 +1,273 @@
+"""Cuts text into tokens that keep their spans. A plain English word costs no allocation."""
+
+from collections.abc import Callable
+from typing import Final, final
+
+from librt.vecs import append
+from mypy_extensions import i64
+
+from pincite.core import chars, traits
+from pincite.core.chars import class_at, class_of, code_at, fold, is_apostrophe, is_capital, skip_blanks
+from pincite.core.compounds import add_listed, add_symbol
+from pincite.core.lexicon import LEXICON, spelling_key
+from pincite.core.numerals import read_figure, read_plain_digits
+from pincite.core.stemming import stem_packed
+from pincite.core.table import ABSENT
+from pincite.core.terms import PACKED_LETTERS, PACKED_MASK, opaque_term, pack, packed, pair_term
+from pincite.core.tokens import Tokens
+
+_DOT: Final = 46
+_CANNOT: Final[i64] = packed("cannot")
+_CLITICS: Final = frozenset(packed(ending) for ending in ("s", "re", "ve", "ll", "d", "m"))
+_CONTRACTED_VERBS: Final = {"ca": "can", "wo": "will", "sha": "shall", "ai": "is"}
+_MAX_PIECE: Final = 40
+
+# A caller's tokenizer: the form, start and end of each token of a text.
+CustomTokens = Callable[[str], list[tuple[str, int, int]]]
+
+
+@final
+class Scanner:
+    """Holds only its options, so one can serve any number of texts."""
+
+    def __init__(
+        self, stem: bool, fold_diacritics: bool, normalize_numbers: bool, custom: CustomTokens | None
+    ) -> None:
+        self._custom = custom
+        self._stem = stem
+        self._fold_diacritics = fold_diacritics
+        self._normalize_numbers = normalize_numbers
+
+    def scan(self, text: str, start: i64, limit: i64, tokens: Tokens) -> None:
+        """Add the tokens of one sentence."""
+        if self._custom is None:
+            self._scan_standard(text, start, limit, tokens)
+        else:
+            self._add_custom(text[start:limit], start, self._custom, tokens)
+
+    def _add_custom(self, sentence: str, base: i64, custom: CustomTokens, tokens: Tokens) -> None:
+        """A caller's forms are taken as they are; our lists still say which are figures or function words."""
+        placement: i64 = traits.AFTER_BREAK
+        done: i64 = 0
+        for form, start, end in custom(sentence.replace(chars.HIDDEN, " ")):
+            for at in range(done, start):
+                placement = _after_punctuation(placement, class_at(sentence, at))
+            if is_capital(ord(sentence[start])):
+                placement |= traits.CAPITAL
+            if form:
+                term, bits = _custom_term(form)
+                tokens.add(term, bits | placement, base + start, base + end)
+            placement, done = traits.ATTACHED, end
+
+    def _scan_standard(self, text: str, start: i64, limit: i64, tokens: Tokens) -> None:
+        at = start
+        placement: i64 = traits.AFTER_BREAK
+        while at < limit:
+            code: i64 = ord(text[at])
+            if code == 32:
+                placement &= ~traits.ATTACHED
+                at += 1
+                continue
+            kind = class_of(code)
+            if kind <= chars.FOREIGN:
+                at = self._read_word(text, at, limit, placement, tokens)
+            elif kind == chars.DIGIT:
+                at = self._read_digits(text, at, limit, placement, tokens)
+            elif kind == chars.UNSPACED:
+                at = _read_unspaced(text, at, limit, placement, tokens)
+            elif kind == chars.SYMBOL:
+                add_symbol(text[at], placement, at, tokens)
+                at += 1
+            else:
+                placement = _after_punctuation(placement, kind)
+                at += 1
+                continue
+            placement = traits.ATTACHED
+
+    def _read_digits(self, text: str, start: i64, limit: i64, placement: i64, tokens: Tokens) -> i64:
+        if self._normalize_numbers:
+            return read_figure(text, start, limit, placement, tokens)
+        return read_plain_digits(text, start, limit, placement, tokens)
+
+    def _read_word(self, text: str, start: i64, limit: i64, placement: i64, tokens: Tokens) -> i64:
+        """The hot path: up to 12 ASCII letters with nothing unusual after them."""
+        letters: i64 = 0
+        lower: i64 = 0
+        code: i64 = 0
+        at = start
+        while at < limit:
+            code = ord(text[at])
+            if not 97 <= code | 32 <= 122:
+                break
+            letters = ((letters & (PACKED_MASK >> 5)) << 5) | (code & 31)
+            lower |= code
+            at += 1
+        length = at - start
+        unusual = at < limit and code != 32 and _may_continue(code, length)
+        if unusual or length > PACKED_LETTERS or letters == _CANNOT or not self._stem:
+            return self._read_unusual_word(text, start, limit, placement, tokens)
+        if i64(ord(text[start])) < 97:
+            placement |= traits.CAPITAL if lower & 32 or length == 1 else traits.CAPITAL | traits.ALL_CAPS
+        entry = LEXICON.by_spelling.get(letters)
+        if entry == ABSENT:
+            term = stem_packed(letters, length)
+            entry = LEXICON.by_stem.get(term)
+            if entry == ABSENT:
+                add_listed(text, term, placement, start, at, tokens)
+                return at
+        add_listed(text, LEXICON.terms[entry], LEXICON.traits[entry] | placement, start, at, tokens)
+        return at
+
+    def _read_unusual_word(self, text: str, start: i64, limit: i64, placement: i64, tokens: Tokens) -> i64:
+        """Words with accents, hyphens, apostrophes or dots, long words, and other scripts."""
+        end = _word_end(text, start, limit)
+        word = text[start:end]
+        follower = code_at(text, end) if end < limit else 0
+        if follower == _DOT and end == start + 1:
+            end = _initials_end(text, end, limit)
+            word = text[start:end].replace(".", "")
+        elif class_of(follower) == chars.HYPHEN and _is_prefix(text, start, end):
+            rest = _word_end(text, end + 1, limit)
+            if rest > end + 1:
+                word, end = word + text[end + 1 : rest], rest
+        if word.isupper() and len(word) > 1:
+            placement |= traits.ALL_CAPS
+        if is_capital(ord(word[0])):
+            placement |= traits.CAPITAL
+        word = fold(word, self._fold_diacritics)
+        if word == "cannot":
+            return self._add_negated_verb(text, "can", placement, start, start + 3, end, tokens)
+        after = _word_end(text, end + 1, limit) if is_apostrophe(code_at(text, end)) else end
+        ending = pack(text, end + 1, after) if end + 1 < after <= end + 3 else 0
+        if ending == packed("t") and len(word) > 1 and word.endswith("n"):
+            verb = _CONTRACTED_VERBS.get(word[:-1], word[:-1])
+            return self._add_negated_verb(text, verb, placement, start, end - 1, after, tokens)
+        if ending in _CLITICS:
+            end = after
+        if word:
+            self._add(text, word, placement, start, end, tokens)
+            self._note_wrap(text, word, end, limit, tokens)
+        return end
+
+    def _add(self, text: str, word: str, placement: i64, start: i64, end: i64, tokens: Tokens) -> None:
+        term, bits = LEXICON.look_up(word, self._stem)
+        add_listed(text, term, bits | placement, start, end, tokens)
+
+    def _add_negated_verb(
+        self, text: str, verb: str, placement: i64, start: i64, middle: i64, end: i64, tokens: Tokens
+    ) -> i64:
+        self._add(text, verb, placement, start, middle, tokens)
+        self._add(text, "not", traits.ATTACHED, middle, end, tokens)
+        return end
+
+    def _note_wrap(self, text: str, word: str, end: i64, limit: i64, tokens: Tokens) -> None:
+        """Record what a word cut by a hyphen at a line's end would be if whole."""
+        rest = _wrapped_rest(text, end, limit)
+        if rest:
+            word += fold(text[rest : _word_end(text, rest, limit)], self._fold_diacritics)
+            tokens.wraps = append(
+                append(tokens.wraps, tokens.count() - 1), LEXICON.look_up(word, self._stem)[0]
+            )
+
+
+def _custom_term(form: str) -> tuple[i64, i64]:
+    if form[0].isdecimal() or form[0] == "-":
+        return opaque_term(form), traits.NUMBER
+    if form.isascii() and not form.islower():  # packed letters have no case
+        return opaque_term(form), LEXICON.look_up(form.lower(), False)[1]
+    return LEXICON.look_up(form, False)
+
+
+def _after_punctuation(placement: i64, kind: i64) -> i64:
+    if kind == chars.HYPHEN:
+        return placement
+    if kind == chars.SOFT_STOP:
+        placement |= traits.AFTER_PAUSE
+    elif kind == chars.HARD_STOP:
+        placement |= traits.AFTER_BREAK
+    return placement & ~traits.ATTACHED
+
+
+def _may_continue(code: i64, length: i64) -> bool:
+    return code > 127 or code == 39 or code == 45 or (code == _DOT and length == 1)
+
+
+def _word_end(text: str, at: i64, limit: i64) -> i64:
+    while at < limit:
+        code: i64 = ord(text[at])
+        if class_of(code) > chars.MARK:
+            break
+        at += 1
+        if code == 0xAD and code_at(text, at) in (10, 13):  # a soft hyphen that broke the line
+            rest = skip_blanks(text, at, min(limit, at + _MAX_PIECE))
+            at = rest if rest < limit and class_at(text, rest) <= chars.FOREIGN else at
+    return at
+
+
+def _initials_end(text: str, at: i64, limit: i64) -> i64:
+    """The end of the last letter of U.S.A, from the dot after the first."""
+    while (
+        at + 1 < limit
+        and code_at(text, at) == _DOT
+        and class_at(text, at + 1) <= chars.UPPER
+        and class_at(text, at + 2) > chars.MARK
+    ):
+        at += 2
+    return at
+
+
+def _is_prefix(text: str, start: i64, end: i64) -> bool:
+    return end - start <= 5 and LEXICON.prefixes.get(spelling_key(text[start:end])) != ABSENT
+
+
+def _wrapped_rest(text: str, end: i64, limit: i64) -> i64:
+    """Where a word goes on after a hyphen and white space, or 0."""
+    hyphen = end + 1 if code_at(text, end) == 32 else end
+    if class_at(text, hyphen) != chars.HYPHEN:
+        return 0
+    rest = skip_blanks(text, hyphen + 1, min(limit, hyphen + _MAX_PIECE))
+    return rest if hyphen + 1 < rest < limit and class_at(text, rest) <= chars.FOREIGN else 0
+
+
+def _read_unspaced(text: str, start: i64, limit: i64, placement: i64, tokens: Tokens) -> i64:
+    """Add a run of a script without spaces as overlapping pairs of characters."""
+    previous: i64 = 0
+    previous_start = start
+    paired = False
+    at = start
+    while at < limit and class_at(text, at) == chars.UNSPACED:
+        end = at + 1
+        while end < limit and class_at(text, end) == chars.MARK:
+            end += 1
+        code = _cluster_code(text, at, end)
+        if code in _UNSPACED_NEGATIONS:
+            if at > start:
+                break
+            term, bits = LEXICON.look_up(text[at])
+            tokens.add(term, bits | placement, at, end)
+            return end
+        if previous:
+            tokens.add(pair_term(previous, code), traits.FRAGMENT | placement, previous_start, end)
+            placement, paired = traits.ATTACHED, True
+        previous, previous_start = code, at
+        # Lines of these scripts wrap anywhere.
+        at = end + 1 if code_at(text, end) == 10 and class_at(text, end + 1) == chars.UNSPACED else end
+    if not paired:
+        tokens.add(pair_term(previous, 0), traits.FRAGMENT | placement, start, min(at, limit))
+    return at
+
+
+def _cluster_code(text: str, start: i64, end: i64) -> i64:
+    """One 21-bit code for a character and its marks."""
+    code: i64 = ord(text[start])
+    if end == start + 1 and code < 0xF900:
+        return code
+    code = 0
+    for char in fold(text[start:end], False):
+        code = (code * 131 + ord(char)) & 0x1FFFFF
+    return code or 1
+
+
+_UNSPACED_NEGATIONS: Final = frozenset(
+    ord(word) for word in LEXICON.negations if class_at(word, 0) == chars.UNSPACED
+)

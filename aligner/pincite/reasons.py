@@ -1,0 +1,31 @@
+"""The codes with which a span's `reasons` say why it is not supported."""
+
+from typing import Final
+
+# The source says something else. These reasons quote both sides.
+CONFLICT_MESSAGES: Final = {
+    "number_mismatch": "The source gives a different number.",
+    "unit_mismatch": "The source gives a different unit.",
+    "currency_mismatch": "The source gives a different currency.",
+    "date_mismatch": "The source gives a different date.",
+    "time_mismatch": "The source gives a different time.",
+    "code_mismatch": "The source gives a different code.",
+    "negation_mismatch": "One side negates what the other states.",
+    "opposite_word": "The source says the opposite.",
+    "modal_mismatch": "One side requires what the other only allows.",
+    "name_mismatch": "The source gives a different name.",
+    "swapped_parties": "The source has the parties the other way round.",
+    "word_substituted": "The source has the same sentence with a different word.",
+}
+
+OTHER_MESSAGES: Final = {
+    "no_evidence": "No passage of the sources speaks to this.",
+    "number_not_found": "The sources do not give this figure.",
+    "name_not_found": "The sources do not give this name.",
+    "words_not_found": "The sources do not say this part.",
+    "scattered_support": "The sources have these words, but do not put them together this way.",
+    "model_disagrees": "The entailment model does not find this in the evidence.",
+    "search_limited": "The search was cut short by the size of the event, so evidence may have been missed.",
+}
+
+REASON_CODES: Final = (*CONFLICT_MESSAGES, *OTHER_MESSAGES)
