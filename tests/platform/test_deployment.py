@@ -28,10 +28,19 @@ def settings_of(name):
     return accepted(SERVICES[name]["command"], SERVICES[name]["environment"])
 
 
+def find_compose():
+    """Docker's client may be installed without its Compose plugin."""
+    for command in (["docker-compose"], ["docker", "compose"]):
+        if (
+            shutil.which(command[0])
+            and not subprocess.run([*command, "version"], capture_output=True).returncode
+        ):
+            return command
+    return None
+
+
 def test_compose_accepts_the_file():
-    standalone, docker = shutil.which("docker-compose"), shutil.which("docker")
-    require(standalone or docker, "Docker Compose")
-    compose = [standalone] if standalone else [docker, "compose"]
+    compose = require(find_compose(), "Docker Compose")
     command = [*compose, "--profile", "traffic", "config", "--format", "json"]
     result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (0, "")
