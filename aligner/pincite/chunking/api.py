@@ -114,7 +114,7 @@ def _read(content: Content, name: str, encoding: str | None = None) -> Document:
         return from_bytes(content, name, encoding)
     if isinstance(content, os.PathLike):
         return from_bytes(Path(content).read_bytes(), name, encoding)
-    if isinstance(content, Sequence):
+    if isinstance(content, list | tuple):
         return from_pages(content)
     raise TypeError(
         f"a document must be text, a list of pages, bytes or a Path, not {type(content).__name__}"

@@ -1,0 +1,133 @@
+"""What the renderers write, without a browser."""
+
+import re
+from html import unescape
+
+import pytest
+from markdown_it import MarkdownIt
+from rich.console import Console
+
+from pincite import cite
+from pincite.rendering import html_fragment, render_markdown
+from pincite_schemas import Marker, Reason
+from pincite_streams.terminal import render_terminal
+
+FEE = "The café 😀 fee is due within thirty days"
+ANSWER = {
+    "answer_id": "a1",
+    "question": "When?",
+    "answer": f"{FEE} [1].\n\nPenguins juggle flaming torches daily [9].",
+    "sources": [
+        {
+            "id": "terms",
+            "title": "Terms",
+            "url": "https://example.com/a (1).pdf",
+            "text": f"Über uns. {FEE}.",
+            "metadata": {"page": 5},
+        }
+    ],
+}
+
+
+def terminal(answer, cited, **options):
+    console = Console(width=200, legacy_windows=False, **options)
+    with console.capture() as capture:
+        console.print(render_terminal(answer, cited))
+    return capture.get()
+
+
+def text_of(html, part):
+    inside = re.search(rf'<(\w+) class="{part}"[^>]*>(.*?)</\1>', html, re.DOTALL)[2]
+    return unescape(re.sub("<[^>]*>", "", inside))
+
+
+def test_markdown_has_a_footnote_for_each_source_and_flag():
+    cited = cite(ANSWER)
+    cited.spans[1].reasons = [Reason("no_evidence", "No source says this.")]
+    assert render_markdown(ANSWER, cited, footnote_prefix="7-").split("\n\n") == [
+        "## When?",
+        f"{FEE} [^7-1].",
+        "Penguins juggle flaming torches daily [^7-2] **(missing source)**. **(unsupported)**[^7-3]",
+        "*Claims: 1 supported, 1 unsupported.*",
+        f"[^7-1]: \\[1\\] Terms · Page 5: “{FEE}.” "
+        "[Open in PDF viewer](https://example.com/a%20%281%29.pdf#page=5)\n"
+        "[^7-2]: **\\[9\\] is a missing source: nothing retrieved goes by that name.**\n"
+        "[^7-3]: No source says this.",
+        "",
+    ]
+
+
+def test_markup_stays_text_in_markdown():
+    markup = "<b>x</b> ![a](https://example.com/a.png) [b](javascript:x) `c` [^x]\n# d\n```\ne\n==="
+    answer = {**ANSWER, "question": markup, "answer": f"{FEE} [1](javascript:x). {markup}"}
+    answer["sources"] = [{"id": "a", "title": markup, "text": f"{FEE}. {markup}"}]
+    html = MarkdownIt().render(render_markdown(answer, cite(answer)))
+    assert set(re.findall(r"<(\w+)", html)) <= {"h2", "p", "em", "strong"}
+    assert html.count("<h2>") == 1 and "&lt;b&gt;x&lt;/b&gt;" in html
+
+
+def test_the_terminal_shows_verdicts_evidence_and_origin():
+    lines = [" ".join(line.split()) for line in terminal(ANSWER, cite(ANSWER)).splitlines()]
+    assert lines[:7] == [
+        "a1 1 supported, 1 unsupported",
+        "When?",
+        f"✓ supported {FEE} [1].",
+        "✓ [1] supports this.",
+        f"“{FEE}.”",
+        "[1] Terms · Page 5 · terms 10-51",
+        "✗ unsupported Penguins juggle flaming torches daily [9].",
+    ]
+    assert "✗ [9] is a missing source: nothing retrieved goes by that name." in lines
+
+
+def test_control_characters_and_rich_markup_stay_inert():
+    nasty = "\x1b]0;title\x07 \x9b2J \u202e [/bold][link=x] :smile:"
+    answer = {"answer_id": nasty, "question": nasty, "answer": f"{FEE} {nasty} today."}
+    answer["sources"] = [{"id": nasty, "title": nasty, "text": answer["answer"]}]
+    shown = terminal(answer, cite(answer), force_terminal=True, color_system="standard", no_color=False)
+    plain, styles = re.subn(r"\x1b\[[\d;]+m", "", shown)
+    assert styles and plain.replace("\n", "").isprintable()
+    assert plain.count("[/bold][link=x] :smile:") >= 5
+
+
+@pytest.mark.parametrize("unit", ["utf16", "utf8"])
+@pytest.mark.parametrize("with_answer", [True, False])
+def test_every_unit_renders_alike(unit, with_answer):
+    def rendered(event):
+        answer, cited = event if with_answer else None, cite(event)
+        offsets = r' data-(at|range|matches|citation-id)="[^"]*"|terms \d+-\d+ *'
+        outputs = html_fragment(answer, cited), render_markdown(answer, cited), terminal(answer, cited)
+        return [re.sub(offsets, "", output) for output in outputs]
+
+    assert rendered({**ANSWER, "offset_unit": unit}) == rendered(ANSWER)
+
+
+@pytest.mark.parametrize("with_answer", [True, False])
+def test_markers_are_placed_by_offset(with_answer):
+    answer = {**ANSWER, "answer": "Take rows[1] now. [1-2] Done."}
+    cited = cite({**answer, "answer": "Take rows[1] now."})
+    cited.spans[0].markers = [Marker(index, 18, 23, "weak_support", 0.1) for index in (1, 2)]
+    html = html_fragment(answer if with_answer else None, cited)
+    expected = "Take rows[1] now. [1]?[2]?" if with_answer else "Take rows[1] now.[1]?[2]?"
+    assert text_of(html, "pc-text").startswith(expected)
+    assert html.count("<button") == 2
+
+
+def test_a_long_source_is_shown_only_around_its_evidence():
+    filler = "Other words stand here. " * 2000
+    answer = {**ANSWER, "sources": [f"{filler}{FEE}. {filler}"]}
+    shown = text_of(html_fragment(answer, cite(answer)), "pc-document")
+    assert shown == f" … {filler[-1000:]}{FEE}. {filler[:999]} … "
+
+
+def test_an_address_in_a_foreign_event_is_checked_again():
+    cited = cite(ANSWER)
+    cited.references[0].display.action.url = cited.spans[0].citations[0].deep_link = "javascript:alert(1)"
+    assert "javascript" not in html_fragment(None, cited) + render_markdown(None, cited) + terminal(
+        None, cited
+    )
+
+
+def test_events_that_do_not_belong_together_are_refused():
+    with pytest.raises(ValueError, match="not this answer's"):
+        html_fragment({**ANSWER, "answer": "Something else."}, cite(ANSWER))

@@ -1,0 +1,188 @@
+"""The page, in a real browser."""
+
+import pytest
+
+from pincite import cite
+from pincite.chunking import chunk_document
+from pincite.rendering import html_fragment, html_page_end, html_page_start, render_html
+from tests.support.browser import chromium, serving
+
+FEE = "The yearly fee is due within thirty days of the invoice."
+LAW = "English law governs every dispute under this agreement."
+ANSWER = {
+    "answer_id": "a1",
+    "answer": f"{FEE[:-1]} [1]. {LAW} Penguins juggle flaming torches daily [9].",
+    "sources": [
+        {
+            "id": "terms",
+            "title": "Terms",
+            "url": "https://example.com/terms.pdf",
+            "text": f"Café 😀 opens. {FEE}\n\n" + "Filler stands here. " * 200 + f"\n\f{LAW}",
+        }
+    ],
+}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Opens HTML from a file. A script error, a blocked resource or a request fails the test."""
+    contexts, faults = [], []
+
+    def show(html, **options):
+        contexts.append(browser.new_context(**options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("request", lambda request: request.url.startswith("file:") or faults.append(request.url))
+        (tmp_path / "page.html").write_text(html, encoding="utf-8")
+        page.goto((tmp_path / "page.html").as_uri())
+        return page
+
+    yield show
+    for context in contexts:
+        context.close()
+    assert not faults
+
+
+def page_of(answer):
+    return render_html(answer, cite(answer))
+
+
+def highlighted(scope):
+    return "".join(scope.locator("mark.pc-active").all_text_contents())
+
+
+def style_of(locator, name):
+    return locator.first.evaluate("(element, name) => getComputedStyle(element)[name]", name)
+
+
+@pytest.mark.parametrize("unit", ["codepoint", "utf16", "utf8"])
+def test_a_click_shows_the_evidence_and_points_the_link_at_its_page(show, unit):
+    page = show(page_of({**ANSWER, "offset_unit": unit}))
+    for number, evidence in enumerate([FEE, LAW]):
+        page.locator(".pc-marker").nth(number).click()
+        assert highlighted(page) == evidence
+        assert page.get_by_role("link", name="Open in").get_attribute("href").endswith(f"#page={number + 1}")
+        mark, frame = (page.locator(part).first.bounding_box() for part in ("mark.pc-match", ".pc-document"))
+        assert frame["y"] <= mark["y"] < frame["y"] + frame["height"]
+
+
+def test_hover_previews_a_marker(show):
+    page = show(page_of(ANSWER))
+    page.locator(".pc-marker").nth(1).hover()
+    assert page.get_by_role("tooltip").locator("p").all_text_contents() == ["Terms", "Page 2", LAW]
+    page.locator(".pc-missing_source").hover()
+    assert "[9] is a missing source" in page.get_by_role("tooltip").text_content()
+    page.locator("h2").hover()
+    assert page.get_by_role("tooltip").count() == 0
+
+
+def test_the_keyboard_reaches_the_evidence_and_the_link_and_comes_back(show):
+    page = show(page_of(ANSWER))
+    page.keyboard.press("Tab")
+    assert FEE in page.get_by_role("tooltip").text_content()
+    page.keyboard.press("Enter")
+    assert highlighted(page) == FEE
+    page.keyboard.press("Tab")
+    assert page.locator(":focus").text_content() == "Open in PDF viewer"
+    page.keyboard.press("Escape")
+    assert page.locator(":focus").text_content() == "[1]"
+    assert page.get_by_role("tooltip").count() == 0
+
+
+def test_status_does_not_rest_on_colour_and_flags_give_reasons(show):
+    page = show(page_of(ANSWER))
+    lines = [
+        style_of(page.locator(f".pc-claim.pc-{s}"), "textDecorationStyle")
+        for s in ("supported", "unsupported")
+    ]
+    assert lines == ["solid", "wavy"]
+    assert page.get_by_role("img", name="Unsupported").text_content() == "✗"
+    reasons = page.locator(".pc-flag .pc-reason").all_text_contents()
+    assert reasons[0] == cite(ANSWER).spans[2].reasons[0].message
+    assert "missing source" in reasons[-1]
+
+
+def test_dark_and_on_a_phone(show):
+    light = style_of(show(page_of(ANSWER)).locator(".pc"), "backgroundColor")
+    phone = {"viewport": {"width": 320, "height": 480}, "has_touch": True, "is_mobile": True}
+    page = show(page_of({**ANSWER, "question": "x" * 200}), color_scheme="dark", **phone)
+    assert (light, style_of(page.locator(".pc"), "backgroundColor")) == (
+        "rgb(255, 255, 255)",
+        "rgb(23, 27, 34)",
+    )
+    page.locator(".pc-marker").first.tap()
+    assert 0 < page.locator("mark.pc-active").first.bounding_box()["y"] < 480
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
+
+
+def test_markup_in_any_field_stays_text(show):
+    markup = "\"'></title></script><img src=x onerror=console.log(1)><b>"
+    sentence = f"The fee {markup} is due within thirty days of the invoice"
+    metadata = dict.fromkeys(["heading", "page_label", "attachment_name", "verse_reference"], markup)
+    source = {"id": markup, "title": markup, "url": f"https://example.com/{markup}", "metadata": metadata}
+    answer = {"answer_id": markup, "question": markup, "answer": f"{sentence} [1]."}
+    answer["sources"] = [{**source, "text": f"{sentence}."}]
+    # Without the page's policy, which would hide a failure to escape.
+    page = show(page_of(answer).replace("Content-Security-Policy", "X-None"))
+    page.locator(".pc-marker").first.click()
+    page.locator("h2").hover()
+    page.locator(".pc-marker").first.hover()
+    assert page.locator("img, b, body script").count() == 0
+    assert (
+        page.locator("h2").text_content()
+        == page.get_by_role("tooltip").locator("p").first.text_content()
+        == markup
+    )
+    assert highlighted(page) == f"{sentence}."
+
+
+def test_answers_share_a_page_and_report_feedback_without_their_answer_events(show):
+    events = [cite({**ANSWER, "answer_id": name}) for name in ("a1", "a2")]
+    fragments = "".join(html_fragment(None, cited, feedback=True) for cited in events)
+    page = show(html_page_start() + fragments + html_page_end())
+    page.evaluate(
+        "window.sent = []; addEventListener('pincite:feedback', (event) => sent.push(event.detail))"
+    )
+    first, second = page.locator("article").all()
+    second.locator(".pc-claim").nth(1).click(position={"x": 5, "y": 5})
+    second.get_by_role("button", name="Incorrect").dblclick()
+    assert (highlighted(first), highlighted(second)) == ("", LAW)
+    about = {
+        "document_id": "terms",
+        "answer_id": "a2",
+        "citation_id": events[1].spans[1].citations[0].citation_id,
+    }
+    assert page.evaluate("sent") == [{"type": "click", **about}, {"type": "incorrect", **about}]
+
+
+def test_the_notebook_frame_works(show):
+    frame = show(f"<meta charset=utf-8>{page_of(ANSWER)._repr_html_()}").frame_locator("iframe")
+    frame.locator(".pc-marker").first.click()
+    assert highlighted(frame) == FEE
+
+
+def test_the_open_action_scrolls_a_web_page_to_the_evidence(show, tmp_path):
+    evidence = "Net-30 terms apply to R&D work, café costs (at 5%) and nothing else."
+    gap = "<div style='height: 3000px'></div>"
+    (tmp_path / "terms.html").write_text(
+        f"<meta charset=utf-8><h1>Terms</h1>{gap}<h2>Fees</h2>"
+        f"<p>Read on. {evidence.replace('&D', '&amp;<em>D</em>')}</p>{gap}",
+        encoding="utf-8",
+    )
+    with serving(tmp_path) as site:
+        sources = chunk_document(tmp_path / "terms.html", url=f"{site}/terms.html?v=1")
+        page = show(page_of({"answer_id": "a", "answer": evidence, "sources": sources}))
+        with page.context.expect_page() as opened:
+            page.get_by_role("link", name="Open in browser").click()
+        opened.value.wait_for_function(
+            "() => { const box = document.querySelector('p')?.getBoundingClientRect();"
+            " return box?.top >= 0 && box.bottom < innerHeight }"
+        )
+        assert opened.value.evaluate("scrollY") > 2000
