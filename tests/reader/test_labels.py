@@ -33,6 +33,7 @@ def label_of(quotation, sources, profile=None, files=()):
         ("Section 3.2. ", "Section 3.2"),
         ("Section 3.2(a) ", "Section 3.2(a)"),
         ("  Section 3.2 Payment Terms\n", "Section 3.2 - Payment Terms"),
+        ("Section\xa03.2\xa0Payment\xa0Terms\n", "Section 3.2 - Payment Terms"),
         ("Section 3.2: Late fees\n", "Section 3.2 - Late fees"),
         ("Section 3.2 Payment. ", "Section 3.2 - Payment"),
         ("**Section 3.2 Limitation of Liability.** ", "Section 3.2 - Limitation of Liability"),

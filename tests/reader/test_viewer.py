@@ -151,7 +151,7 @@ def test_answers_share_a_page_and_report_feedback_without_their_answer_events(sh
         "window.sent = []; addEventListener('pincite:feedback', (event) => sent.push(event.detail))"
     )
     first, second = page.locator("article").all()
-    second.locator(".pc-claim").nth(1).click(position={"x": 5, "y": 5})
+    second.locator(".pc-claim").nth(1).click()
     second.get_by_role("button", name="Incorrect").dblclick()
     assert (highlighted(first), highlighted(second)) == ("", LAW)
     about = {

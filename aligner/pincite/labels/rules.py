@@ -6,7 +6,7 @@ from string import Formatter
 from typing import NamedTuple
 
 _LOOK_BEHIND = 40
-_DECORATION = " \t*_"
+_DECORATION = " \t\xa0*_"
 _LINE_ENDS = "\n\r\f\ufeff"
 _SENTENCE_END = re.compile(r"[.!?][\"'”’)]?\Z")
 
