@@ -1,6 +1,7 @@
 """The seeded fault suite. `python -m tests.faults.suite` runs the long form."""
 
 import argparse
+import logging
 import random
 import sys
 import tempfile
@@ -52,7 +53,7 @@ def _send_round(pipeline, numbers, poison):
         "tombstone": (b"gone", None),
         "invalid_json": (None, b'{"answer_id": "cut short'),
         "unsupported_schema_version": answer(first, answer_id=f"newer-{first}", schema_version=99),
-        "output_too_large": long_answer(first, 1500, answer_id=f"large-{first}"),
+        "output_too_large": long_answer(first, 300, answer_id=f"large-{first}"),
         "internal_error": answer(first, answer_id=f"bug-{first}", question="raise"),
     }
     if poison:
@@ -92,6 +93,8 @@ def main():
     parser.add_argument("--poison", type=int, default=2, help="records that kill the worker")
     parser.add_argument("--keep", type=Path, help="a folder in which to keep the logs and the brokers' data")
     options = parser.parse_args()
+    # The suite's own clients complain of every broker that it kills.
+    logging.disable(logging.ERROR)
     sys.stdout.reconfigure(line_buffering=True)
     with tempfile.TemporaryDirectory() as scratch:
         directory = options.keep or Path(scratch)

@@ -46,11 +46,11 @@ class Records:
             await admin.close()
 
     @blocking
-    async def send(self, topic, records, partition=None, **options):
+    async def send(self, topic, records, partition=None, headers=None, **options):
         """Send (key, value) pairs."""
         async with self.producer(**options) as producer:
             await asyncio.gather(
-                *[await producer.send(topic, value, key, partition) for key, value in records]
+                *[await producer.send(topic, value, key, partition, None, headers) for key, value in records]
             )
 
     @blocking

@@ -43,9 +43,9 @@ def test_a_refused_send_ends_the_worker_commits_nothing_and_blames_no_record(str
 def test_an_output_too_large_for_its_topic_is_one_dead_letter_and_spares_its_batch(stream):
     stream.records.configure(stream.topics.citations, {"max.message.bytes": 5000})
     stream.records.configure(stream.topics.dead_letter, {"max.message.bytes": 1000})
-    stream.send([*answers(range(20)), long_answer(20, 400), *answers(range(21, 40))], partition=0)
+    stream.send([*answers(range(20)), long_answer(20, 200), *answers(range(21, 40))], partition=0)
     worker = stream.start()
-    assert stream.settle().cited == worker.metric("pincite_answers_total") == 39
+    assert stream.settle().cited == stream.cited() == worker.metric("pincite_answers_total") == 39
     [letter] = stream.dead_letters()
     assert (letter["reason"], letter["origin"]["offset"], letter["payload"]) == ("output_too_large", 20, None)
 

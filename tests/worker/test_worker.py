@@ -10,18 +10,20 @@ from pathlib import Path
 
 import psutil
 import pytest
+from aiokafka.producer.message_accumulator import MessageBatch
+from aiokafka.record.util import calc_crc32c
 
-from pincite_schemas import Limits
+from pincite_schemas import Limits, encode
+from pincite_streams.demo.examples import example_answers
 from tests.support.processes import run_pincite, wait_until
-from tests.support.requirements import ROOT, require, shared_file
+from tests.support.requirements import require, shared_file
 from tests.support.workers import answer, answers
 
 pytestmark = pytest.mark.kafka
 
 
 def bundled_examples():
-    [path] = (ROOT / "streams").rglob("*.jsonl")
-    return path.read_bytes()
+    return b"".join(encode(event) + b"\n" for event in example_answers())
 
 
 def public_data():
@@ -101,6 +103,25 @@ def test_bad_records_become_dead_letters_and_the_stream_goes_on(stream):
     assert "confidential" not in worker.output
 
 
+def test_a_header_that_the_client_cannot_read_does_not_stop_the_stream(stream, monkeypatch):
+    def spoilt(batch):
+        data = bytes(build(batch)).replace(b"SPOIL", b"\xff" * 5)
+        return data[:17] + calc_crc32c(data[21:]).to_bytes(4) + data[21:]
+
+    build = MessageBatch.get_data_buffer
+    monkeypatch.setattr(MessageBatch, "get_data_buffer", spoilt)
+    stream.send([answer(0)], partition=0)
+    stream.send([answer(1)], partition=0, headers=[("SPOIL", b"")])
+    stream.send([answer(2), (None, b"{")], partition=0, headers=[("trace", b"1"), ("trace", None)])
+    stream.start()
+    wait_until(lambda: stream.lag() == 0, "no lag")
+    assert stream.cited() == 2
+    letters = [(letter["reason"], letter["origin"]["offset"]) for letter in stream.dead_letters()]
+    assert sorted(letters) == [("invalid_json", 3), ("invalid_unicode", 1)]
+    headers = {record.headers for record in stream.records.read(stream.topics.dead_letter)}
+    assert headers == {(), (("trace", b"1"), ("trace", None))}
+
+
 def test_every_compression_is_read(stream):
     for number, codec in enumerate(["gzip", "snappy", "lz4", "zstd"]):
         stream.send(answers(range(20 * number, 20 * number + 20)), compression_type=codec)
@@ -136,7 +157,7 @@ def test_an_event_at_the_size_limit_is_cited_and_one_byte_more_is_refused_by_nam
 def test_the_largest_event_does_not_cost_the_worker_its_membership(stream):
     chance = random.Random(1)
     words = [f"w{number:x}" for number in range(30_000)]
-    text = " ".join(" ".join(chance.choices(words, k=14)).capitalize() + "." for _ in range(84_000))
+    text = " ".join(" ".join(chance.choices(words, k=14)).capitalize() + "." for _ in range(100_000))
     sources = [{"id": f"d{number}", "text": text[number * 8000 :][:8000]} for number in range(1000)]
     key, value = answer(1, answer=text[:200_000], sources=sources)
     assert 0.95 < len(value) / Limits().max_event_bytes <= 1

@@ -13,6 +13,7 @@ from pincite_streams.runtime.faust_overrides import Record
 
 # One death in a block makes its records suspects; two more on one of them convict it.
 MAX_TRIES = 3
+_UNREADABLE = "the name of a Kafka header is not UTF-8, in this record or an earlier one of its batch"
 
 Handler = Callable[[Record], Awaitable[None]]
 
@@ -33,7 +34,9 @@ class RecordLoop:
             if not cursor.open:
                 continue
             async with self._in_hand:
-                if isolate_crashes and cursor.is_suspect(record.offset):
+                if record.is_unreadable:
+                    self._delivery.reject(record, InvalidEventError("invalid_unicode", _UNREADABLE))
+                elif isolate_crashes and cursor.is_suspect(record.offset):
                     await self._handle_suspect(record, handle)
                 else:
                     if isolate_crashes and cursor.starts_block(record.offset):

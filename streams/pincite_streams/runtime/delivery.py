@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from typing import cast
 
 from pincite_schemas import InvalidEventError, Origin
 from pincite_streams.errors import BrokerError
@@ -149,7 +150,7 @@ class Delivery:
     def _letters(self, record: Record, error: InvalidEventError) -> Iterator[Output]:
         """Ever smaller forms of the dead letter. The last has no key or headers, which may be huge too."""
         letter = dead_letter(error, Origin(*record.tp, record.offset), record.value)
-        headers = list(dict(record.headers or ()).items())
+        headers = list(cast(Sequence[tuple[str, bytes]], record.headers))
         for value in encodings(letter):
             yield Output(self._dead_letter_topic, record.key, value, headers=headers)
         yield Output(self._dead_letter_topic, None, value)

@@ -1,4 +1,4 @@
-"""Every use of Faust's and aiokafka's internals. docs/delivery.md says what each override prevents."""
+"""The overrides of Faust's consumer, producer and app. docs/delivery.md says what each override prevents."""
 
 import asyncio
 import inspect
@@ -9,7 +9,7 @@ import aiokafka
 import faust
 from aiokafka.coordinator.assignors.roundrobin import RoundRobinPartitionAssignor
 from aiokafka.errors import BrokerResponseError, CommitFailedError, IllegalStateError, KafkaError
-from aiokafka.structs import OffsetAndMetadata, TopicPartition
+from aiokafka.structs import ConsumerRecord, OffsetAndMetadata, TopicPartition
 from faust.tables import TableManager
 from faust.transport.drivers import aiokafka as driver
 from faust.types import TP, ConsumerMessage
@@ -22,12 +22,18 @@ _IDLE_SECONDS = 0.5
 # Records are handed to the agent without a pause, so this bounds how long the loop is busy with that.
 _MAX_FETCH_RECORDS = 1_000
 _MAX_QUEUED_CHANGELOG_RECORDS = 5_000
+# A timestamp type that Kafka does not have.
+_UNREADABLE = -2
 
 
 class Record(ConsumerMessage):
     """A fetched record that knows the cursor under which it was read."""
 
     cursor: Cursor
+
+    @property
+    def is_unreadable(self) -> bool:
+        return self.timestamp_type == _UNREADABLE
 
 
 class Fetched(NamedTuple):
@@ -128,13 +134,24 @@ async def _take(fetcher: Any, partitions: set[Partition], room: int) -> dict[Par
     """One record at a time: a compressed batch says nothing of how large it is when unpacked."""
     taken: dict[Partition, list[Any]] = {}
     for _ in range(_MAX_FETCH_RECORDS):
-        found = await fetcher.fetched_records(partitions, timeout=0, max_records=1)
+        try:
+            found = await fetcher.fetched_records(partitions, timeout=0, max_records=1)
+        except UnicodeDecodeError:
+            found = _step_over_unreadable(fetcher, partitions)
         for partition, (record,) in found.items():
             taken.setdefault(partition, []).append(record)
             room -= weight(record.key, record.value)
         if not found or room <= 0:
             break
     return taken
+
+
+def _step_over_unreadable(fetcher: Any, partitions: set[Partition]) -> dict[Any, list[Any]]:
+    """Kafka takes a header name that is not UTF-8, but aiokafka cannot read its batch from there on."""
+    partition = next(partition for partition in fetcher._records if partition in partitions)
+    offset = fetcher._subscriptions.subscription.assignment.state_value(partition).position
+    fetcher.seek_to(partition, offset + 1)
+    return {partition: [ConsumerRecord(*partition, offset, -1, _UNREADABLE, None, None, None, -1, -1, ())]}
 
 
 async def _wait_for_records(fetcher: Any) -> None:
@@ -263,8 +280,8 @@ class Consumer(driver.Consumer):
         for partition, (position, end) in fetched.positions.items():
             if cursor := cursors.get(partition):
                 cursor.sought = True
-                cursor.fetched([record.offset for record in fetched.records.get(partition, ())], position)
                 cursor.ends_at(end)
+                cursor.fetched([record.offset for record in fetched.records.get(partition, ())], position)
         for partition, records in fetched.records.items():
             for record in records:
                 if revocations != self._revocations or not self.flow_active:

@@ -45,20 +45,23 @@ class Cursor:
         note = _TRIES_NOTE.fullmatch(committed.note)
         self._tries = int(note[1]) if note else 0
         self._tries_offset = committed.offset
-        self._suspect_end = committed.offset + BLOCK_RECORDS if note else 0
-        self._watched_end = committed.offset + WATCHED_RECORDS
-        self._block_end = 0
+        self._first_offset: int | None = None
+        self._backlog_end = self._suspect_end = self._watched_end = self._block_end = 0
 
     def fetched(self, offsets: list[int], position: int) -> None:
         """`position` may lie past the last record: transaction markers and aborted records are gaps."""
         self._unconfirmed.extend(offsets)
         self.position = position
+        # Counted from here and not from the commit, which retention may have left far behind.
+        if offsets and self._first_offset is None:
+            first = self._first_offset = offsets[0]
+            self._watched_end = min(first + WATCHED_RECORDS, self._backlog_end)
+            self._suspect_end = min(first + BLOCK_RECORDS, self._backlog_end) if self._tries else 0
 
     def ends_at(self, end: int) -> None:
         if self.end is None:
             # A record that was written after the last owner died cannot have killed it.
-            self._suspect_end = min(self._suspect_end, end)
-            self._watched_end = min(self._watched_end, end)
+            self._backlog_end = end
         self.end = end
 
     def confirm(self, offset: int) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from aiokafka.errors import KafkaError, KafkaTimeoutError, MessageSizeTooLargeError, RecordListTooLargeError
@@ -39,10 +40,13 @@ class Sender:
     async def send(self, outputs: Sequence[Output]) -> list[Receipt | None]:
         """A receipt for each output, or None where it is too large for its topic."""
         receipts = await self._send_together(outputs)
-        # All that follow a failure go again, so that a key's last value stays last. Each goes alone,
-        # because the broker refuses a whole batch for one record that is too large.
-        for output in outputs[len(receipts) :]:
-            receipts.append(await self._send_alone(output))
+        resent = set()
+        for position, output in enumerate(outputs if None in receipts else ()):
+            # Later values of a failed key go again too, so that the last stays last. Each goes alone,
+            # because the broker refuses a whole batch for one record that is too large.
+            if receipts[position] is None or (output.key and (output.topic, output.key) in resent):
+                resent.add((output.topic, output.key))
+                receipts[position] = await self._send_alone(output)
         return receipts
 
     def publish(self, outputs: Sequence[Output]) -> "asyncio.Future[list[Receipt]]":
@@ -68,21 +72,17 @@ class Sender:
                     future.set_result(own)
 
     async def _send_together(self, outputs: Sequence[Output]) -> list[Receipt | None]:
-        """The receipts up to the first failure."""
+        """One try, with None for each failure."""
         futures = []
-        for output in outputs:
-            try:
+        with suppress(KafkaError):
+            for output in outputs:
                 futures.append(await self._enqueue(output))
-            except KafkaError:
-                break
-        receipts, failed = [], False
-        for future in futures:
+        receipts: list[Receipt | None] = [None] * len(outputs)
+        for position, future in enumerate(futures):
             try:
-                receipt = await future
+                receipts[position] = await future
             except KafkaError:
-                failed = True
-            if not failed:
-                receipts.append(receipt)
+                continue
         return receipts
 
     async def _send_alone(self, output: Output) -> Receipt | None:

@@ -10,6 +10,7 @@ from prometheus_client import Metric
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 
 from pincite import Citer
+from pincite.reasons import REASON_CODES
 from pincite_schemas import MetricsEvent, Status, Verdict
 from pincite_streams.worker.processing import Outcome
 
@@ -32,7 +33,7 @@ class _Breakdown(NamedTuple):
 
 _CLAIMS = _Breakdown("pincite_claims", "Spans of answers, by status.", "status", get_args(Status))
 _MARKERS = _Breakdown("pincite_markers", "The answers' own markers.", "verdict", get_args(Verdict))
-_REASONS = _Breakdown("pincite_reasons", "Reasons why a span is not supported.", "code", ("no_evidence",))
+_REASONS = _Breakdown("pincite_reasons", "Reasons why a span is not supported.", "code", REASON_CODES)
 _LINKS = _Breakdown("pincite_links", "References, by their best link.", "kind", ("deep", "plain", "none"))
 _LABELS = _Breakdown(
     "pincite_labels", "References, by whether their label names a place.", "kind", ("specific", "fallback")

@@ -1,0 +1,88 @@
+import json
+
+import pytest
+from prometheus_client import CollectorRegistry
+
+from pincite import Citer
+from pincite_schemas import Limits
+from pincite_streams.worker.metrics import MAX_LABEL_CHARS, WorkerMetrics, tally
+from pincite_streams.worker.processing import Processor
+
+CLAIM = "Invoices are payable within 45 days of the delivery of the goods."
+
+
+class Counted:
+    def __init__(self):
+        citer = Citer(cache_bytes=2**20)
+        self._processor = Processor(citer, Limits())
+        self._metrics = WorkerMetrics(citer, max_label_pairs=3)
+        self._registry = CollectorRegistry()
+        self._registry.register(self._metrics)
+
+    def add(self, answer=CLAIM, source=CLAIM, **fields):
+        event = {"answer_id": "a", "answer": answer, "sources": [source], **fields}
+        self._metrics.count(tally(self._processor.process(json.dumps(event).encode(), 1.0)))
+
+    def samples(self):
+        return [sample for family in self._registry.collect() for sample in family.samples]
+
+    def by(self, name, *labels):
+        return {tuple(s.labels[label] for label in labels): s.value for s in self.samples() if s.name == name}
+
+
+@pytest.fixture
+def counted():
+    return Counted()
+
+
+def test_every_series_exists_at_zero_before_the_first_answer(counted):
+    before = counted.samples()
+    assert {sample.value for sample in before} == {0}
+    counted.add(CLAIM.replace("45", "90").replace(".", " [3].") + " Penguins cannot fly to the moon.")
+    assert [(s.name, s.labels) for s in counted.samples()] == [(s.name, s.labels) for s in before]
+    assert sum(counted.by("pincite_reasons_total", "code").values()) >= 2
+
+
+def test_invented_names_cannot_grow_the_series(counted):
+    for number in range(50):
+        counted.add(app="chat", model=f"model-{number}")
+    for number in range(50):
+        counted.add(app=f"app-{number}", model="model-0")
+    counted.add(app="chat", model="model-1")
+    assert counted.by("pincite_answers_total", "app", "model") == {
+        ("unknown", "unknown"): 0,
+        ("chat", "model-0"): 1,
+        ("chat", "model-1"): 2,
+        ("chat", "model-2"): 1,
+        ("chat", "other"): 47,
+        ("other", "other"): 50,
+    }
+
+
+def test_a_label_is_short_and_printable(counted):
+    counted.add(app="a\x1b[2J", model="m" * 1000)
+    assert counted.by("pincite_answers_total", "app", "model")["a\ufffd[2J", "m" * MAX_LABEL_CHARS] == 1
+
+
+def test_links_and_labels_are_counted_by_kind(counted):
+    counted.add()
+    counted.add(
+        source={"id": "d", "text": CLAIM, "url": "https://example.com/a.pdf", "metadata": {"page": 3}}
+    )
+    assert counted.by("pincite_links_total", "kind") == {("deep",): 1, ("plain",): 0, ("none",): 1}
+    assert counted.by("pincite_labels_total", "kind") == {("specific",): 1, ("fallback",): 1}
+
+
+def test_buckets_are_cumulative_and_an_old_answer_falls_past_the_last(counted):
+    counted.add()
+    aligned = list(counted.by("pincite_align_seconds_bucket", "le").values())
+    assert aligned == sorted(aligned) and aligned[-1] == 1
+    ages = counted.by("pincite_end_to_end_seconds_bucket", "le")
+    assert [bound for (bound,), count in ages.items() if count] == ["+Inf"]
+
+
+def test_a_repeated_source_is_a_cache_hit(counted):
+    counted.add()
+    counted.add()
+    assert counted.by("pincite_source_cache_misses_total") == {(): 1}
+    assert counted.by("pincite_source_cache_hits_total") == {(): 1}

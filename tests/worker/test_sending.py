@@ -1,0 +1,64 @@
+import asyncio
+
+import pytest
+from aiokafka.errors import (
+    MessageSizeTooLargeError,
+    NotLeaderForPartitionError,
+    TopicAuthorizationFailedError,
+)
+
+from pincite_streams.errors import BrokerError
+from pincite_streams.runtime.sending import Output, Sender
+
+
+class Broker:
+    """Fails the sends of a value with the errors listed for it, one after another."""
+
+    def __init__(self, **errors):
+        self.written, self.retries, self._errors = [], [], errors
+        self.sender = Sender(self._enqueue, lambda: self.retries.append(1))
+
+    async def _enqueue(self, output):
+        future, name = asyncio.get_running_loop().create_future(), output.value.decode()
+        if self._errors.get(name):
+            future.set_exception(self._errors[name].pop(0)())
+        else:
+            self.written.append(name)
+            future.set_result(name)
+        return future
+
+
+def outputs(names):
+    return [Output("out", b"key", name.encode()) for name in names]
+
+
+async def test_a_passing_failure_is_tried_again_and_the_last_value_stays_last():
+    broker = Broker(b=[NotLeaderForPartitionError] * 2)
+    assert await broker.sender.send(outputs("abc")) == ["a", "b", "c"]
+    assert (broker.written, broker.retries) == (["a", "c", "b", "c"], [1])
+
+
+async def test_a_failure_repeats_no_output_of_another_key():
+    broker = Broker(a=[NotLeaderForPartitionError])
+    await broker.sender.send([Output("out", b"one", b"a"), Output("out", b"two", b"b")])
+    assert broker.written == ["b", "a"]
+
+
+async def test_only_the_output_that_is_too_large_alone_has_no_receipt():
+    broker = Broker(a=[MessageSizeTooLargeError], b=[MessageSizeTooLargeError] * 2)
+    assert await broker.sender.send(outputs("abc")) == ["a", None, "c"]
+
+
+async def test_a_lasting_refusal_names_the_topic_and_the_cause():
+    with pytest.raises(BrokerError, match=r"to out: .*TopicAuthorizationFailed"):
+        await Broker(a=[TopicAuthorizationFailedError] * 2).sender.send(outputs("a"))
+
+
+async def test_each_publisher_gets_its_own_receipts():
+    sender = Broker().sender
+    running = asyncio.create_task(sender.run())
+    assert await asyncio.gather(sender.publish(outputs("ab")), sender.publish(outputs("c"))) == [
+        ["a", "b"],
+        ["c"],
+    ]
+    running.cancel()
