@@ -9,6 +9,8 @@ from pincite.locations import name_in
 from pincite.text_fragments import text_directive
 from pincite_schemas import Action, Location, Source
 
+SEARCH_FOR = "Search for: "
+
 _OUTLOOK_MESSAGE = "https://outlook.office.com/mail/deeplink/read/"
 _LONGEST_ADDRESS = 8192
 _HINT_WORDS = 8
@@ -104,7 +106,7 @@ def search_hint(evidence: str) -> str | None:
     if not lines:
         return None
     line = next((line for line in lines if len(line.split()) > 2), lines[0])
-    return "Search for: " + " ".join(line.split()[:_HINT_WORDS])[:_HINT_CHARS]
+    return SEARCH_FOR + " ".join(line.split()[:_HINT_WORDS])[:_HINT_CHARS]
 
 
 def _outlook_link(source: Source) -> str | None:

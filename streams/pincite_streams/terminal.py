@@ -8,7 +8,14 @@ from rich.text import Text
 
 from pincite.links import web_address
 from pincite.rendering.layout import AnswerLike, Claim, Layout, MeasuredText, Pointer
-from pincite.rendering.text import STATUS_SIGNS, VERDICT_SIGNS, marker_finding, printable, summary_line
+from pincite.rendering.text import (
+    STATUS_SIGNS,
+    VERDICT_SIGNS,
+    marker_finding,
+    printable,
+    reason_finding,
+    summary_line,
+)
 from pincite_schemas import Citation, CitationEvent, OffsetUnit
 
 _STATUS_STYLES = {"supported": "green", "partial": "yellow", "unsupported": "red", "not_a_claim": "dim"}
@@ -36,7 +43,7 @@ def _lines(claim: Claim, unit: OffsetUnit) -> Iterator[Text]:
     sentence = "".join(part if isinstance(part, str) else part.text for part in claim.parts)
     yield Text(printable(sentence), "dim" if span.status == "not_a_claim" else "bold")
     for reason in span.reasons:
-        yield Text(f"! {printable(reason.message)}", style)
+        yield Text(f"! {printable(reason_finding(reason))}", style)
     for marker in span.markers:
         finding = f"{VERDICT_SIGNS[marker.verdict]} {printable(marker_finding(marker))}"
         yield Text(finding, _VERDICT_STYLES[marker.verdict])

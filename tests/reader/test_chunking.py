@@ -8,8 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pincite import cite
-from pincite.chunking import chunk_document, chunk_email
+from pincite import chunk_document, chunk_email, cite
 from pincite_schemas import convert_answer
 from tests.support.pdfs import make_pdf
 from tests.support.processes import run_pincite

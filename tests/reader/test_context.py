@@ -2,10 +2,7 @@
 
 import pytest
 
-from pincite import SourceDocument, cite
-from pincite.chunking import chunk_document
-from pincite.context import build_context
-from pincite.web_annotations import web_annotation_selectors
+from pincite import SourceDocument, build_context, chunk_document, cite, web_annotation_selectors
 from pincite_schemas import encode
 from tests.support.places import source
 

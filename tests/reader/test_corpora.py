@@ -2,8 +2,7 @@
 
 import pytest
 
-from pincite import cite
-from pincite.chunking import chunk_document
+from pincite import chunk_document, cite
 from tests.support.places import locator_of
 from tests.support.requirements import shared_file
 

@@ -30,6 +30,8 @@ def markers(answer, sources, profile=None):
         ("See Rigveda 1.33.2 and RV 1.32.", [("Rigveda 1.33.2", (1,)), ("RV 1.32", (1,))]),
         ("See RV 1.10 and YV 1.32.", [("RV 1.10", ()), ("YV 1.32", ())]),
         ("The note compares RV 2.12.", []),
+        ("It is said (RV 9.9).", [("(RV 9.9)", ())]),
+        ("Search for `hymn RV 9.9`.", []),
         ("The header reads [01-033].", []),
     ],
 )
@@ -49,7 +51,7 @@ def test_references_in_metadata_need_no_profile():
         ("It is due [Section 3.2 - Payment].", [("[Section 3.2 - Payment]", (0,))]),
         ("It is due (Section 3.2).", [("(Section 3.2)", (0,))]),
         ("It is due [Section 3.2(a)].", [("[Section 3.2(a)]", (0,))]),
-        ("It is due [Notices; Side letter, Page 2].", [("Notices", (1,)), ("Side letter, Page 2", (2,))]),
+        ("It is due [Notices; Side letter].", [("[Notices; Side letter]", (n,)) for n in (1, 2)]),
         ("It is due [Side letter].", [("[Side letter]", (2,))]),
         ("It is due [Section 9.9].", [("[Section 9.9]", ())]),
         ("Section 5 of the Act and Section 3.2 apply (Section 8).", []),
@@ -69,3 +71,20 @@ def test_a_label_is_verified_like_a_number(label, verdict):
     cited = cite({"answer_id": "a", "answer": answer, "sources": HYMNS, "label_profile": "vedic"})
     assert [(marker.label, marker.verdict) for marker in cited.spans[0].markers] == [(label, verdict)]
     assert cited.verification.valid == (verdict == "ok")
+
+
+@pytest.mark.xfail(strict=True, reason="the aligner reads a label in brackets as prose")
+def test_a_label_in_brackets_after_the_full_stop_belongs_to_its_sentence():
+    answer = "He slew the Dragon on the hill. [RV 1.32] The altar hath been made for thee."
+    cited = cite({"answer_id": "a", "answer": answer, "sources": HYMNS, "label_profile": "vedic"})
+    assert [[marker.verdict for marker in span.markers] for span in cited.spans] == [["ok"], []]
+
+
+@pytest.mark.xfail(strict=True, reason="the aligner names the first chunk with the label")
+def test_a_label_that_several_chunks_carry_points_at_the_best():
+    texts = ["Come, fain for booty.", "He slew the Dragon on the hill."]
+    sources = [source(text, metadata={"verse_reference": "RV 1.32"}) for text in texts]
+    cited = cite(
+        {"answer_id": "a", "answer": "He slew the Dragon on the hill (RV 1.32).", "sources": sources}
+    )
+    assert [cited.spans[0].markers[0].index] == [reference.index for reference in cited.references] == [2]

@@ -42,6 +42,7 @@ def label_of(quotation, sources, profile=None, files=()):
         ("Section 3.1 Scope. Work starts now. Section 3.2 Payment. ", "Section 3.2 - Payment"),
         ("ARTICLE IV — PAYMENT\n", "Article IV - PAYMENT"),
         ("Article IV\n", "Article IV"),
+        ("Section 1 Scope\n(a) the work; and\nSection 2 ", "Section 2"),
         ("Clause 12.1.3\n", "Clause 12.1.3"),
         ("§ 5 Zahlung\n", "§ 5 - Zahlung"),
         ("§5. ", "§ 5"),

@@ -80,6 +80,13 @@ def test_the_terminal_shows_verdicts_evidence_and_origin():
     assert "✗ [9] is a missing source: nothing retrieved goes by that name." in lines
 
 
+def test_a_reason_shows_the_words_that_it_concerns():
+    cited = cite(ANSWER)
+    cited.spans[1].reasons = [Reason("number_mismatch", "They differ.", "90", "30")]
+    for output in (html_fragment(ANSWER, cited), render_markdown(ANSWER, cited), terminal(ANSWER, cited)):
+        assert "They differ. Answer: “90”. Source: “30”." in output
+
+
 def test_control_characters_and_rich_markup_stay_inert():
     nasty = "\x1b]0;title\x07 \x9b2J \u202e [/bold][link=x] :smile:"
     answer = {"answer_id": nasty, "question": nasty, "answer": f"{FEE} {nasty} today."}
@@ -111,6 +118,11 @@ def test_markers_are_placed_by_offset(with_answer):
     expected = "Take rows[1] now. [1]?[2]?" if with_answer else "Take rows[1] now.[1]?[2]?"
     assert text_of(html, "pc-text").startswith(expected)
     assert html.count("<button") == 2
+
+
+def test_a_list_of_markers_in_words_keeps_its_words():
+    answer = {**ANSWER, "answer": f"Passages 1 and 2 say: {FEE}.", "sources": [f"{FEE}."] * 2}
+    assert text_of(html_fragment(answer, cite(answer)), "pc-text").startswith("Passages 1 and 2[1][2] say")
 
 
 def test_a_long_source_is_shown_only_around_its_evidence():

@@ -2,8 +2,7 @@
 
 import pytest
 
-from pincite import cite
-from pincite.chunking import chunk_document
+from pincite import chunk_document, cite
 from pincite.rendering import html_fragment, html_page_end, html_page_start, render_html
 from tests.support.browser import chromium, serving
 
@@ -73,6 +72,15 @@ def test_a_click_shows_the_evidence_and_points_the_link_at_its_page(show, unit):
         assert frame["y"] <= mark["y"] < frame["y"] + frame["height"]
 
 
+def test_the_words_to_search_for_follow_the_chosen_citation(show):
+    page = show(
+        page_of({**ANSWER, "sources": [{**ANSWER["sources"][0], "url": "https://example.com/a.docx"}]})
+    )
+    for number, opening in enumerate(["The yearly fee", "English law"]):
+        page.locator(".pc-marker").nth(number).click()
+        assert page.locator(".pc-hint").text_content().startswith(f"Search for: {opening}")
+
+
 def test_hover_previews_a_marker(show):
     page = show(page_of(ANSWER))
     page.locator(".pc-marker").nth(1).hover()
@@ -105,7 +113,7 @@ def test_status_does_not_rest_on_colour_and_flags_give_reasons(show):
     assert lines == ["solid", "wavy"]
     assert page.get_by_role("img", name="Unsupported").text_content() == "✗"
     reasons = page.locator(".pc-flag .pc-reason").all_text_contents()
-    assert reasons[0] == cite(ANSWER).spans[2].reasons[0].message
+    assert reasons[0].startswith(cite(ANSWER).spans[2].reasons[0].message)
     assert "missing source" in reasons[-1]
 
 

@@ -13,6 +13,7 @@ from pincite_schemas import Source
 _SQUARE = re.compile(r"\[(?![\d, ]{1,40}\])([^\[\]\n]{2,420})\](?!\()")
 # Words in round brackets are usually an aside, so there a label must end in, or hold, a number.
 _ROUND = re.compile(r"\((?=[^()\n]{1,40}?[ §][\dIVXLC])([^\d()\n][^()\n]{1,420})\)")
+_INLINE_CODE = re.compile(r"`[^`\n]{1,400}`")
 _NUMBERED = re.compile(r"\b(?P<work>[A-Z][A-Za-z]{1,20}) \d{1,4}(?:[.:]\d{1,4}){1,3}+(?!\w)")
 _REFERENCE_IN_LABEL = re.compile(r"(?:[^\W\d]{2,20}|§) ?[\dIVXLC][\w.:()-]{0,30}+(?<![.:])")
 _LAST_LEVEL = re.compile(r"(?:[.:]\w+|\(\w+\))\Z")
@@ -45,20 +46,31 @@ def find_label_markers(
     answer: str, profile: Profile, works: set[str], index: Callable[[], "LabelIndex"]
 ) -> list[LabelMarker]:
     """The index is asked for only once the answer seems to cite a label, as it reads every source."""
-    found = []
-    for match in (*_SQUARE.finditer(answer), *_ROUND.finditer(answer)):
-        found += _bracketed(match, index())
+    found = [_bracketed(match, index()) for match in (*_SQUARE.finditer(answer), *_ROUND.finditer(answer))]
     for start, end, reference in _references_in(answer, profile, works):
         positions = index().within(reference)
         # An answer may repeat a source's own cross-reference.
         if positions or not index().mentions(reference):
-            found.append(
-                LabelMarker(start, index().end_of_title(reference, answer, end), reference, positions)
-            )
+            end = index().end_of_title(reference, answer, end)
+            found.append([LabelMarker(*_with_brackets(answer, start, end), reference, positions)])
+    return _outermost([group for group in found if group], answer) if found else []
+
+
+def _with_brackets(answer: str, start: int, end: int) -> tuple[int, int]:
+    enclosed = answer[start - 1 : start] + answer[end : end + 1] in ("()", "[]")
+    return (start - 1, end + 1) if enclosed else (start, end)
+
+
+def _outermost(groups: list[list[LabelMarker]], answer: str) -> list[LabelMarker]:
+    """The markers of a group share one range. A group inside another, or inside code, is dropped."""
+    ranges = [(group[0].start, group[0].end, group) for group in groups]
+    ranges += [(*code.span(), []) for code in _INLINE_CODE.finditer(answer)]
     markers: list[LabelMarker] = []
-    for marker in sorted(found, key=lambda marker: (marker.start, -marker.end)):
-        if not markers or markers[-1].end <= marker.start:
-            markers.append(marker)
+    reached = 0
+    for start, end, group in sorted(ranges, key=lambda found: (found[0], -found[1])):
+        if start >= reached:
+            markers += group
+            reached = end
     return markers
 
 
@@ -77,11 +89,9 @@ def _bracketed(match: re.Match[str], index: "LabelIndex") -> list[LabelMarker]:
     """The labels that fill a pair of brackets, alone or as a list. Anything else there is just text."""
     if positions := index.carrying(match[1]):
         return [LabelMarker(*match.span(), match[1].strip(), positions)]
-    markers, cursor = [], match.start(1)
-    for label in map(str.strip, match[1].split(";")):
-        start = match.string.index(label, cursor)
-        cursor = start + len(label)
-        markers.append(LabelMarker(start, cursor, label, index.carrying(label)))
+    markers = [
+        LabelMarker(*match.span(), label.strip(), index.carrying(label)) for label in match[1].split(";")
+    ]
     return markers if all(marker.positions for marker in markers) else []
 
 

@@ -78,6 +78,7 @@ def _pointer(pointer: Pointer, kind: str = "pc-marker") -> Markup:
         data_note=marker_finding(marker) if marker and failed else None,
         data_source=position_of(reference) if reference else None,
         data_place=pointer.place or None,
+        data_hint=pointer.hint,
         data_link=web_address(pointer.link),
         data_citation_id=citation.citation_id if citation else None,
         data_range=f"{citation.char_start}-{citation.char_end}" if citation else None,

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from pincite.links import SEARCH_FOR, search_hint
 from pincite.locations import describe_location, place_line
-from pincite.rendering.text import marker_finding, marker_name
+from pincite.rendering.text import marker_finding, marker_name, reason_finding
 from pincite_schemas import (
     AnswerEvent,
     Citation,
@@ -58,6 +59,14 @@ class Pointer(NamedTuple):
             return self.citation.deep_link
         return self.reference.display.action.url if self.reference else None
 
+    @property
+    def hint(self) -> str | None:
+        """A reference's words to search for are those of its best citation, which may be another."""
+        hint = self.reference.display.action.hint if self.reference else None
+        if hint and hint.startswith(SEARCH_FOR) and self.citation:
+            return search_hint(self.citation.evidence)
+        return hint
+
 
 class Claim(NamedTuple):
     """A span as it is shown: the text before it, its words and markers in order, and what we add."""
@@ -72,7 +81,7 @@ class Claim(NamedTuple):
     def findings(self) -> list[str]:
         """Why the span or its markers are flagged."""
         failed = (marker_finding(marker) for marker in self.span.markers if marker.verdict != "ok")
-        return list(dict.fromkeys([*(reason.message for reason in self.span.reasons), *failed]))
+        return list(dict.fromkeys([*map(reason_finding, self.span.reasons), *failed]))
 
     @property
     def flagged(self) -> bool:
@@ -141,11 +150,13 @@ class Layout:
         cursor = start
         for (low, high), markers in sorted(groups.items()):
             yield text.slice(cursor, min(low, end))
-            alone = len(markers) == 1 and cursor <= low and high <= end
-            for marker in markers:
-                yield self._marker_pointer(
-                    span, marker, text.slice(low, high) if alone else marker_name(marker)
-                )
+            written = text.slice(low, high) if cursor <= low and high <= end else ""
+            if len(markers) == 1 and written:
+                yield self._marker_pointer(span, markers[0], written)
+            else:
+                # "Passages 1 and 2" may be part of the sentence, so its words stay.
+                yield written if written[:1].isalpha() else ""
+                yield from (self._marker_pointer(span, marker, marker_name(marker)) for marker in markers)
             cursor = max(cursor, min(high, end))
         yield text.slice(cursor, end)
 

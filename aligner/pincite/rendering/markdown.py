@@ -5,7 +5,14 @@ from urllib.parse import quote
 
 from pincite.links import web_address
 from pincite.rendering.layout import AnswerLike, Claim, Layout, Pointer
-from pincite.rendering.text import STATUS_WORDS, marker_finding, printable, summary_line, visible
+from pincite.rendering.text import (
+    STATUS_WORDS,
+    marker_finding,
+    printable,
+    reason_finding,
+    summary_line,
+    visible,
+)
 from pincite_schemas import CitationEvent
 
 _INLINE_SYNTAX = re.compile(r"[\\`*_\[\]~|]")
@@ -52,7 +59,7 @@ def _claim(claim: Claim, notes: _Footnotes) -> str:
             text = text[:-1] + "\\!"
         text += piece
     if claim.span.status in ("partial", "unsupported"):
-        note = " ".join(_line(reason.message) for reason in claim.span.reasons)
+        note = " ".join(_line(reason_finding(reason)) for reason in claim.span.reasons)
         if claim.best and claim.span.status == "unsupported":
             note += f" Closest passage: {_source(claim.best)}"
         text += f" **({STATUS_WORDS[claim.span.status].lower()})**"
@@ -80,7 +87,7 @@ def _source(pointer: Pointer) -> str:
     if link := web_address(pointer.link):
         destination = re.sub(r"[()\[\]]", lambda found: quote(found[0]), link)
         note += f" [{_line(display.action.label)}]({destination})"
-        note += f" ({_line(display.action.hint)})" if display.action.hint else ""
+        note += f" ({_line(pointer.hint)})" if pointer.hint else ""
     return note
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from pincite_schemas import Marker, Summary
+from pincite_schemas import Marker, Reason, Summary
 
 STATUS_WORDS = {
     "supported": "Supported",
@@ -30,8 +30,14 @@ def printable(text: str) -> str:
     return " ".join(visible(text).split())
 
 
+def reason_finding(reason: Reason) -> str:
+    """A reason, with the words that it concerns."""
+    sides = (("Answer", reason.answer_words), ("Source", reason.source_words))
+    return " ".join([reason.message, *(f"{side}: “{words}”." for side, words in sides if words)])
+
+
 def marker_name(marker: Marker) -> str:
-    return marker.label or f"[{marker.index}]"
+    return f"[{marker.label or marker.index}]"
 
 
 def marker_finding(marker: Marker) -> str:

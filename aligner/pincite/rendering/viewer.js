@@ -69,6 +69,8 @@
   function pointCardAt(source, pointer) {
     const link = source.querySelector(".pc-open");
     if (link && pointer.dataset.link) link.href = pointer.dataset.link;
+    const hint = source.querySelector(".pc-hint");
+    if (hint) hint.textContent = pointer.dataset.hint ?? "";
     if (pointer.dataset.citationId) source.dataset.citationId = pointer.dataset.citationId;
     source.querySelector(".pc-place").textContent = pointer.dataset.place ?? "";
   }
@@ -135,7 +137,7 @@
     document.addEventListener(type, (event) => {
       const pointer = closest(event, ".pc-marker");
       if (pointer) showPreview(pointer);
-      else if (!closest(event, ".pc-preview")) hidePreview();
+      else hidePreview();
     });
   }
 

@@ -10,9 +10,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from pincite import CitationConfig
-from pincite.chunking import chunk_document
-from pincite.context import build_context
+from pincite import CitationConfig, build_context, chunk_document
 from pincite.rendering.text import visible
 from pincite_schemas import OffsetUnit, Source, encode
 from pincite_streams.cli.output import warn
