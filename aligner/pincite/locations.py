@@ -67,7 +67,7 @@ def describe_location(location: Location) -> str:
         _page(location),
         location.sheet and f"Sheet {location.sheet}",
         location.slide and f"Slide {location.slide}",
-        _section_name(location.section) if location.section else location.heading,
+        section_name(location.section) if location.section else location.heading,
         location.verse and f"Verse {location.verse}",
         location.translation and f"tr. {location.translation}",
     )
@@ -84,7 +84,7 @@ def place_line(title: str, label: str, location: str) -> str:
     return " · ".join(part for part in (label, ", ".join(rest)) if part)
 
 
-def _section_name(section: str) -> str:
+def section_name(section: str) -> str:
     """A bare number needs a word before it; "§ 5" and "Payment terms" do not."""
     return f"Section {section}" if section[0].isdigit() and " " not in section else section
 

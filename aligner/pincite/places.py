@@ -10,7 +10,7 @@ from pincite.labels.outline import Header, join_label
 from pincite.labels.profiles import load_profile
 from pincite.labels.surroundings import Surroundings
 from pincite.links import LinkTarget, link_target
-from pincite.locations import NOWHERE, describe_location, name_in, one_line, read_location
+from pincite.locations import NOWHERE, describe_location, name_in, one_line, read_location, section_name
 from pincite.sources import citing_index
 from pincite.stretches import Member, Stretch
 from pincite_schemas import Location, Source
@@ -147,7 +147,7 @@ class Locator:
             label, location, _ = self.place_source(position)
             facts = self._facts[position]
             if label != f"Passage {citing_index(self._sources[position], position)}":
-                yield SourceLabel(position, label, location.section)
+                yield SourceLabel(position, label, location.section and section_name(location.section))
             if title := self._sources[position].title:
                 yield SourceLabel(position, one_line(title), None)
             if not facts.label:

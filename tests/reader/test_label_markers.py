@@ -63,6 +63,13 @@ def test_other_labels_count_only_in_brackets(answer, expected):
     assert markers(answer, CONTRACT) == expected
 
 
+def test_a_section_is_missing_only_where_the_sources_have_sections():
+    assert markers("It is due [Section 5].", ["5. Fees. The fee is due."]) == []
+    assert markers("It is due [Section 5].", [source("Due.", metadata={"section": 5})]) == [
+        ("[Section 5]", (0,))
+    ]
+
+
 @pytest.mark.parametrize(
     ("label", "verdict"), [("RV 1.104", "ok"), ("RV 1.32", "weak_support"), ("RV 9.9", "missing_source")]
 )

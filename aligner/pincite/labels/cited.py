@@ -49,8 +49,7 @@ def find_label_markers(
     found = [_bracketed(match, index()) for match in (*_SQUARE.finditer(answer), *_ROUND.finditer(answer))]
     for start, end, reference in _references_in(answer, profile, works):
         positions = index().within(reference)
-        # An answer may repeat a source's own cross-reference.
-        if positions or not index().mentions(reference):
+        if positions or index().lacks(reference, bracketed=answer[start] == "["):
             end = index().end_of_title(reference, answer, end)
             found.append([LabelMarker(*_with_brackets(answer, start, end), reference, positions)])
     return _outermost([group for group in found if group], answer) if found else []
@@ -123,8 +122,12 @@ class LabelIndex:
         positions = self._below.get(key, set()).union(*(self._exact.get(k, ()) for k in (key, *_wider(key))))
         return tuple(sorted(positions))
 
-    def mentions(self, reference: str) -> bool:
-        return _key(reference) in self._mentioned
+    def lacks(self, reference: str, bracketed: bool) -> bool:
+        """Whether a reference that no source carries is surely a wrong one.
+
+        It may repeat a source's own cross-reference, or be a "[Section 5]" whose header we could not read.
+        """
+        return (bool(self._titles) or not bracketed) and _key(reference) not in self._mentioned
 
     @cached_property
     def _mentioned(self) -> set[str]:
