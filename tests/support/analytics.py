@@ -38,7 +38,13 @@ def http(url, body=None, headers=None):
         return Reply(response.status, dict(response.headers), response.read().decode())
 
 
-def wait_until_ready(process, url):
+def metric(url, series):
+    """The sum of the samples whose line starts like this."""
+    lines = http(f"{url}/metrics").text.splitlines()
+    return sum(float(line.rpartition(" ")[2]) for line in lines if line.startswith(series))
+
+
+def wait_until_ready(process, url, interval=0.1):
     def ready():
         assert process.poll() is None, process.output
         try:
@@ -46,7 +52,7 @@ def wait_until_ready(process, url):
         except OSError:
             return False
 
-    wait_until(ready, f"{url}/readyz")
+    wait_until(ready, f"{url}/readyz", interval=interval)
 
 
 class Analytics:
@@ -73,8 +79,7 @@ class Analytics:
         return counters(reply.json) if reply.status == 200 else None
 
     def metric(self, series):
-        lines = self.get("/metrics").text.splitlines()
-        return sum(float(line.rpartition(" ")[2]) for line in lines if line.startswith(series))
+        return metric(self.url, series)
 
 
 def counters(stats):

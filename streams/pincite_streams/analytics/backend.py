@@ -13,7 +13,7 @@ from aiokafka.errors import KafkaError
 from pincite_schemas import DocumentStats, FeedbackEvent, InvalidEventError, decode, encode
 from pincite_streams.analytics import flagged, formats
 from pincite_streams.analytics.catalog import Catalog
-from pincite_streams.analytics.follower import Follower
+from pincite_streams.analytics.tracker import Tracker
 from pincite_streams.analytics.own_topics import own_topics
 from pincite_streams.connection import connection_options
 from pincite_streams.settings import KafkaSettings
@@ -34,8 +34,8 @@ class Backend:
         self._feedback_topic, self._counts_topic = topics.feedback, own_topics(kafka).counts
         self._catalog = catalog
         self._flagged = flagged.FlaggedAnswers()
-        self._stats = Follower(topics.document_stats, connection, self._take_stats)
-        self._citations = Follower(topics.citations, connection, self._take_citations, flagged.HORIZON)
+        self._stats = Tracker(topics.document_stats, connection, self._take_stats)
+        self._citations = Tracker(topics.citations, connection, self._take_citations, flagged.HORIZON)
         # Not the stages' producer, which never gives up, and ends the process when it is refused.
         self._producer = AIOKafkaProducer(**connection, acks="all", request_timeout_ms=_SEND_TIMEOUT_MS)
 

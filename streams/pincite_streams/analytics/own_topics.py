@@ -7,7 +7,7 @@ from aiokafka import AIOKafkaProducer, ConsumerRecord
 
 from pincite_schemas import Limits
 from pincite_streams.analytics import formats
-from pincite_streams.analytics.follower import Follower
+from pincite_streams.analytics.tracker import Tracker
 from pincite_streams.analytics.formats import Layout, StateError
 from pincite_streams.connection import broker_errors, connection_options
 from pincite_streams.settings import KafkaSettings
@@ -48,14 +48,14 @@ async def _read_or_write_layout(kafka: KafkaSettings, changelog: str, partitions
     def collect(records: list[ConsumerRecord]) -> None:
         layouts.extend(formats.decode_layout(r.value) for r in records if r.key == formats.LAYOUT_KEY)
 
-    async with Follower(changelog, connection_options(kafka), collect) as follower:
-        ends = await follower.catch_up(enough=lambda: layouts)
+    async with Tracker(changelog, connection_options(kafka), collect) as tracker:
+        ends = await tracker.catch_up(enough=lambda: layouts)
         if not any(ends.values()):
             layout = formats.encode(Layout(uuid.uuid4().hex, partitions))
             async with AIOKafkaProducer(**connection_options(kafka), acks="all") as producer:
                 await producer.send_and_wait(changelog, layout, formats.LAYOUT_KEY, partition=0)
             # Of processes that start together, all take the first layout.
-            await follower.catch_up(enough=lambda: layouts)
+            await tracker.catch_up(enough=lambda: layouts)
     if not layouts:
         raise StateError(f"{changelog} has no layout row: a later pincite or another program wrote it")
     return layouts[0]

@@ -1,4 +1,4 @@
-"""Reads every partition of a topic on demand, outside any consumer group."""
+"""Catches up with a topic on demand, and between calls leaves no fetch waiting at the broker."""
 
 import asyncio
 from collections.abc import Callable, Mapping
@@ -9,7 +9,7 @@ from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 _RECORDS_PER_TURN: Final = 500
 
 
-class Follower:
+class Tracker:
     """Hands each record to `handle` once. With a `horizon`, only so many from each partition's end."""
 
     def __init__(
