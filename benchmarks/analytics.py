@@ -18,16 +18,9 @@ from benchmarks.workloads import Writer
 from pincite_streams.broker import LocalBroker
 from pincite_streams.settings import KafkaSettings
 from pincite_streams.topics import topic_names
-from tests.support.analytics import (
-    Analytics,
-    expected_counters,
-    metric,
-    published_counters,
-    read,
-    send,
-    wait_until_ready,
-)
-from tests.support.processes import Process, free_port, kafka_flags, run_pincite, wait_until
+from tests.support.analytics import Analytics, expected_counters, published_counters, read, send
+from tests.support.processes import kafka_flags, run_pincite, wait_until
+from tests.support.workers import Served
 
 DOCUMENTS_PER_ANSWER = 10
 
@@ -39,41 +32,38 @@ def answers(count: int, documents: int) -> list[dict]:
     for number in range(count):
         text = texts[number % len(texts)]
         ids = draw.sample(range(documents), DOCUMENTS_PER_ANSWER)
-        sources = [{**source, "id": f"library/{n}.pdf"} for source, n in zip(text["sources"], ids, strict=True)]
+        sources = [
+            {**source, "id": f"library/{n}.pdf"} for source, n in zip(text["sources"], ids, strict=True)
+        ]
         events.append({**text, "answer_id": f"answer-{number}", "sources": sources})
     return events
 
 
-def work_off(process: Process, url: str, finished) -> tuple[float, float, int]:
+def work_off(process: Served, finished) -> tuple[float, float, int]:
     """Seconds and CPU seconds from being ready to having committed everything, and the memory then."""
-    wait_until_ready(process, url, interval=0.01)
+    wait_until(lambda: process.get("/readyz")[0] == 200, "/readyz", interval=0.01)
     usage = psutil.Process(process.pid)
     started, cpu = time.perf_counter(), sum(usage.cpu_times()[:2])
-    wait_until(lambda: finished() and not metric(url, "pincite_consumer_lag"), "the backlog", timeout=900)
+    wait_until(lambda: finished() and not process.metric("pincite_consumer_lag"), "the backlog", timeout=900)
     return time.perf_counter() - started, sum(usage.cpu_times()[:2]) - cpu, usage.memory_info().rss
 
 
 def measure(kafka: KafkaSettings, events: list[dict], directory: Path) -> dict[str, tuple[float, float, int]]:
-    def start(*arguments, env=None):
-        return Process(arguments, directory / f"{arguments[0]}.log", env)
-
-    topics, port = topic_names(kafka), free_port()
+    topics = topic_names(kafka)
     run_pincite("topics", *kafka_flags(kafka)).check_returncode()
     send(kafka, topics.answers, events)
-    url = f"http://127.0.0.1:{port}"
-    with start("worker", *kafka_flags(kafka), "--metrics-port", port) as process:
-        worker = work_off(process, url, lambda: metric(url, "pincite_answers_total") >= len(events))
+    with Served("worker", kafka, directory / "worker.log") as process:
+        worker = work_off(process, lambda: process.metric("pincite_answers_total") >= len(events))
 
     expected = expected_counters(json.loads(record.value) for record in read(kafka, topics.metrics))
     additions = sum(map(sum, expected.values()))
-    instance = Analytics(start, kafka, directory / "data")
 
     def counted_and_served():
-        new = instance.metric('pincite_document_counts_total{outcome="new"}')
-        return new >= additions and instance.get("/lists/never-cited").status == 200
+        new = process.metric("pincite_document_counts_total", outcome="new")
+        return new >= additions and process.get("/lists/never-cited")[0] == 200
 
-    with instance.process:
-        analytics = work_off(instance.process, instance.url, counted_and_served)
+    with Analytics(kafka, directory) as process:
+        analytics = work_off(process, counted_and_served)
     if published_counters(kafka, topics.document_stats) != expected:
         raise SystemExit("the published figures are wrong")
     return {"worker": worker, "analytics": analytics}
@@ -91,12 +81,16 @@ def main() -> None:
         kafka = KafkaSettings(broker=broker, topic_prefix=f"bench-{uuid.uuid4().hex[:8]}")
         results = measure(kafka, answers(options.answers, options.documents), directory)
 
-    print(f"{options.answers:,} answers over {options.documents:,} documents, {kafka.partitions} partitions\n")
+    print(
+        f"{options.answers:,} answers over {options.documents:,} documents, {kafka.partitions} partitions\n"
+    )
     print("| Process | Answers a second | CPU ms an answer | Memory, MiB |\n|---|---|---|---|")
     for name, (seconds, cpu, memory) in results.items():
         rate, cost = options.answers / seconds, 1000 * cpu / options.answers
         print(f"| {name} | {rate:,.0f} | {cost:.2f} | {memory / 2**20:.0f} |")
-    print(f"\nAnalytics runs at {results['worker'][0] / results['analytics'][0]:.2f} times the worker's rate.")
+    print(
+        f"\nAnalytics runs at {results['worker'][0] / results['analytics'][0]:.2f} times the worker's rate."
+    )
 
 
 if __name__ == "__main__":

@@ -1,5 +1,4 @@
 import uuid
-from contextlib import ExitStack
 from typing import NamedTuple
 
 import pytest
@@ -7,7 +6,6 @@ import pytest
 from pincite_streams.settings import KafkaSettings
 from pincite_streams.topics import TopicNames, topic_names
 from tests.support.analytics import Analytics
-from tests.support.processes import Process
 
 
 class Pair(NamedTuple):
@@ -26,11 +24,23 @@ def pair(broker, tmp_path_factory):
     kafka = KafkaSettings(broker=broker, topic_prefix=f"test-{uuid.uuid4().hex[:12]}", partitions=2)
     token = uuid.uuid4().hex
     (directory / "token").write_text(f"{token}\n")
-    with ExitStack() as processes:
-
-        def spawn(*arguments, env=None):
-            return processes.enter_context(Process(arguments, directory / f"{uuid.uuid4()}.log", env))
-
-        first = Analytics(spawn, kafka, directory)
-        second = Analytics(spawn, kafka, directory, "--token-file", directory / "token", "--log-level", "debug")
+    with (
+        Analytics(kafka, directory) as first,
+        Analytics(kafka, directory, "--token-file", directory / "token", "--log-level", "debug") as second,
+    ):
         yield Pair(kafka, topic_names(kafka), first.ready(), second.ready(), token)
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Starts analytics processes, and ends them with the test."""
+    started = []
+
+    def start(kafka, *flags, data="data"):
+        started.append(Analytics(kafka, tmp_path, *flags, data=data))
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.kill()
+        print(f"--- {process.log.name}\n{process.output[-4000:]}")

@@ -6,7 +6,7 @@ from urllib.parse import quote
 import pytest
 
 from pincite_streams.settings import KafkaSettings
-from tests.support.analytics import Analytics, counters, feedback_event, metrics_event, read, send
+from tests.support.analytics import counters, feedback_event, metrics_event, read, send
 from tests.support.processes import free_port, run_pincite, wait_until
 
 AWKWARD_IDS = [
@@ -27,7 +27,7 @@ def bearer(token):
 
 def both(pair, path):
     """The reply, which must be the same from either process."""
-    first, second = pair.open.get(path), pair.guarded.get(path, bearer(pair.token))
+    first, second = pair.open.request(path), pair.guarded.request(path, headers=bearer(pair.token))
     assert (first.status, first.text) == (second.status, second.text)
     return first
 
@@ -78,18 +78,24 @@ class TestRoutes:
 
         for kind, name in votes:
             event = feedback_event(f"{kind}-1", kind, name)
-            assert pair.open.post("/feedback", event).json == {"event_id": f"{kind}-1"}
-            assert pair.guarded.post("/feedback", event, bearer(pair.token)).status == 202
+            assert pair.open.request("/feedback", event).json == {"event_id": f"{kind}-1"}
+            assert pair.guarded.request("/feedback", event, bearer(pair.token)).status == 202
 
-        records = [(json.loads(r.value)["type"], r.key.decode()) for r in read(pair.kafka, pair.topics.feedback)]
+        records = [
+            (json.loads(r.value)["type"], r.key.decode()) for r in read(pair.kafka, pair.topics.feedback)
+        ]
         assert sorted(record for record in records if record in votes) == sorted(votes * 2)
         wait_until(
-            lambda: sum(p.metric('pincite_document_counts_total{outcome="repeat"}') for p in pair[2:4]) == 4,
+            lambda: sum(p.metric("pincite_document_counts_total", outcome="repeat") for p in pair[2:4]) == 4,
             "the repeats",
         )
         wait_for_counters(pair, {"good": (1, 1, 1, 1, 0), "bad": (1, 1, 0, 0, 2)})
-        assert [counters(stats) for stats in both(pair, "/lists/high-value").json["documents"]] == [(1, 1, 1, 1, 0)]
-        assert [counters(stats) for stats in both(pair, "/lists/problematic").json["documents"]] == [(1, 1, 0, 0, 2)]
+        assert [counters(stats) for stats in both(pair, "/lists/high-value").json["documents"]] == [
+            (1, 1, 1, 1, 0)
+        ]
+        assert [counters(stats) for stats in both(pair, "/lists/problematic").json["documents"]] == [
+            (1, 1, 0, 0, 2)
+        ]
 
     @pytest.mark.parametrize(
         ("path", "body", "status", "reason", "field_path"),
@@ -113,49 +119,62 @@ class TestRoutes:
         ],
     )
     def test_a_bad_request_gets_its_cause(self, pair, path, body, status, reason, field_path):
-        reply = pair.open.post(path, body)
+        reply = pair.open.request(path, body)
 
         error = reply.json["error"]
         assert (reply.status, error["reason"], error["field_path"]) == (status, reason, field_path)
 
-    @pytest.mark.parametrize("path", ["/", "/documents/good", "/lists/high-value", "/flagged-answers", "/feedback"])
+    @pytest.mark.parametrize(
+        "path", ["/", "/documents/good", "/lists/high-value", "/flagged-answers", "/feedback"]
+    )
     def test_with_a_token_only_the_token_gets_in(self, pair, path):
         body = feedback_event("refused", "click", "refused") if path == "/feedback" else None
-        wrong = [{}, bearer(""), bearer(pair.token[:-1]), bearer("é"), {"Authorization": f"Basic {pair.token}"}]
+        wrong = [
+            {},
+            bearer(""),
+            bearer(pair.token[:-1]),
+            bearer("é"),
+            {"Authorization": f"Basic {pair.token}"},
+        ]
 
-        replies = [pair.guarded.post(path, body, headers) for headers in wrong]
+        replies = [pair.guarded.request(path, body, headers) for headers in wrong]
 
         assert {(reply.status, reply.headers["WWW-Authenticate"]) for reply in replies} == {(401, "Bearer")}
         assert b"refused" not in {record.key for record in read(pair.kafka, pair.topics.feedback)}
-        assert pair.token not in pair.guarded.process.output
+        assert pair.token not in pair.guarded.output
 
     def test_the_status_routes_need_no_token(self, pair):
-        assert [pair.guarded.get(path).status for path in ("/metrics", "/healthz", "/readyz")] == [200] * 3
+        assert [pair.guarded.request(path).status for path in ("/metrics", "/healthz", "/readyz")] == [
+            200
+        ] * 3
 
     def test_without_a_token_other_sites_can_neither_post_nor_read(self, pair):
         event = feedback_event("from a page", "click", "posted")
 
         for origin in ("https://other.example", "http://127.0.0.1:1", "null"):
-            assert pair.open.post("/feedback", event, {"Origin": origin}).status == 403
+            assert pair.open.request("/feedback", event, {"Origin": origin}).status == 403
         for host in ("other.example", "127.0.0.1.other.example", "127.0.0.1:x"):
-            assert pair.open.get("/flagged-answers", {"Host": host}).status == 403
+            assert pair.open.request("/flagged-answers", headers={"Host": host}).status == 403
         for host in (f"localhost:{pair.open.port}", f"[::1]:{pair.open.port}"):
-            assert pair.open.post("/feedback", event, {"Host": host, "Origin": f"http://{host}"}).status == 202
+            assert (
+                pair.open.request("/feedback", event, {"Host": host, "Origin": f"http://{host}"}).status
+                == 202
+            )
 
 
 @pytest.mark.kafka
-def test_nothing_is_confirmed_while_the_broker_is_silent_and_all_goes_on_afterwards(own_broker, spawn, tmp_path):
+def test_nothing_is_confirmed_while_the_broker_is_silent_and_all_goes_on_afterwards(own_broker, start):
     kafka = KafkaSettings(broker=own_broker.address, partitions=1)
-    analytics = Analytics(spawn, kafka, tmp_path / "data").ready()
+    analytics = start(kafka).ready()
     event = feedback_event("e2", "click", "lease")
-    assert analytics.post("/feedback", feedback_event("e1", "click", "lease")).status == 202
+    assert analytics.request("/feedback", feedback_event("e1", "click", "lease")).status == 202
 
     own_broker.kill()
-    refused = analytics.post("/feedback", event)
+    refused = analytics.request("/feedback", event)
     own_broker.start()
 
     assert (refused.status, refused.json["error"]["reason"]) == (503, "unavailable")
-    wait_until(lambda: analytics.post("/feedback", event).status == 202, "the broker to be found again")
+    wait_until(lambda: analytics.request("/feedback", event).status == 202, "the broker to be found again")
     wait_until(lambda: analytics.counters("lease") == (0, 0, 2, 0, 0), "both clicks")
 
 
@@ -172,7 +191,16 @@ def test_nothing_is_confirmed_while_the_broker_is_silent_and_all_goes_on_afterwa
 def test_it_refuses_to_start_with_one_clear_line(flags, variables, message, tmp_path):
     (tmp_path / "a-file").touch()
 
-    result = run_pincite("analytics", "--broker", f"127.0.0.1:{free_port()}", "--port", free_port(), *flags, env=variables, cwd=tmp_path)
+    result = run_pincite(
+        "analytics",
+        "--broker",
+        f"127.0.0.1:{free_port()}",
+        "--port",
+        free_port(),
+        *flags,
+        env=variables,
+        cwd=tmp_path,
+    )
 
     assert result.returncode != 0
     assert message in result.stderr and len(result.stderr.splitlines()) == 1

@@ -8,22 +8,19 @@ import threading
 from contextlib import contextmanager, suppress
 
 import pytest
-from aiokafka.admin import NewPartitions
 
 from pincite_streams.analytics.own_topics import own_topics
-from pincite_streams.connection import admin_client
 from tests.support.analytics import (
-    Analytics,
     compacted,
     expected_counters,
     feedback_event,
     metrics_event,
     published_counters,
     read,
-    run,
     send,
 )
 from tests.support.processes import wait_until
+from tests.support.records import Records
 
 pytestmark = pytest.mark.kafka
 
@@ -96,73 +93,73 @@ def wait_for_counting(instance):
 
 
 def test_counts_are_exact_through_kills_a_stall_rebalances_and_a_lost_directory(
-    kafka, topics, spawn, tmp_path
+    kafka, topics, start, tmp_path
 ):
     traffic = Traffic(kafka, topics)
     traffic.send(3000)
-    first = Analytics(spawn, kafka, tmp_path / "a")
+    first = start(kafka, data="a")
 
     with traffic.flowing():
         wait_for_counting(first)
-        first.process.kill()
-        first, second = Analytics(spawn, kafka, tmp_path / "a"), Analytics(spawn, kafka, tmp_path / "b")
+        first.kill()
+        first, second = start(kafka, data="a"), start(kafka, data="b")
         wait_for_counting(second)
         wait_for_counting(first)
 
         traffic.send(1000)
         rebalances = second.metric("pincite_rebalances_total")
-        first.process.send_signal(signal.SIGSTOP)
+        first.send_signal(signal.SIGSTOP)
         wait_until(lambda: second.metric("pincite_rebalances_total") > rebalances, "the takeover")
         wait_for_counting(second)
         rebalances = second.metric("pincite_rebalances_total")
-        first.process.send_signal(signal.SIGCONT)
+        first.send_signal(signal.SIGCONT)
         wait_until(lambda: second.metric("pincite_rebalances_total") > rebalances, "the return")
         wait_for_counting(first)
     traffic.assert_counted(first, second)
 
     with traffic.flowing():
         wait_for_counting(second)
-        second.process.kill()
-        assert first.process.stop() == 0
+        second.kill()
+        assert first.stop() == 0
         shutil.rmtree(tmp_path / "b")
-        second = Analytics(spawn, kafka, tmp_path / "b")
+        second = start(kafka, data="b")
     traffic.send(200)
     traffic.assert_counted(second.ready())
     assert read(kafka, topics.dead_letter) == []
 
 
-def test_added_partitions_move_no_document(kafka, topics, spawn, tmp_path):
-    async def grow(*names):
-        async with admin_client(kafka) as admin:
-            await admin.create_partitions({name: NewPartitions(3) for name in names})
+def test_added_partitions_move_no_document(kafka, topics, start):
+    def grow(*names):
+        for name in names:
+            Records(kafka.broker).add_partitions(name, 3)
 
     own = own_topics(kafka)
     traffic = Traffic(kafka, topics)
     traffic.send(100)
-    analytics = Analytics(spawn, kafka, tmp_path).ready()
+    analytics = start(kafka).ready()
     traffic.assert_counted(analytics)
-    assert analytics.process.stop() == 0
+    assert analytics.stop() == 0
 
-    run(grow(topics.metrics, own.counts))
-    refused = Analytics(spawn, kafka, tmp_path).process
+    grow(topics.metrics, own.counts)
+    refused = start(kafka)
     assert refused.wait() == 1
     assert "add partitions to the one with fewer" in refused.output
 
-    run(grow(own.changelog))
+    grow(own.changelog)
     traffic.send(100)
-    traffic.assert_counted(Analytics(spawn, kafka, tmp_path).ready())
+    traffic.assert_counted(start(kafka).ready())
 
 
 def test_dedupe_state_expires_in_the_changelog_and_an_old_directory_is_rebuilt(
-    kafka, topics, spawn, tmp_path
+    kafka, topics, start, tmp_path
 ):
     def row_kinds():
         return {key.split(b"/")[1] for key in compacted(kafka, own_topics(kafka).changelog)}
 
-    stale = tmp_path / kafka.topic_prefix / "0" / "table" / "documents-0.db"
+    stale = tmp_path / "data" / kafka.topic_prefix / "0" / "table" / "documents-0.db"
     stale.mkdir(parents=True)
     (stale / "CURRENT").write_text("left by another cluster")
-    analytics = Analytics(spawn, kafka, tmp_path, "--dedupe-window", 2).ready()
+    analytics = start(kafka, "--dedupe-window", 2).ready()
     event = metrics_event("a1", ["lease"], ["lease"])
 
     send(kafka, topics.metrics, [event, event], partition=0)
@@ -175,8 +172,8 @@ def test_dedupe_state_expires_in_the_changelog_and_an_old_directory_is_rebuilt(
     wait_until(lambda: analytics.counters("lease") == (2, 2, 0, 0, 0), "a repeat past the window to count")
 
 
-def test_bad_records_are_dead_lettered_and_outdated_figures_are_put_right(kafka, topics, spawn, tmp_path):
-    analytics = Analytics(spawn, kafka, tmp_path).ready()
+def test_bad_records_are_dead_lettered_and_outdated_figures_are_put_right(kafka, topics, start):
+    analytics = start(kafka).ready()
     good = metrics_event("a1", ["lease"])
     click = feedback_event("f1", "click", "lease")
 
@@ -202,7 +199,7 @@ def test_bad_records_are_dead_lettered_and_outdated_figures_are_put_right(kafka,
         ("metrics", "tombstone"),
         ("metrics", "unsupported_schema_version"),
     ]
-    assert analytics.metric('pincite_feedback_total{type="click"}') == 1
+    assert analytics.metric("pincite_feedback_total", type="click") == 1
 
     # What a process does that wakes after its partitions have gone to another.
     changelog, row_key = own_topics(kafka).changelog, b"v1/document/lease"

@@ -15,9 +15,10 @@ import pytest
 import yaml
 
 from pincite_streams.processes import start_child, stop_child
-from tests.support.analytics import Analytics, feedback_event, http, metric, send, wait_until_ready
-from tests.support.processes import free_port, kafka_flags, wait_until
+from tests.support.analytics import Analytics, feedback_event, http, send
+from tests.support.processes import free_port, wait_until
 from tests.support.requirements import ROOT, require
+from tests.support.workers import Served
 
 GRAFANA, PROMETHEUS = ROOT / "deploy" / "grafana", ROOT / "deploy" / "prometheus"
 DASHBOARD = json.loads((GRAFANA / "dashboards" / "pincite.json").read_text())
@@ -37,10 +38,17 @@ PLANTED = {
         "Unsupported rate": 0.2,
         "Missing-source rate": 0.2,
     },
-    "careful": {"answer": f"{TRUE} [1].", "Weak-support rate": 0, "Unsupported rate": 0, "Missing-source rate": 0},
+    "careful": {
+        "answer": f"{TRUE} [1].",
+        "Weak-support rate": 0,
+        "Unsupported rate": 0,
+        "Missing-source rate": 0,
+    },
 }
 
 
+# The newer model needs a later Grafana than the classic one does.
+@pytest.mark.filterwarnings("ignore:Prefer using dashboardv2")
 def test_the_dashboard_is_what_its_generator_writes():
     generator = runpy.run_path(str(GRAFANA / "generate.py"))
 
@@ -48,7 +56,9 @@ def test_the_dashboard_is_what_its_generator_writes():
 
 
 def test_the_dashboard_uses_the_provisioned_data_source():
-    [source] = yaml.safe_load((GRAFANA / "provisioning/datasources/prometheus.yml").read_text())["datasources"]
+    [source] = yaml.safe_load((GRAFANA / "provisioning/datasources/prometheus.yml").read_text())[
+        "datasources"
+    ]
 
     for user in [*PANELS.values(), *DASHBOARD["templating"]["list"]]:
         assert user["datasource"] == {"type": source["type"], "uid": source["uid"]}
@@ -94,14 +104,18 @@ def prometheus_scraping(ports, directory):
         stop_child(process, 30)
 
 
-@pytest.mark.kafka
-def test_every_panel_and_rule_has_data_and_the_rates_are_the_planted_ones(kafka, topics, spawn, tmp_path):
+@pytest.fixture
+def processes(kafka, topics, tmp_path):
     require(shutil.which("prometheus") and shutil.which("promtool"), "prometheus and promtool")
-    port, rounds = free_port(), count()
-    worker_url = f"http://127.0.0.1:{port}"
-    worker = spawn("worker", *kafka_flags(kafka), "--metrics-port", port)
-    analytics = Analytics(spawn, kafka, tmp_path / "data").ready()
-    wait_until_ready(worker, worker_url)
+    with Served("worker", kafka, tmp_path / "worker.log") as worker, Analytics(kafka, tmp_path) as analytics:
+        worker.wait_for("/readyz")
+        yield worker, analytics.ready()
+
+
+@pytest.mark.kafka
+def test_every_panel_and_rule_has_data_and_the_rates_are_the_planted_ones(kafka, topics, processes, tmp_path):
+    worker, analytics = processes
+    rounds = count()
 
     def send_round():
         number = next(rounds)
@@ -117,9 +131,9 @@ def test_every_panel_and_rule_has_data_and_the_rates_are_the_planted_ones(kafka,
     waiting += [rule["record"] for rule in rules] + ['ALERTS{alertname="PinciteDeadLetters"}']
     # Before the first scrape, so that every series has the same samples to take a rate from.
     send_round()
-    wait_until(lambda: metric(worker_url, "pincite_answers_total") == len(PLANTED), "the first answers")
+    wait_until(lambda: worker.metric("pincite_answers_total") == len(PLANTED), "the first answers")
 
-    with prometheus_scraping({"worker": port, "analytics": analytics.port}, tmp_path) as prometheus:
+    with prometheus_scraping({"worker": worker.port, "analytics": analytics.port}, tmp_path) as prometheus:
         deadline = time.monotonic() + 120
         while waiting := [expression for expression in waiting if not prometheus.shows(expression)]:
             assert time.monotonic() < deadline, f"no data for {waiting}"
@@ -129,7 +143,7 @@ def test_every_panel_and_rule_has_data_and_the_rates_are_the_planted_ones(kafka,
         assert_planted_rates(prometheus)
         assert_variables(prometheus)
         assert_rules_name_real_metrics(prometheus)
-    assert_metrics_are_valid_and_documented([http(f"{url}/metrics").text for url in (worker_url, analytics.url)])
+    assert_metrics_are_valid_and_documented([process.wait_for("/metrics") for process in processes])
 
 
 def assert_planted_rates(prometheus):
@@ -154,7 +168,9 @@ def assert_variables(prometheus):
 def assert_rules_name_real_metrics(prometheus):
     """The rules' own cases use made-up series, which would hide a wrong name."""
     expressions = [rule["query"] for group in prometheus.api("rules")["groups"] for rule in group["rules"]]
-    selectors = {found for text in expressions for found in re.findall(r"(?<!:)\bpincite_\w+(?:{.*?})?", text)}
+    selectors = {
+        found for text in expressions for found in re.findall(r"(?<!:)\bpincite_\w+(?:{.*?})?", text)
+    }
     assert selectors
     assert [selector for selector in selectors if not prometheus.query(selector)] == []
 
@@ -163,5 +179,7 @@ def assert_metrics_are_valid_and_documented(outputs):
     for output in outputs:
         check = subprocess.run(["promtool", "check", "metrics"], input=output, capture_output=True, text=True)
         assert check.returncode == 0, check.stdout + check.stderr
-    exported = {name for output in outputs for name in re.findall(r"^# TYPE (pincite_\w+)", output, re.MULTILINE)}
+    exported = {
+        name for output in outputs for name in re.findall(r"^# TYPE (pincite_\w+)", output, re.MULTILINE)
+    }
     assert set(re.findall(r"`(pincite_\w+)`", (ROOT / "docs" / "monitoring.md").read_text())) == exported

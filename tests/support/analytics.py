@@ -1,17 +1,15 @@
 """Runs `pincite analytics`, sends it events, and counts them without any of its code."""
 
-import asyncio
 import json
 import urllib.error
 import urllib.request
+import uuid
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 from urllib.parse import quote
 
-from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
-
-from tests.support.processes import free_port, kafka_flags, wait_until
+from tests.support.records import Records
+from tests.support.workers import Served
 
 COUNTERS = ("retrieved_count", "cited_count", "clicked_count", "feedback_positive", "feedback_negative")
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -38,48 +36,24 @@ def http(url, body=None, headers=None):
         return Reply(response.status, dict(response.headers), response.read().decode())
 
 
-def metric(url, series):
-    """The sum of the samples whose line starts like this."""
-    lines = http(f"{url}/metrics").text.splitlines()
-    return sum(float(line.rpartition(" ")[2]) for line in lines if line.startswith(series))
+class Analytics(Served):
+    """One process, with its data in `directory / data` and its log beside that."""
 
-
-def wait_until_ready(process, url, interval=0.1):
-    def ready():
-        assert process.poll() is None, process.output
-        try:
-            return http(f"{url}/readyz").status == 200
-        except OSError:
-            return False
-
-    wait_until(ready, f"{url}/readyz", interval=interval)
-
-
-class Analytics:
-    """One process. The broker's least session timeout lets the others soon notice its death."""
-
-    def __init__(self, spawn, kafka, data_dir, *flags, env=None):
-        self.port = free_port()
+    def __init__(self, kafka, directory, *flags, data="data"):
+        log = directory / f"analytics-{uuid.uuid4().hex[:6]}.log"
+        super().__init__("analytics", kafka, log, "--data-dir", directory / data, *flags)
         self.url = f"http://127.0.0.1:{self.port}"
-        options = ["--port", self.port, "--data-dir", data_dir, "--session-timeout", 6, *flags]
-        self.process = spawn("analytics", *kafka_flags(kafka), *options, env=env)
 
     def ready(self):
-        wait_until_ready(self.process, self.url)
+        self.wait_for("/readyz")
         return self
 
-    def get(self, path, headers=None):
-        return http(self.url + path, headers=headers)
-
-    def post(self, path, body, headers=None):
+    def request(self, path, body=None, headers=None):
         return http(self.url + path, body, headers)
 
-    def counters(self, document_id, headers=None):
-        reply = self.get(f"/documents/{quote(document_id)}", headers)
+    def counters(self, document_id):
+        reply = self.request(f"/documents/{quote(document_id)}")
         return counters(reply.json) if reply.status == 200 else None
-
-    def metric(self, series):
-        return metric(self.url, series)
 
 
 def counters(stats):
@@ -112,42 +86,14 @@ def expected_counters(metrics, feedback=()):
     return {document: tuple(map(len, columns)) for document, columns in ids.items()}
 
 
-def run(coroutine):
-    """In a thread, because Playwright keeps an event loop running in this one."""
-    with ThreadPoolExecutor(1) as thread:
-        return thread.submit(asyncio.run, coroutine).result()
-
-
 def send(kafka, topic, values, key=None, partition=None):
     """Values are JSON, bytes or None. Without a key or partition they land anywhere."""
     encoded = [json.dumps(value).encode() if isinstance(value, dict) else value for value in values]
-    send_records(kafka, topic, [(partition, key, value) for value in encoded])
-
-
-def send_records(kafka, topic, records):
-    async def produce():
-        async with AIOKafkaProducer(bootstrap_servers=kafka.broker) as producer:
-            sends = [await producer.send(topic, value, key, partition) for partition, key, value in records]
-            await asyncio.gather(*sends)
-
-    run(produce())
+    Records(kafka.broker).send(topic, [(key, value) for value in encoded], partition)
 
 
 def read(kafka, topic):
-    """All that the topic holds now, in order within each partition."""
-
-    async def consume():
-        async with AIOKafkaConsumer(
-            topic, bootstrap_servers=kafka.broker, auto_offset_reset="earliest", fetch_max_wait_ms=10
-        ) as consumer:
-            partitions = [TopicPartition(topic, number) for number in consumer.partitions_for_topic(topic)]
-            records = []
-            for partition, end in (await consumer.end_offsets(partitions)).items():
-                while await consumer.position(partition) < end:
-                    records += (await consumer.getmany(partition, timeout_ms=100)).get(partition, [])
-            return records
-
-    return run(consume())
+    return Records(kafka.broker).read(topic)
 
 
 def compacted(kafka, topic):

@@ -13,8 +13,8 @@ from aiokafka.errors import KafkaError
 from pincite_schemas import DocumentStats, FeedbackEvent, InvalidEventError, decode, encode
 from pincite_streams.analytics import flagged, formats
 from pincite_streams.analytics.catalog import Catalog
-from pincite_streams.analytics.tracker import Tracker
 from pincite_streams.analytics.own_topics import own_topics
+from pincite_streams.analytics.tracker import Tracker
 from pincite_streams.connection import connection_options
 from pincite_streams.settings import KafkaSettings
 from pincite_streams.topics import topic_names
