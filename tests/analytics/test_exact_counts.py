@@ -9,7 +9,9 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
-from pincite_streams.analytics.own_topics import own_topics
+from pincite_schemas import Limits
+from pincite_streams.analytics.formats import partition_of
+from pincite_streams.analytics.own_topics import ensure_own_topics, own_topics
 from tests.support.analytics import (
     compacted,
     expected_counters,
@@ -20,7 +22,7 @@ from tests.support.analytics import (
     send,
 )
 from tests.support.processes import wait_until
-from tests.support.records import Records
+from tests.support.records import Records, blocking
 
 pytestmark = pytest.mark.kafka
 
@@ -150,26 +152,54 @@ def test_added_partitions_move_no_document(kafka, topics, start):
     traffic.assert_counted(start(kafka).ready())
 
 
-def test_dedupe_state_expires_in_the_changelog_and_an_old_directory_is_rebuilt(
+def test_dedupe_state_expires_and_the_compacted_changelog_replaces_a_stale_directory(
     kafka, topics, start, tmp_path
 ):
-    def row_kinds():
-        return {key.split(b"/")[1] for key in compacted(kafka, own_topics(kafka).changelog)}
-
-    stale = tmp_path / "data" / kafka.topic_prefix / "0" / "table" / "documents-0.db"
-    stale.mkdir(parents=True)
-    (stale / "CURRENT").write_text("left by another cluster")
-    analytics = start(kafka, "--dedupe-window", 2).ready()
+    changelog = own_topics(kafka).changelog
     event = metrics_event("a1", ["lease"], ["lease"])
+    analytics = start(kafka, "--dedupe-window", 2).ready()
+    Records(kafka.broker).configure(changelog, {"segment.ms": 100, "min.cleanable.dirty.ratio": 0.0})
 
     send(kafka, topics.metrics, [event, event], partition=0)
     wait_until(lambda: analytics.counters("lease"), "the first count")
-    wait_until(lambda: row_kinds() == {b"layout", b"document"}, "the seen rows to be deleted")
+    wait_until(lambda: set(compacted(kafka, changelog)) == {b"v1/layout", b"v1/document/lease"}, "the expiry")
     assert analytics.counters("lease") == (1, 1, 0, 0, 0)
-    assert any(record.value is None for record in read(kafka, own_topics(kafka).changelog))
+    first_seen = next(record for record in read(kafka, changelog) if record.key.startswith(b"v1/seen/"))
 
     send(kafka, topics.metrics, [event])
     wait_until(lambda: analytics.counters("lease") == (2, 2, 0, 0, 0), "a repeat past the window to count")
+    wait_until(
+        lambda: not any(record.value for record in read(kafka, changelog) if record.key == first_seen.key),
+        "Kafka to compact the fingerprints away",
+        interval=1,
+    )
+
+    assert analytics.stop() == 0
+    own_folder = tmp_path / "data" / kafka.topic_prefix / "0"
+    (own_folder / "table-id").write_text("the table of another cluster")
+    rebuilt = start(kafka).ready()
+    send(kafka, topics.metrics, [metrics_event("a2", ["lease"])])
+    wait_until(lambda: rebuilt.counters("lease") == (3, 2, 0, 0, 0), "counting to go on")
+    assert "will be rebuilt" in rebuilt.output
+
+
+@pytest.mark.parametrize(
+    ("key", "row", "message"),
+    [
+        (b"v2/document/lease", {}, "upgrade this process"),
+        (b"v1/document/lease", {"offset": 500, "retrieved": 900}, "that topic was recreated"),
+    ],
+)
+def test_state_that_would_give_wrong_counts_stops_the_process(kafka, topics, start, key, row, message):
+    blocking(ensure_own_topics)(kafka, Limits())
+    send(kafka, own_topics(kafka).changelog, [row], key=key, partition=partition_of("lease", 2))
+    send(kafka, topics.metrics, [metrics_event("a1", ["lease"])])
+
+    analytics = start(kafka)
+
+    assert analytics.wait() == 1
+    assert message in analytics.output.splitlines()[-1]
+    assert read(kafka, topics.document_stats) == []
 
 
 def test_bad_records_are_dead_lettered_and_outdated_figures_are_put_right(kafka, topics, start):

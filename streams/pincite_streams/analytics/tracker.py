@@ -64,10 +64,9 @@ class Tracker:
             # Only an assignment makes the client ask for the topic's metadata.
             self._consumer.assign([TopicPartition(self._topic, 0)])
             await self._consumer.end_offsets([TopicPartition(self._topic, 0)])
-        partitions = [
-            TopicPartition(self._topic, n) for n in self._consumer.partitions_for_topic(self._topic)
-        ]
-        if len(partitions) != len(self._positions):
+        numbers = self._consumer.partitions_for_topic(self._topic) or ()
+        if len(numbers) > len(self._positions):
+            partitions = [TopicPartition(self._topic, number) for number in numbers]
             self._consumer.assign(partitions)
             self._consumer.pause(*partitions)
             self._positions = {partition: self._positions.get(partition, 0) for partition in partitions}
