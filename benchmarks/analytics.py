@@ -14,6 +14,7 @@ from pathlib import Path
 
 import psutil
 
+from benchmarks.kafka_bench import print_table
 from benchmarks.workloads import Writer
 from pincite_streams.broker import LocalBroker
 from pincite_streams.settings import KafkaSettings
@@ -81,16 +82,13 @@ def main() -> None:
         kafka = KafkaSettings(broker=broker, topic_prefix=f"bench-{uuid.uuid4().hex[:8]}")
         results = measure(kafka, answers(options.answers, options.documents), directory)
 
-    print(
-        f"{options.answers:,} answers over {options.documents:,} documents, {kafka.partitions} partitions\n"
-    )
-    print("| Process | Answers a second | CPU ms an answer | Memory, MiB |\n|---|---|---|---|")
-    for name, (seconds, cpu, memory) in results.items():
-        rate, cost = options.answers / seconds, 1000 * cpu / options.answers
-        print(f"| {name} | {rate:,.0f} | {cost:.2f} | {memory / 2**20:.0f} |")
-    print(
-        f"\nAnalytics runs at {results['worker'][0] / results['analytics'][0]:.2f} times the worker's rate."
-    )
+    print(f"{options.answers:,} answers over {options.documents:,} documents, {kafka.partitions} partitions")
+    rows = [
+        [name, f"{options.answers / seconds:,.0f}", f"{1000 * cpu / options.answers:.2f}", f"{memory >> 20}"]
+        for name, (seconds, cpu, memory) in results.items()
+    ]
+    print_table(["Process", "Answers a second", "CPU ms an answer", "Memory, MiB"], rows)
+    print(f"Analytics runs at {results['worker'][0] / results['analytics'][0]:.2f} times the worker's rate.")
 
 
 if __name__ == "__main__":

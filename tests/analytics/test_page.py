@@ -1,15 +1,13 @@
 """The page in headless Chromium, served by real processes."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from pincite import cite
 from pincite_schemas import convert_answer, encode
 from tests.support.analytics import feedback_event, metrics_event, send
+from tests.support.browser import chromium
 from tests.support.processes import wait_until
-from tests.support.requirements import require
 
 pytestmark = pytest.mark.kafka
 
@@ -31,7 +29,6 @@ def citation_event(answer_id, answer):
 
 @pytest.fixture(scope="module")
 def seeded(pair):
-    require(shutil.which("chromium"), "Chromium")
     kafka, topics = pair.kafka, pair.topics
     events = [
         citation_event("sound", f"{RENT} [1]."),
@@ -48,14 +45,12 @@ def seeded(pair):
 def page(seeded):
     """Fails its test on any script error, and on anything that the page's own policy blocks."""
     problems = []
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+    with chromium() as browser:
         page = browser.new_page()
         expect.set_options(timeout=60_000)
         page.on("pageerror", problems.append)
         page.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
         yield page
-        browser.close()
     assert problems == []
 
 
