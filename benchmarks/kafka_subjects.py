@@ -53,9 +53,8 @@ def run_peer(kafka: KafkaSettings, port: int) -> None:
 
 
 def run_bare(kafka: KafkaSettings, outputs_file: Path) -> None:
-    """Stock Faust, with the worker's event loop and compression, sending outputs that were made earlier."""
+    """Stock Faust, with the worker's compression, sending outputs that were made earlier."""
     import faust
-    import uvloop
 
     outputs, topics = pickle.loads(outputs_file.read_bytes()), topic_names(kafka)
 
@@ -82,15 +81,16 @@ def run_bare(kafka: KafkaSettings, outputs_file: Path) -> None:
         await app.start()
         await app.wait_until_stopped()
 
-    asyncio.set_event_loop_policy(uvloop.EventLoopPolicy())
     asyncio.run(serve())
 
 
 def main() -> None:
-    if sys.argv[1] == "without-uvloop":
+    if sys.argv[1] == "with-uvloop":
+        import uvloop
+
         from pincite_streams.cli import main as pincite
 
-        sys.modules["uvloop"] = None
+        asyncio.set_event_loop_policy(uvloop.EventLoopPolicy())
         sys.argv[1] = "worker"
         return pincite()
     parser = argparse.ArgumentParser(description=__doc__)

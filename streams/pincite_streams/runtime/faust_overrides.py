@@ -91,9 +91,9 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
         """Faust never looks, so after a fatal error in the group it stays alive and idle."""
         consumer = self._ensure_consumer()
         coordinator = consumer._coordinator
-        for task in (consumer._fetcher.error_future, coordinator._coordination_task):
-            if task.done():
-                task.result()
+        _raise_failure(
+            consumer._client._sync_task, consumer._fetcher.error_future, coordinator._coordination_task
+        )
         try:
             coordinator.check_errors()
         except KafkaError as error:
@@ -159,6 +159,12 @@ async def _wait_for_records(fetcher: Any) -> None:
     timer = asyncio.get_running_loop().call_later(_IDLE_SECONDS, fetcher._notify, waiter)
     await waiter
     timer.cancel()
+
+
+def _raise_failure(*tasks: "asyncio.Task[None] | None") -> None:
+    for task in tasks:
+        if task and task.done():
+            task.result()
 
 
 def _native(partitions: Iterable[Partition]) -> list[Any]:
@@ -316,6 +322,10 @@ class Producer(driver.Producer):
 
     def _new_producer(self, transactional_id: str | None = None) -> Any:
         return aiokafka.AIOKafkaProducer(**self.app.producer_options)
+
+    def raise_fatal_errors(self) -> None:
+        if self._producer is not None:
+            _raise_failure(self._producer.client._sync_task)
 
     def enqueue(self, output: Output) -> Awaitable["asyncio.Future[Any]"]:
         """Gives aiokafka's own future, which says whether the send failed. Faust only logs that."""

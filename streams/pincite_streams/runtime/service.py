@@ -75,7 +75,9 @@ class Service:
 
     def run(self, build: Callable[["Service"], Awaitable[None] | None]) -> NoReturn:
         """Serve until SIGTERM or SIGINT. `build` adds agents and tables, once the topics exist."""
-        self._loop = _new_event_loop()
+        # Not uvloop: its error for a write to a reset socket kills aiokafka's metadata task, in silence.
+        self._loop = asyncio.new_event_loop()
+        asyncio.set_event_loop(self._loop)
         serve_in_thread(self.web, listen(*self._address))
         log.info("%s is starting, and serves its routes on %s:%d", self.group, *self._address)
         for section in (self._kafka, self._stream, self._limits):
@@ -183,6 +185,7 @@ class Service:
             if self.app.crashed:
                 raise self.app.crash_reason or StreamsError("Faust stopped")
             await self.app.reader.raise_fatal_errors()
+            self.app.writer.raise_fatal_errors()
             await asyncio.sleep(_BROKER_POLL_SECONDS)
 
     async def _poll_broker(self) -> None:
@@ -193,17 +196,6 @@ class Service:
                     await self.app.reader.refresh_ends()
                     self.health.broker_answered()
             await asyncio.sleep(_BROKER_POLL_SECONDS)
-
-
-def _new_event_loop() -> asyncio.AbstractEventLoop:
-    with suppress(ImportError):
-        import uvloop
-
-        # As a policy, so that Faust's consumer thread gets one too.
-        asyncio.set_event_loop_policy(uvloop.EventLoopPolicy())
-    loop = asyncio.new_event_loop()
-    asyncio.set_event_loop(loop)
-    return loop
 
 
 async def _or_exit(work: Awaitable[object]) -> None:
