@@ -65,7 +65,8 @@ def test_bad_records_are_named_and_the_rest_come_out_in_order(jobs):
     assert done.stdout == cited(*(number for number in range(1, 301) if number not in (5, 200)))
     first, second = done.stderr.decode().splitlines()
     assert "line 5: not valid JSON" in first
-    assert "line 200 (answer_id \\x1b[2J): sources: is required" in second
+    assert "line 200" in second and "sources: is required" in second
+    assert "[2J" in second and second.isprintable()
     assert done.returncode == 1
 
 

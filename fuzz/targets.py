@@ -1,0 +1,150 @@
+"""What must hold of each parser on any input. A target returns what it parsed, to compare builds by."""
+
+from collections.abc import Callable, Iterable
+
+from pincite import StandardAnswerSegmenter, StandardTokenizer, chunk_document, cite
+from pincite.core.markers import MarkerReader
+from pincite.segmenters import sentence_ranges
+from pincite_schemas import (
+    REASON_CODES,
+    AnswerEvent,
+    CitationEvent,
+    InvalidEventError,
+    Limits,
+    Source,
+    decode,
+    decode_answer,
+    encode,
+)
+from pincite_streams.files import read_answer
+from pincite_streams.files.decoding import as_utf8
+from pincite_streams.files.splitting import split_records
+
+_ENCODINGS = {"codepoint": ("utf-32-le", 4), "utf16": ("utf-16-le", 2), "utf8": ("utf-8", 1)}
+
+
+def tokenizer(data: bytes) -> object:
+    text = _text(data)
+    tokens = StandardTokenizer().tokenize(text)
+    assert all(0 <= token.start < token.end <= len(text) for token in tokens)
+    assert [token.start for token in tokens] == sorted(token.start for token in tokens)
+    return tokens
+
+
+def segmenter(data: bytes) -> object:
+    text = _text(data)
+    sentences = sentence_ranges(text)
+    _assert_apart(sentences, len(text))
+    kept = "".join(text[start:end] for start, end in sentences)
+    assert sum(map(str.isalpha, kept)) == sum(map(str.isalpha, text)), "a source lost a letter"
+    spans = [StandardAnswerSegmenter(kind).segment(text) for kind in ("sentence", "clause")]
+    for each in spans:
+        _assert_apart([(span.char_start, span.char_end) for span in each], len(text))
+    return sentences, spans
+
+
+def markers(data: bytes) -> object:
+    text = _text(data)
+    reader = MarkerReader(text, {1: 0, 2: 1})
+    reader.read(0, len(text))
+    _assert_apart(reader.hidden, len(text))
+    _assert_apart(dict.fromkeys((cue.start, cue.end) for cue in reader.cues), len(text))
+    assert all(cue.positions == {1: (0,), 2: (1,)}.get(cue.index, ()) for cue in reader.cues)
+    return [(cue.start, cue.end, cue.index) for cue in reader.cues]
+
+
+def labels(data: bytes) -> object:
+    """`answer|document`: the document is chunked under each profile, and cited by label."""
+    answer, _, document = _text(data).partition("|")
+    results = []
+    for profile in (None, "vedic"):
+        chunks = (
+            chunk_document([document], "d", size=60, overlap=10, label_profile=profile)
+            if document.strip()
+            else []
+        )
+        assert all(document[chunk.doc_char_start : chunk.doc_char_end] == chunk.text for chunk in chunks)
+        event = AnswerEvent(answer_id="a", answer=answer, sources=chunks, label_profile=profile)
+        results.append(cite(event))
+        assert_exact(event, results[-1])
+    return results
+
+
+def aligner(data: bytes) -> object:
+    """`answer|source|source`, or one text as both."""
+    answer, *texts = _text(data).split("|")
+    sources = [
+        Source(id=f"d{n}", text=text, doc_char_start=7 * n) for n, text in enumerate(texts or [answer])
+    ]
+    event = AnswerEvent(
+        answer_id="a", answer=answer, sources=sources, offset_unit=[*_ENCODINGS][len(data) % 3]
+    )
+    cited = cite(event)
+    assert_exact(event, cited)
+    assert decode(encode(cited), CitationEvent) == cited
+    return cited
+
+
+def codec(data: bytes) -> object:
+    """An event is refused with a known reason, or survives a round trip; and reads do not change a file."""
+    outcomes = [
+        [
+            str(read_answer(raw, "file", Limits()))
+            for batch in split_records(as_utf8(blocks), Limits())
+            for raw in batch
+        ]
+        for blocks in (iter([data]), (data[at : at + 3] for at in range(0, len(data), 3)))
+    ]
+    # How much of a damaged gzip or UTF-16 file comes out before its fault depends on the reads.
+    assert outcomes[0] == outcomes[1] or "file is" in outcomes[0][-1]
+    try:
+        event = decode_answer(data)
+    except InvalidEventError as error:
+        assert error.reason in REASON_CODES and str(error).isprintable()
+        return error.reason
+    assert decode_answer(encode(event)) == event
+    return event
+
+
+TARGETS: dict[str, Callable[[bytes], object]] = {
+    target.__name__: target for target in (tokenizer, segmenter, markers, labels, aligner, codec)
+}
+
+
+def assert_exact(event: AnswerEvent, cited: CitationEvent) -> None:
+    """Every offset slices back to its text. The chunks of a document must come in order."""
+    encoding, width = _ENCODINGS[event.offset_unit]
+    documents: dict[str, bytearray] = {}
+    for position, source in enumerate(event.sources, 1):
+        source = Source(id=f"source-{position}", text=source) if isinstance(source, str) else source
+        document, start = documents.setdefault(source.id, bytearray()), (source.doc_char_start or 0) * width
+        document[:] = document[:start].ljust(start, b"\0") + source.text.encode(encoding)
+    answer = event.answer.encode(encoding)
+
+    def cut(text: bytes | bytearray, start: int, end: int) -> str:
+        assert 0 <= start < end <= len(text) // width
+        return text[start * width : end * width].decode(encoding)
+
+    for span in cited.spans:
+        own = span.answer_span
+        assert cut(answer, own.char_start, own.char_end) == own.text
+        assert 0 <= span.score <= 1
+        assert span.citations or span.status != "supported"
+        assert span.reasons or span.status in ("supported", "not_a_claim")
+        assert all(cut(answer, marker.char_start, marker.char_end) for marker in span.markers)
+        for citation in span.citations:
+            assert citation.label and 0 <= citation.score <= 1
+            for piece in (citation, *citation.evidence_spans):
+                assert citation.char_start <= piece.char_start and piece.char_end <= citation.char_end
+                assert cut(documents[citation.source_id], piece.char_start, piece.char_end) == piece.evidence
+
+
+def _text(data: bytes) -> str:
+    return data.decode(errors="ignore")
+
+
+def _assert_apart(ranges: Iterable[tuple[int, int]], length: int) -> None:
+    done = 0
+    for start, end in ranges:
+        assert done <= start < end <= length, "a range is empty, out of order or outside the text"
+        done = end
