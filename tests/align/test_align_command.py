@@ -132,8 +132,7 @@ def test_a_pipe_is_answered_line_by_line_until_its_reader_leaves(jobs):
         process.stdout.close()
         process.stdin.write(line(4))
         process.stdin.flush()
-        process.wait()
-        assert process.stderr.read() == b""
+        assert (process.wait(), process.stderr.read()) == (141, b"")
 
 
 def test_the_death_of_a_job_is_reported():

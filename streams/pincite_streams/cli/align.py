@@ -4,7 +4,7 @@ import gzip
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from typing import Annotated, BinaryIO, cast
 
@@ -18,6 +18,9 @@ from pincite_streams.batch.progress import Progress
 from pincite_streams.cli.output import warn
 from pincite_streams.errors import SettingsError
 from pincite_streams.files import AnswerFile
+
+# What a shell reports for SIGPIPE, so that `| head` is not taken for a bad record.
+_EXIT_BROKEN_PIPE = 141
 
 _FileArgument = Annotated[
     str,
@@ -57,17 +60,24 @@ def command(
     """
     output = None if output == Path("-") else output
     form = form or (format_of(output) if output else Format.text if sys.stdout.isatty() else Format.jsonl)
-    with ExitStack() as stack:
-        answers = stack.enter_context(AnswerFile(file, limits))
+    with AnswerFile(file, limits) as answers:
         task = Task(answers.name, config, limits, cache_bytes, form, to_stdout=output is None)
+        try:
+            refused = _align(task, answers, jobs, output)
+        except BrokenPipeError:
+            raise typer.Exit(_EXIT_BROKEN_PIPE) from None
+    if refused:
+        raise typer.Exit(1)
+
+
+def _align(task: Task, answers: AnswerFile, jobs: int, output: Path | None) -> int:
+    with ExitStack() as stack:
         results = _start_citing(task, answers, jobs, stack)
         # Opened last, so that a mistake in the other arguments leaves an existing file alone.
         stream = stack.enter_context(_open_output(output, answers))
         progress = Progress(answers, wanted=not answers.is_terminal)
         stack.callback(progress.clear)
-        refused = _write(results, stream, renderer_for(form, task.to_stdout), progress)
-    if refused:
-        raise typer.Exit(1)
+        return _write(results, stream, renderer_for(task.form, task.to_stdout), progress)
 
 
 def _start_citing(task: Task, answers: AnswerFile, jobs: int, stack: ExitStack) -> Iterator[Results]:
@@ -81,7 +91,8 @@ def _start_citing(task: Task, answers: AnswerFile, jobs: int, stack: ExitStack) 
 
 def _open_output(output: Path | None, answers: AnswerFile) -> AbstractContextManager[BinaryIO]:
     if output is None:
-        return nullcontext(sys.stdout.buffer)
+        # A buffer of our own: under PYTHONUNBUFFERED, sys.stdout has none and may write only a part.
+        return open(1, "wb", closefd=False)
     if output.is_file() and os.path.samestat(output.stat(), answers.status):
         raise SettingsError(f"--output {output} is the input, which it would erase")
     if output.suffix.lower() == ".gz":

@@ -3,7 +3,6 @@
 import os
 import re
 import stat
-import sys
 from collections.abc import Iterator
 from typing import NamedTuple, Self
 
@@ -57,7 +56,7 @@ class AnswerFile:
         self.bytes_read = 0
         self._limits = limits
         # Unbuffered, so that a read returns what a pipe holds and does not wait for more.
-        self._file = open(sys.stdin.fileno() if is_stdin else path, "rb", 0, closefd=not is_stdin)  # noqa: SIM115
+        self._file = open(0 if is_stdin else path, "rb", buffering=0, closefd=not is_stdin)  # noqa: SIM115
         self.status = os.fstat(self._file.fileno())
         self.is_terminal = self._file.isatty()
         self.size = self.status.st_size if stat.S_ISREG(self.status.st_mode) else None
