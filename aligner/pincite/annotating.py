@@ -29,7 +29,8 @@ def annotate_answer(
     edits: list[Edit] = []
     for span in align_citations(answer, plain, config=config, question=question):
         edits += _repairs(answer, span, plain) if span.markers else _additions(answer, span, plain)
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start, end, replacement in edits:
         pieces += (answer[done:start], replacement)
         done = end

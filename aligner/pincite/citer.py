@@ -5,6 +5,8 @@ from hashlib import blake2b
 from typing import Any
 
 from pincite.config import DEFAULT_CONFIG, CitationConfig
+from pincite.core.checker import Checker
+from pincite.core.corpus import Corpus
 from pincite.labels.profiles import load_profile
 from pincite.parts import make_preparer
 from pincite.pipeline import Pipeline
@@ -53,11 +55,7 @@ class Citer:
     def cite(self, answer_event: AnswerEvent | Mapping[str, Any]) -> CitationEvent:
         """The citation event for one answer event. Bad input raises `InvalidEventError`."""
         event = answer_event if isinstance(answer_event, AnswerEvent) else convert_answer(answer_event)
-        sources = as_sources(event.sources)
-        stretches = join_sources(sources, event.offset_unit)
-        profile = event.label_profile or self.config.label_profile
-        locator = Locator(sources, stretches, profile, self.config.label_profile_files)
-        corpus = self._preparer.corpus(sources, stretches)
+        corpus, locator = self._prepare(event)
         id_prefix = blake2b(event.answer_id.encode(errors="replace"), digest_size=8).hexdigest() + "-"
         spans = self._pipeline.run(
             event.answer, event.question, corpus, locator, event.offset_unit, id_prefix
@@ -66,10 +64,21 @@ class Citer:
             answer_id=event.answer_id,
             offset_unit=event.offset_unit,
             spans=spans,
-            references=build_references(sources, spans, locator),
+            references=build_references(corpus.sources, spans, locator),
             verification=_verification(spans),
             summary=_summary(spans),
         )
+
+    def _checker(self, event: AnswerEvent) -> Checker:
+        """The judge's own view of an event, for fitting its weights."""
+        return self._pipeline.checker(event.answer, event.question, *self._prepare(event))
+
+    def _prepare(self, event: AnswerEvent) -> tuple[Corpus, Locator]:
+        sources = as_sources(event.sources)
+        stretches = join_sources(sources, event.offset_unit)
+        profile = event.label_profile or self.config.label_profile
+        locator = Locator(sources, stretches, profile, self.config.label_profile_files)
+        return self._preparer.corpus(sources, stretches), locator
 
 
 def cite(

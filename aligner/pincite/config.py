@@ -30,7 +30,7 @@ class CitationConfig(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     # Finding
     top_k: Annotated[int, _count(50, "The most citations for a span.")] = 3
     max_citations_per_source: Annotated[int, _count(50, "The most citations of one document for a span.")] = 2
-    max_candidates: Annotated[int, _count(200, "How many passages are aligned for a span.")] = 5
+    max_candidates: Annotated[int, _count(200, "How many passages are aligned for a span.")] = 4
     window_size: Annotated[int, _count(10, "The most source sentences in one passage.")] = 3
     window_stride: Annotated[int, _count(10, "Sentences from one window's start to the next one's.")] = 1
     min_answer_coverage: Annotated[float, _share("The share of a span's words that evidence must hold.")] = (
@@ -48,12 +48,12 @@ class CitationConfig(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     ] = "source_rank"
 
     # A citation's score
-    alignment_weight: Annotated[float, _share("Weight of the normalised alignment score.")] = 0.2
-    answer_coverage_weight: Annotated[float, _share("Weight of the share of the span's words found.")] = 0.25
+    alignment_weight: Annotated[float, _share("Weight of the normalised alignment score.")] = 0.35
+    answer_coverage_weight: Annotated[float, _share("Weight of the share of the span's words found.")] = 0.15
     evidence_coverage_weight: Annotated[
         float, _share("Weight of the share of the evidence's words used.")
     ] = 0.1
-    idf_overlap_weight: Annotated[float, _share("Weight of the overlap by word rarity.")] = 0.45
+    idf_overlap_weight: Annotated[float, _share("Weight of the overlap by word rarity.")] = 0.4
     embedding_weight: Annotated[float, _share("The share of the score given to an embedder, if any.")] = 0.4
 
     # Tokens

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from pincite import reference
+from pincite.calibration import Calibration, load_calibration
 from pincite.config import CitationConfig
 from pincite.core.build import is_compiled
 from pincite.core.checker import Checker
@@ -15,6 +16,7 @@ from pincite.core.tokenizer import Scanner
 from pincite.core.tokens import Tokens
 from pincite.core.verification import check_markers
 from pincite.paragraphs import merge_paragraphs
+from pincite.parts import make_answer_segmenter, make_mender, make_tiers
 from pincite.places import Locator
 from pincite.preparing import checked_edges
 from pincite.protocols import AnswerSegmenter, Embedder
@@ -36,8 +38,12 @@ class Pipeline:
     ) -> None:
         self._config = config
         self._scanner = scanner
-        self._segmenter = answer_segmenter
-        self._options = _options(config, backend)
+        self._segmenter = answer_segmenter or make_answer_segmenter(config)
+        self._merges_paragraphs = config.granularity == "paragraph" and answer_segmenter is None
+        self._mender = make_mender(config)
+        self._tiers = make_tiers(config, embedder)
+        self._options = _options(config, load_calibration(config.calibration), backend)
+        self._options.has_tiers = bool(self._tiers)
 
     def run(
         self,
@@ -55,19 +61,15 @@ class Pipeline:
             for span in spans
         ]
         checks = [check_markers(checker, span) if span.cues else [] for span in spans]
+        for tier in self._tiers:
+            tier.review(checker.judged)
         builder = ResultBuilder(checker, locator, unit, id_prefix)
         graded = list(map(builder.build, range(len(spans)), spans, grades, checks))
-        if self._config.granularity == "paragraph" and self._segmenter is None:
-            return merge_paragraphs(answer, spans, graded)
-        return graded
+        return merge_paragraphs(answer, spans, graded) if self._merges_paragraphs else graded
 
     def checker(self, answer: str, question: str | None, corpus: Corpus, locator: Locator) -> Checker:
         """Read the answer, and index the sources by its words."""
-        labels = [
-            Cue(start, end, corpus.indexes[positions[0]] if positions else 0, positions, label)
-            for start, end, label, positions in locator.label_markers(answer)
-        ]
-        layout = Layout(answer, corpus.positions, labels, self._scanner)
+        layout = Layout(answer, corpus.positions, _label_cues(answer, corpus, locator), self._scanner)
         if self._segmenter is None:
             layout.split(self._config.granularity == "clause")
         else:
@@ -79,16 +81,27 @@ class Pipeline:
         asked = Tokens(0)
         if question:
             self._scanner.scan(question, 0, len(question), asked)
-        return Checker(layout, asked, corpus, self._options)
+        mends = [] if self._mender is None else self._mender.mends(answer, corpus)
+        checker = Checker(layout, asked, corpus, self._options, mends)
+        for tier in self._tiers:
+            tier.prepare(checker)
+        return checker
 
 
-def _options(config: CitationConfig, backend: Backend) -> Options:
-    if backend == "python":
-        return Options(config, reference)
-    if backend not in ("auto", "compiled"):
+def _options(config: CitationConfig, calibration: Calibration, backend: Backend) -> Options:
+    if backend not in ("auto", "compiled", "python"):
         raise ValueError(f"backend: must be 'auto', 'compiled' or 'python', not {backend!r}")
     if backend == "compiled" and not is_compiled():
-        raise RuntimeError(
-            "backend: this copy of pincite is not compiled; install it with pip and a C compiler"
-        )
-    return Options(config, None)
+        raise RuntimeError("backend: this copy of pincite is not compiled; install it with pip and a C compiler")
+    threshold = getattr(calibration.thresholds, config.preset)
+    loops = reference if backend == "python" else None
+    return Options(config, calibration.bias, calibration.weight_list(), threshold, loops)
+
+
+def _label_cues(answer: str, corpus: Corpus, locator: Locator) -> list[Cue]:
+    cues = []
+    for start, end, label, positions in locator.label_markers(answer):
+        cue = Cue(start, end, corpus.indexes[positions[0]] if positions else 0, positions, label)
+        cue.in_prose = answer[start] not in "[("
+        cues.append(cue)
+    return cues

@@ -1,7 +1,7 @@
 """The parts of the aligner that callers can replace. All offsets here are in code points."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from pincite_schemas import AnswerSpan
 
@@ -15,6 +15,8 @@ class Token(NamedTuple):
 
 
 class Tokenizer(Protocol):
+    """Forms are matched as they are, unless the tokenizer has the attribute `stem_forms = True`."""
+
     def tokenize(self, text: str) -> Iterable[Token]:
         """The text's tokens, in order."""
 
@@ -30,5 +32,5 @@ class SourceSegmenter(Protocol):
 
 
 class Embedder(Protocol):
-    def encode(self, texts: Sequence[str]) -> Sequence[Sequence[float]]:
+    def encode(self, texts: Sequence[str]) -> Any:
         """One vector for each text, as lists or as a NumPy array."""

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pincite.core.layout import Layout
 from pincite.core.sentences import find_sentences
-from pincite.tokenizers import StandardTokenizer
+from pincite.tokenizers import StandardTokenizer, scanner_for
 from pincite_schemas import AnswerSpan
 
 
@@ -12,6 +12,11 @@ def sentence_ranges(text: str) -> list[tuple[int, int]]:
     """The code-point range of each sentence of a source, without the white space around it."""
     edges = list(find_sentences(text, 0, len(text), True))
     return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def read_layout(answer: str) -> Layout:
+    """An answer's blocks and markers, without any sources."""
+    return Layout(answer, {}, [], scanner_for(StandardTokenizer()))
 
 
 class StandardSourceSegmenter:
@@ -30,7 +35,7 @@ class StandardAnswerSegmenter:
         self._kind = kind
 
     def segment(self, text: str) -> list[AnswerSpan]:
-        layout = Layout(text, {}, [], StandardTokenizer()._scanner)
+        layout = read_layout(text)
         layout.split(self._kind == "clause")
         return [
             AnswerSpan(text[span.start : span.end], span.start, span.end, span.kind, span.paragraph)

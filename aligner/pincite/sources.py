@@ -79,9 +79,9 @@ def _as_source(source: SourceLike, position: int) -> Source:
 
 
 def _described(name: str, text: str, metadata: dict[str, Any], start: int | None, end: int | None) -> Source:
-    """These two forms have no field for a title or an address, so their metadata may hold them."""
+    """These two forms have no field for a title, an address or an embedding, so their metadata may hold them."""
     metadata = metadata or {}
-    title, url = metadata.get("title"), metadata.get("url")
+    title, url, embedding = metadata.get("title"), metadata.get("url"), metadata.get("embedding")
     return Source(
         id=name,
         text=text,
@@ -89,6 +89,7 @@ def _described(name: str, text: str, metadata: dict[str, Any], start: int | None
         doc_char_end=end,
         title=title if isinstance(title, str) else None,
         url=url if isinstance(url, str) else None,
+        embedding=None if embedding is None else [float(part) for part in embedding],
         type="email" if metadata.get("type") == "email" else "document",
         metadata=metadata,
     )

@@ -41,4 +41,4 @@ def scanner_for(tokenizer: Tokenizer) -> Scanner:
             last_start, last_end = start, end
         return tokens
 
-    return Scanner(False, False, True, checked_tokens)
+    return Scanner(getattr(tokenizer, "stem_forms", False), False, True, checked_tokens)

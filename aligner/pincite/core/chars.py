@@ -32,7 +32,7 @@ def _classify(char: str) -> int:
         return OTHER if char == "\ufe0f" else MARK
     if category == "Nd":
         return DIGIT
-    if category == "Sc" or char in "%§％٪½¼¾℃℉":
+    if category == "Sc" or char in "%§°º％٪½¼¾℃℉":
         return SYMBOL
     if char.isspace() or char == "\u200b":
         return SPACE

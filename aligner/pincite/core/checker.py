@@ -8,8 +8,8 @@ from mypy_extensions import i64
 
 from pincite.core.claim import Claim, split_claims
 from pincite.core.corpus import Corpus
-from pincite.core.finder import Finder, Hint
-from pincite.core.haystack import Haystack, Slots
+from pincite.core.finder import NO_HINTS, Finder, Hints
+from pincite.core.haystack import Haystack, Mend, Slots
 from pincite.core.judge import Judgement, judge
 from pincite.core.layout import Layout, Span
 from pincite.core.options import Options
@@ -23,7 +23,7 @@ MAX_SEARCHES: Final = 6000
 _MAX_VISITS: Final = 60_000_000  # occurrences of words looked at, for the whole answer
 _MIN_VISITS_PER_WORD: Final = 200
 
-Propose = Callable[[Claim, Scope], list[Hint]]
+Propose = Callable[[Claim, Scope], Hints]
 
 
 @final
@@ -45,14 +45,14 @@ class Grade:
 
 @final
 class Checker:
-    def __init__(self, layout: Layout, question: Tokens, corpus: Corpus, options: Options) -> None:
+    def __init__(self, layout: Layout, question: Tokens, corpus: Corpus, options: Options, mends: list[Mend]) -> None:
         self.layout = layout
         self.corpus = corpus
         self.options = options
         self.propose: Propose | None = None
         self.judged: list[Judgement] = []
         self._slots = Slots(layout.tokens)
-        self.haystack = Haystack(corpus.texts, corpus.titles, corpus.bases, self._slots)
+        self.haystack = Haystack(corpus.texts, corpus.titles, corpus.bases, self._slots, mends)
         self._question = IntTable(question.count())
         for term in question.terms:
             self._question.put(root_of(term), 0)
@@ -87,8 +87,10 @@ class Checker:
         for claim in split_claims(self.layout.answer, self.layout.tokens, first, last, self._slots):
             claim.weigh(self.haystack, self._question)
             claim.under_negated_lead = span.under_negated_lead
-            hints = [] if self.propose is None else self.propose(claim, scope)
-            judgements.append(judge(self._finder.find(claim, scope, hints)))
+            if self.options.has_tiers:
+                claim.text = self.layout.text_of(claim.first, claim.first + claim.length())
+            hints = NO_HINTS if self.propose is None else self.propose(claim, scope)
+            judgements.append(judge(self._finder.find(claim, scope, hints), self.options))
         self.judged += judgements
         return judgements
 

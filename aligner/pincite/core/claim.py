@@ -13,6 +13,7 @@ from pincite.core.terms import root_of
 from pincite.core.tokens import Tokens
 
 _COMMON_WEIGHT: Final = 0.6
+_SPECIFIC_WEIGHT: Final = 1.3  # names and figures
 _REPEAT_WEIGHT: Final = 0.3
 
 
@@ -22,6 +23,8 @@ class Claim:
 
     def __init__(self, answer: str, tokens: Tokens, first: i64, last: i64, slots: Slots) -> None:
         self.answer = answer
+        self.first = first  # among the answer's tokens
+        self.text = ""  # set only for the tiers
         self.terms = tokens.terms[first:last]
         self.traits = tokens.traits[first:last]
         self.starts = tokens.starts[first:last]
@@ -52,6 +55,8 @@ class Claim:
         for word in range(len(self.words)):
             token = self.words[word]
             weight = haystack.rarity(i64(self.slots[token]))
+            if bits.has(self.names | self.figures, word):
+                weight *= _SPECIFIC_WEIGHT
             if bits.has(self.common, word):
                 weight *= _COMMON_WEIGHT
             if self._first_use(word) < word:
@@ -83,6 +88,12 @@ class Claim:
                 if bits.has(mask & self.repeats, word):
                     mask |= bits.bit(self._first_use(word))
         return mask & ~self.repeats
+
+    def is_one_clause(self) -> bool:
+        for token in range(1, len(self.traits)):
+            if self.traits[token] & (traits.CLAUSE_START | traits.CONJUNCTION | traits.COORDINATOR):
+                return False
+        return True
 
     def spelling(self, first: i64, last: i64) -> str:
         """The answer's text from one token to another, both included."""

@@ -28,17 +28,18 @@ _PER: Final[i64] = LEXICON.term("per")
 _PERCENT: Final[i64] = LEXICON.term("percent")
 _US: Final[i64] = LEXICON.term("us")
 _USA: Final[i64] = LEXICON.term("usa")
-_SYMBOL_WORDS: Final = {"℃": "celsius", "℉": "fahrenheit", "٪": "%"}
+_TEMPERATURES: Final = frozenset([LEXICON.term("celsius"), LEXICON.term("fahrenheit")])
+_SYMBOL_WORDS: Final = {"℃": "celsius", "℉": "fahrenheit", "٪": "%", "°": "degree", "º": "degree"}
 _QUARTERS: Final = {"¼": 25, "½": 50, "¾": 75}
-_SPECIAL: Final = traits.NUMBER | traits.CAPITAL | traits.DATE | traits.CURRENCY
+_SPECIAL: Final = traits.NUMBER | traits.CAPITAL | traits.DATE | traits.CURRENCY | traits.ALSO_NOUN
 
 
 def add_listed(text: str, term: i64, bits: i64, start: i64, end: i64, tokens: Tokens) -> None:
     """Add a word, or merge it into the token before it."""
-    if bits & _SPECIAL == 0 and tokens.last_traits() & traits.NUMBER == 0:
+    if bits & _SPECIAL == 0 and tokens.last_traits() & (traits.NUMBER | traits.FRAMING) == 0:
         tokens.add(term, bits, start, end)
     elif bits & traits.CLAUSE_START or not _merge(term, bits, start, end, tokens):
-        _add_by_capitals(text, term, bits, start, end, tokens)
+        _add_as_read(text, term, bits, start, end, tokens)
 
 
 def add_symbol(symbol: str, placement: i64, at: i64, tokens: Tokens) -> None:
@@ -48,7 +49,7 @@ def add_symbol(symbol: str, placement: i64, at: i64, tokens: Tokens) -> None:
         unit = LEXICON.units.get(term)
         if unit != ABSENT and not bits & traits.CURRENCY:
             term, bits = LEXICON.terms[unit], traits.UNIT
-        tokens.add(term, bits | placement, at, at + 1)
+        tokens.add(term, (traits.FRAMING if term == _DEGREE else bits) | placement, at, at + 1)
         return
     whole = tokens.last_term()
     if (
@@ -75,6 +76,9 @@ def _merge(term: i64, bits: i64, start: i64, end: i64, tokens: Tokens) -> bool:
         return True
     if not is_number(last):
         return False
+    if term == _DEGREE:  # 20 degrees Celsius is 20 C
+        tokens.add(term, traits.FRAMING, start, end)
+        return True
     if bits & traits.SCALE:
         _scale_last(exponent_of(term), end, tokens)
         return True
@@ -88,6 +92,8 @@ def _add_unit(term: i64, bits: i64, start: i64, end: i64, tokens: Tokens) -> boo
     unit = LEXICON.units.get(term)
     if unit == ABSENT or (bits & traits.NUMBER and end - start < 6):  # "two" shares its term with "second"
         return False
+    if LEXICON.terms[unit] in _TEMPERATURES and end == start + 1 and not bits & traits.CAPITAL:
+        return False  # "2 c. rice"
     if tokens.last_traits() & traits.VAGUE:  # "one year" is a figure after all
         tokens.amend_last(tokens.last_term(), tokens.last_traits() & ~traits.VAGUE, tokens.last_end())
     tokens.add(LEXICON.terms[unit], traits.UNIT | (bits & (traits.ATTACHED | traits.CURRENCY)), start, end)
@@ -130,9 +136,11 @@ def _scale_last(power: i64, end: i64, tokens: Tokens) -> None:
     tokens.amend_last(term, bits & ~traits.VAGUE, end)
 
 
-def _add_by_capitals(text: str, term: i64, bits: i64, start: i64, end: i64, tokens: Tokens) -> None:
-    """Tell May from may, US from us, No. 12 from no, and March from march."""
-    if not bits & traits.CAPITAL:
+def _add_as_read(text: str, term: i64, bits: i64, start: i64, end: i64, tokens: Tokens) -> None:
+    """Tell "the note" from "note that", March from march, US from us, May from may, and No. 12 from no."""
+    if bits & traits.ALSO_NOUN and tokens.last_traits() & traits.DETERMINER and not bits & traits.CLAUSE_START:
+        bits &= ~traits.FRAMING
+    elif not bits & traits.CAPITAL:
         bits &= ~traits.DATE
     elif term == _US and bits & traits.ALL_CAPS and not tokens.last_traits() & traits.ALL_CAPS:
         term, bits = _USA, bits & ~(traits.FUNCTION | traits.PRONOUN)

@@ -3,11 +3,11 @@
 from typing import final
 
 from librt.vecs import append, vec
-from mypy_extensions import i32, i64
+from mypy_extensions import i64
 
 from pincite.core.haystack import NONE, Haystack
 from pincite.core.prefilter import Scope
-from pincite.core.prepared import PreparedText
+from pincite.core.prepared import PreparedText, count_below
 from pincite.stretches import Stretch
 from pincite_schemas import Source
 
@@ -41,14 +41,18 @@ class Corpus:
             for position, start, end in stretch.members:
                 self._places[position] = (number, start, end)
 
+    def sentences_of(self, haystack: Haystack, position: int) -> tuple[int, int]:
+        """The range of the sentences that touch a source."""
+        number, start, end = self._places[position]
+        text, base = self.texts[number], haystack.sentence_base[number]
+        return base + count_below(text.ends, start + 1), base + count_below(text.starts, end)
+
     def scope_of(self, haystack: Haystack, positions: tuple[int, ...]) -> Scope:
         """The sentences that touch these sources, and their titles."""
         wanted: set[tuple[int, int]] = set()
         for position in positions:
-            number, start, end = self._places[position]
-            text, base = self.texts[number], haystack.sentence_base[number]
-            wanted.add((base + _count_below(text.ends, start + 1), base + _count_below(text.starts, end)))
-            title = haystack.title_of(number)
+            wanted.add(self.sentences_of(haystack, position))
+            title = haystack.title_of(self._places[position][0])
             if title != NONE:
                 wanted.add((title, title + 1))
         ranges = vec[i64]()
@@ -67,15 +71,3 @@ class Corpus:
             if shared > most or (shared == most and position < best):
                 best, most = position, shared
         return best
-
-
-def _count_below(offsets: vec[i32], limit: i64) -> i64:
-    low: i64 = 0
-    high = len(offsets)
-    while low < high:
-        middle = (low + high) >> 1
-        if i64(offsets[middle]) < limit:
-            low = middle + 1
-        else:
-            high = middle
-    return low

@@ -50,11 +50,11 @@ def _offers(judgements: list[Judgement], options: Options) -> list[Match]:
             offers.append(judgement.contested)
         # A passage that contradicts a claim is shown only where that is the verdict.
         for match in findings.support[1:]:
-            if not match.conflicts and _adds_a_part(match, findings.ranked[0], options):
+            if not match.is_contradicted() and _adds_a_part(match, findings.ranked[0], options):
                 offers.append(match)
         for match in findings.ranked[1:]:
             if match.score >= _RUNNER_UP * findings.ranked[0].score and (
-                judgement.conflicts or not match.conflicts
+                judgement.conflicts or not match.is_contradicted()
             ):
                 offers.append(match)
     return offers

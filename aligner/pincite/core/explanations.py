@@ -34,13 +34,11 @@ def _explain_one(judgement: Judgement, corpus: Corpus) -> list[Reason]:
     if contested is None:
         return [_reason("no_evidence", _quote(claim, claim.all & ~findings.found or claim.all))]
     if judgement.conflicts:
-        document = corpus.sources[position_of(contested, corpus)].id
-        reasons = [
-            _conflict_reason(conflict, contested, document) for conflict in judgement.conflicts[:_MAX_REASONS]
-        ]
-        return [reason for number, reason in enumerate(reasons) if reason not in reasons[:number]]
+        return _conflict_reasons(judgement.conflicts, contested, corpus)
     missing = claim.all & ~findings.found & ~claim.asked & ~claim.repeats
     reasons = [_reason("model_disagrees", None)] if judgement.disputed_by_tier else []
+    doubts = [doubt for doubt in judgement.doubts if doubt.code != "word_substituted"]
+    reasons += _conflict_reasons(doubts, contested, corpus)
     for code, words in (
         ("number_not_found", missing & claim.figures),
         ("name_not_found", missing & claim.names),
@@ -53,14 +51,20 @@ def _explain_one(judgement: Judgement, corpus: Corpus) -> list[Reason]:
     ]
 
 
+def _conflict_reasons(conflicts: list[Conflict], match: Match, corpus: Corpus) -> list[Reason]:
+    reasons: list[Reason] = []
+    for conflict in conflicts[:_MAX_REASONS]:
+        ours = match.claim.spelling(conflict.first, conflict.last)[:_MAX_QUOTE]
+        theirs = match.spelling(conflict.source_first, conflict.source_last)[:_MAX_QUOTE]
+        document = corpus.sources[position_of(match, corpus)].id
+        reason = Reason(conflict.code, CONFLICT_MESSAGES[conflict.code], ours, theirs, document)
+        if reason not in reasons:
+            reasons.append(reason)
+    return reasons
+
+
 def _reason(code: str, answer_words: str | None) -> Reason:
     return Reason(code, OTHER_MESSAGES[code], answer_words)
-
-
-def _conflict_reason(conflict: Conflict, match: Match, document: str) -> Reason:
-    ours = match.claim.spelling(conflict.first, conflict.last)[:_MAX_QUOTE]
-    theirs = match.spelling(conflict.source_first, conflict.source_last)[:_MAX_QUOTE]
-    return Reason(conflict.code, CONFLICT_MESSAGES[conflict.code], ours, theirs, document)
 
 
 def _quote(claim: Claim, words: i64) -> str:

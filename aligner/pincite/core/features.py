@@ -1,102 +1,87 @@
-"""The named measurements from which the support model reckons a claim's score."""
+"""The named measurements from which the support model reckons a claim's score.
 
+Calibration files hold a weight for each name, so a name keeps its meaning for ever.
+"""
+
+import math
+from typing import Final
+
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from pincite.core import bits, traits
-from pincite.core.alignment import UNPAIRED
 from pincite.core.finder import Findings
+from pincite.core.match import Conflict
+
+# Shares are weighted by word rarity. Counts enter as log(1 + count).
+FEATURES: Final = (
+    "exact_in_best_passage",  # share of the claim's words that the best passage has in the same form
+    "in_supporting_passages",  # share that it, the passages that complete it, the title or the question has
+    "found_anywhere",  # share that occurs at all
+    "found_in_a_phrase",  # share that occurs beside the same neighbour
+    "evidence_used",  # share of the best passage's words that the claim uses
+    "claim_words",
+    "claim_names",
+    "claim_common_words",
+    "claim_framing_words",
+    "source_length",  # long sources get summarised more freely
+    "rare_words_not_near",  # not within two sentences of the best passage
+    "names_not_near",
+    "figures_not_near",  # not beside any supporting passage
+    "names_not_found",
+    "longest_gap",  # words in a row that occur nowhere in the same form
+    "negations_not_in_evidence",
+    "negations_in_evidence",
+    "doubtful_conflicts",
+)
+_SOURCE_TOKENS: Final = (100, 4000)  # beyond these, length says no more
 
 
-def explore(findings: Findings) -> dict[str, float]:
-    claim = findings.claim
-    n = float(claim.word_count())
-    known = findings.found | claim.asked
-    missing = claim.all & ~known & ~claim.repeats
-    rare = claim.all & ~claim.common & ~claim.names & ~claim.figures
-    f: dict[str, float] = {}
-    f["words"] = n
-    f["tokens"] = float(claim.length())
-    f["source_tokens"] = float(findings.source_tokens)
-    for name, mask in [
-        ("found", findings.found),
-        ("known", known),
-        ("exact", findings.exact),
-        ("phrased", findings.phrased),
-        ("chained", findings.chained),
-        ("linked", findings.linked),
-        ("in_sentence", findings.in_sentence),
-        ("in_support", findings.in_support),
-        ("near_best", findings.near_best),
-        ("near_support", findings.near_support),
-        ("best", findings.ranked[0].covered if findings.ranked else 0),
-        ("best_exact", findings.ranked[0].exact if findings.ranked else 0),
-        ("asked", claim.asked),
-        ("supask", findings.in_support | claim.asked),
-    ]:
-        f["share_" + name] = claim.share(mask)
-        f["weight_" + name] = claim.weight_share(mask)
-        lack = claim.all & ~mask
-        f["run_" + name] = float(bits.longest_run(lack))
-        for cname, cmask in [
-            ("all", claim.all),
-            ("rare", rare),
-            ("common", claim.common),
-            ("names", claim.names),
-            ("figures", claim.figures),
-        ]:
-            f["lack_" + name + "_" + cname] = float(bits.count(lack & cmask & ~claim.repeats))
-    for cname, cmask in [
-        ("rare", rare),
-        ("common", claim.common),
-        ("names", claim.names),
-        ("figures", claim.figures),
-    ]:
-        f["n_" + cname] = float(bits.count(cmask))
-    for cname, t in [
-        ("framing", traits.FRAMING),
-        ("modal", traits.MODAL),
-        ("negation", traits.NEGATION),
-        ("pronoun", traits.PRONOUN),
-        ("conj", traits.CONJUNCTION),
-        ("coord", traits.COORDINATOR),
-        ("pause", traits.AFTER_PAUSE),
-        ("aux", traits.AUXILIARY),
-        ("det", traits.DETERMINER),
-    ]:
-        c = 0
-        u = 0
-        for token in range(claim.length()):
-            if i64(claim.traits[token]) & t:
-                c += 1
-                paired = False
-                for m in findings.support:
-                    paired = paired or claim.slots[token] in m.slots
-                u += not paired
-        f["n_" + cname] = float(c)
-        f["un_" + cname] = float(u)
-    f["supports"] = float(len(findings.support))
-    f["ranked"] = float(len(findings.ranked))
-    if findings.ranked:
-        best = findings.ranked[0]
-        f["alignment"] = best.alignment
-        f["evidence_coverage"] = best.evidence_coverage
-        f["score"] = best.score
-        f["sentences"] = float(best.last_sentence - best.first_sentence + 1)
-        f["second"] = findings.ranked[1].score if len(findings.ranked) > 1 else 0.0
-        run = 0
-        longest = 0
-        pairs = 0
-        for token in range(claim.length()):
-            if best.pairs[token] == UNPAIRED:
-                run = 0
-            else:
-                pairs += 1
-                run = run + 1 if token > 0 and best.pairs[token - 1] == best.pairs[token] - 1 else 1
-            longest = max(longest, run)
-        f["longest"] = float(longest)
-        f["paired"] = pairs / float(claim.length())
-        neg = 0
-        for kind in best.traits:
-            neg += kind & traits.NEGATION != 0
-        f["source_negations"] = float(neg)
-    return f
+def measure(findings: Findings, conflicts: list[Conflict]) -> vec[float]:
+    """The features of a claim that has at least one passage, in the order of `FEATURES`."""
+    claim, best = findings.claim, findings.ranked[0]
+    distinct = claim.all & ~claim.repeats
+    rare = distinct & ~(claim.common | claim.names | claim.figures)
+    source_tokens = max(_SOURCE_TOKENS[0], min(int(findings.source_tokens), _SOURCE_TOKENS[1]))
+    return vec[float](
+        [
+            claim.weight_share(best.exact),
+            claim.weight_share(findings.in_support | claim.asked),
+            claim.weight_share(findings.found | claim.asked),
+            claim.weight_share(findings.phrased),
+            best.evidence_coverage,
+            _damped(claim.word_count()),
+            _damped(bits.count(claim.names)),
+            _damped(bits.count(claim.common)),
+            _damped(traits.count(claim.traits, traits.FRAMING)),
+            math.log(source_tokens / _SOURCE_TOKENS[0]),
+            _damped(bits.count(rare & ~findings.near_best)),
+            _damped(bits.count(distinct & claim.names & ~findings.near_best)),
+            _damped(bits.count(distinct & claim.figures & ~findings.near_support)),
+            _damped(bits.count(distinct & claim.names & ~findings.found)),
+            _damped(bits.longest_run(claim.all & ~findings.exact)),
+            _damped(unmatched_negations(findings)),
+            _damped(traits.count(best.traits, traits.NEGATION)),
+            _damped(_doubtful(conflicts)),
+        ]
+    )
+
+
+def unmatched_negations(findings: Findings) -> i64:
+    """The claim's negations, if none of its passages has one."""
+    for match in findings.support:
+        if not findings.claim.has_negation or match.implies_negation or traits.count(match.traits, traits.NEGATION):
+            return 0
+    return traits.count(findings.claim.traits, traits.NEGATION)
+
+
+def _doubtful(conflicts: list[Conflict]) -> i64:
+    """Any paraphrase has substituted words, so they do not count here."""
+    count: i64 = 0
+    for conflict in conflicts:
+        count += not conflict.firm and conflict.code != "word_substituted"
+    return count
+
+
+def _damped(count: i64) -> float:
+    return math.log(1.0 + float(count))

@@ -14,11 +14,22 @@ from pincite.core.prefilter import Prefilter, Scope
 from pincite.core.quantities import pair_equivalents
 
 _MAX_COMPLEMENTS: Final = 3
+_NEARLY_ALL: Final = 0.8
 # A passage that contradicts the claim ranks below one that agrees and matches nearly as well.
 _CONFLICT_DISCOUNT: Final = 0.85
 
-# A sentence that an optional tier proposes, and its similarity to the claim, or -1.
-Hint = tuple[int, float]
+
+@final
+class Hints:
+    """What an embedder says of a claim: ranges of sentences worth a look, and the similarity of each sentence."""
+
+    def __init__(self, ranges: list[tuple[int, int]], similarity: list[float], is_complete: bool) -> None:
+        self.ranges = ranges
+        self.similarity = similarity
+        self.is_complete = is_complete
+
+
+NO_HINTS: Final = Hints([], [], True)
 
 
 @final
@@ -32,14 +43,14 @@ class Findings:
         self.exact: i64 = prefilter.exact
         self.phrased: i64 = prefilter.phrased
         self.chained: i64 = prefilter.chained
-        self.cut_short = prefilter.cut_short
+        self.cut_short = False
         self.ranked: list[Match] = []  # best first
         self.support: list[Match] = []  # the best, then those that add words to it
         self.in_sentence: i64 = 0  # the most words that one sentence holds
         self.in_support: i64 = 0
         self.near_best: i64 = 0
         self.near_support: i64 = 0
-        self.linked: i64 = 0  # words that share a sentence with the claim's next word
+        self.spliced = False  # one clause is put together from sentences that have nothing in common
 
 
 @final
@@ -49,55 +60,49 @@ class Finder:
         self._options = options
         self._budget = budget
 
-    def find(self, claim: Claim, scope: Scope, hints: list[Hint]) -> Findings:
+    def find(self, claim: Claim, scope: Scope, hints: Hints) -> Findings:
         prefilter = self._prefilter
         prefilter.gather(claim, scope, self._budget)
         findings = Findings(claim, prefilter, scope)
-        for sentence in prefilter.touched:
-            mask = prefilter.masks[sentence]
-            findings.linked |= mask & (mask >> 1)
-        for sentence, _ in hints:
-            self._consider(findings, sentence, scope, hints)
+        findings.cut_short = prefilter.cut_short or not hints.is_complete
+        for first, end in hints.ranges:
+            self._consider(findings, prefilter.heaviest(first, end), scope, hints, True)
         for seed in prefilter.best_sentences():
             if bits.count(prefilter.masks[seed]) > bits.count(findings.in_sentence):
                 findings.in_sentence = prefilter.masks[seed]
-            self._consider(findings, seed, scope, hints)
+            self._consider(findings, seed, scope, hints, False)
         if findings.ranked:
             self._gather_support(findings, hints)
         return findings
 
-    def _consider(self, findings: Findings, seed: i64, scope: Scope, hints: list[Hint]) -> None:
+    def _consider(self, findings: Findings, seed: i64, scope: Scope, hints: Hints, is_hinted: bool) -> None:
         first, last = self._prefilter.grow(findings.claim, seed, scope)
         for known in findings.ranked:
             if known.first_sentence == first and known.last_sentence == last:
                 return
         match = self._match(findings.claim, first, last, hints)
-        if self._is_evidence(match, hints):
+        if is_hinted or self._is_evidence(match):
             self._rank(findings.ranked, match)
 
-    def _match(self, claim: Claim, first: i64, last: i64, hints: list[Hint]) -> Match:
+    def _match(self, claim: Claim, first: i64, last: i64, hints: Hints) -> Match:
         match = Match(claim, self._prefilter.haystack, first, last)
         match.context = self._prefilter.context_of(first)
-        for sentence, similarity in hints:
-            if first <= sentence <= last:
-                match.similarity = max(match.similarity, similarity)
+        if hints.similarity:
+            match.similarity = max(hints.similarity[first : last + 1])
         pair_tokens(match, self._options)
         if claim.figures & ~match.covered:
             pair_equivalents(match)
-        find_conflicts(match)
+        find_conflicts(match, self._prefilter.found, self._prefilter.phrased)
         rate(match, self._options)
-        for conflict in match.conflicts:
-            if conflict.code != "word_substituted":
-                match.score *= _CONFLICT_DISCOUNT
-                break
+        if match.is_contradicted():
+            match.score *= _CONFLICT_DISCOUNT
         return match
 
-    def _is_evidence(self, match: Match, hints: list[Hint]) -> bool:
-        """Guards against boilerplate: a few shared words are no evidence, unless a tier proposed the passage."""
-        for sentence, _ in hints:
-            if match.first_sentence <= sentence <= match.last_sentence:
-                return True
+    def _is_evidence(self, match: Match) -> bool:
+        """Guards against boilerplate: a few shared words are no evidence."""
         claim = match.claim
+        if match.is_contradicted():
+            return True
         if match.covered == 0 or claim.share(match.covered | match.context) < self._options.min_coverage:
             return False
         distinct = claim.all & ~claim.repeats
@@ -120,7 +125,7 @@ class Finder:
         )
         return key < other_key or (key == other_key and one.last_sentence < other.last_sentence)
 
-    def _gather_support(self, findings: Findings, hints: list[Hint]) -> None:
+    def _gather_support(self, findings: Findings, hints: Hints) -> None:
         prefilter, claim, best = self._prefilter, findings.claim, findings.ranked[0]
         findings.support.append(best)
         findings.near_best = prefilter.near(best.first_sentence, best.last_sentence, 2) | best.context
@@ -137,6 +142,20 @@ class Finder:
             findings.in_support |= match.covered
             findings.near_support |= prefilter.near(sentence, sentence, 1)
         findings.found |= findings.in_support
+        findings.spliced = self._is_spliced(findings)
+
+    def _is_spliced(self, findings: Findings) -> bool:
+        claim, masks = findings.claim, self._prefilter.masks
+        runs_on = findings.ranked[0].alignment >= _NEARLY_ALL  # over a line break that was no sentence's end
+        if runs_on or not claim.is_one_clause() or claim.share(findings.in_support) < _NEARLY_ALL:
+            return False
+        whole = findings.in_sentence | findings.ranked[0].context | claim.asked
+        for match in findings.support:
+            for sentence in range(match.first_sentence, match.last_sentence + 1):
+                part = masks[sentence]
+                if bits.count(part & ~whole) >= 2 and not part & findings.in_sentence and not self._prefilter.haystack.refers_back(sentence):
+                    return True
+        return False
 
     def _known(self, findings: Findings, sentence: i64) -> Match | None:
         for match in findings.ranked:

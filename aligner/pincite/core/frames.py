@@ -50,6 +50,26 @@ def is_enclosed(match: Match, token: i64) -> bool:
     return 1 < match.pairs[right] - match.pairs[left] <= right - left + 2
 
 
+def is_in_step(match: Match, first: i64, last: i64) -> bool:
+    """Whether a run of unpaired tokens has a paired token right beside it at each end, or the claim's edge."""
+    pairs = match.pairs
+    left = pairs[first - 1] if first > 0 else NONE
+    right = pairs[last + 1] if last + 1 < len(pairs) else NONE
+    if left == NONE or right == NONE:
+        return left != right
+    return 1 < right - left <= last - first + 3
+
+
+def is_compact(match: Match) -> bool:
+    """Whether the claim and the passage say the same in about as many words, in whatever order."""
+    low: i64 = len(match.terms)
+    high: i64 = 0
+    for token in match.claim.words:
+        if match.pairs[token] != UNPAIRED:
+            low, high = min(low, match.pairs[token]), max(high, match.pairs[token])
+    return 2 * (high - low) <= 3 * match.claim.length() + 4 and match.claim.share(match.covered | match.context) >= 0.8
+
+
 def is_foreign_word(match: Match, there: i64) -> bool:
     """Whether a source token is a content word that the claim does not use anywhere."""
     return traits.is_content(i64(match.traits[there])) and match.slots[there] not in match.claim.slots

@@ -8,12 +8,15 @@ from mypy_extensions import i32, i64
 
 from pincite.core import traits
 from pincite.core.lexicon import LEXICON
-from pincite.core.prepared import NO_LEAD, PreparedText
+from pincite.core.prepared import NO_LEAD, PreparedText, count_below
 from pincite.core.table import ABSENT, IntTable
 from pincite.core.terms import root_of
 from pincite.core.tokens import Tokens
 
 NONE: Final = -1
+
+# A text, a range of it, and the term of the word that a tier reads there.
+Mend = tuple[int, int, int, int]
 
 
 @final
@@ -49,7 +52,7 @@ class Slots:
 class Haystack:
     """Tokens and sentences are numbered across all texts. A title is a text of its own, never cited."""
 
-    def __init__(self, texts: list[PreparedText], titles: list[int], bases: list[int], slots: Slots) -> None:
+    def __init__(self, texts: list[PreparedText], titles: list[int], bases: list[int], slots: Slots, mends: list[Mend]) -> None:
         """Text `n` starts at `bases[n]` in its document, and text `titles[n]` is its title. Titles come last."""
         self._bases = bases
         self.texts = texts
@@ -65,6 +68,8 @@ class Haystack:
         self.sentence_base = vec[i64]()  # by text
         for text in texts:
             self._append(text, slots)
+        for mend in mends:
+            self._respell(mend)
         self.firsts = append(self.firsts, i32(total))
         self.sentence_base = append(self.sentence_base, len(self.text_of))
         self.citable: i64 = self.sentence_base[len(titles)]
@@ -82,6 +87,10 @@ class Haystack:
 
     def text_at(self, sentence: i64) -> PreparedText:
         return self.texts[i64(self.text_of[sentence])]
+
+    def sentence_text(self, sentence: i64) -> str:
+        text, local = self.text_at(sentence), self.local_sentence(sentence)
+        return text.text[i64(text.starts[local]) : i64(text.ends[local])]
 
     def local_sentence(self, sentence: i64) -> i64:
         return sentence - self.sentence_base[i64(self.text_of[sentence])]
@@ -109,9 +118,11 @@ class Haystack:
             return NONE
         return self.sentence_base[title]
 
-    def has_negation(self, sentence: i64) -> bool:
-        for token in range(i64(self.firsts[sentence]), i64(self.firsts[sentence + 1])):
-            if self.traits[token] & traits.NEGATION:
+    def refers_back(self, sentence: i64) -> bool:
+        """Whether the sentence's subject is a pronoun, and so stands in an earlier one."""
+        first = i64(self.firsts[sentence])
+        for token in range(first, min(first + 6, i64(self.firsts[sentence + 1]))):
+            if self.traits[token] & traits.PRONOUN:
                 return True
         return False
 
@@ -129,13 +140,22 @@ class Haystack:
         for at in range(0, len(wraps), 2):
             # The answer's own spelling decides whether "third-\nparty" is one word or two.
             if slots.of(wraps[at + 1]) != ABSENT and wraps[at] + 1 < text.tokens.count():
-                self._join_halves(base + wraps[at], wraps[at + 1])
+                self._join(base + wraps[at], base + wraps[at] + 2, wraps[at + 1])
 
-    def _join_halves(self, token: i64, term: i64) -> None:
-        self.terms[token] = term
-        self.traits[token] &= traits.PLACEMENT | traits.CAPITAL
-        self.terms[token + 1] = LEXICON.second_half
-        self.traits[token + 1] = traits.FUNCTION | traits.ATTACHED
+    def _respell(self, mend: Mend) -> None:
+        number, start, end, term = mend
+        starts, base = self.texts[number].tokens.starts, self.token_base[number]
+        first, stop = count_below(starts, start), count_below(starts, end)
+        if first < stop:
+            self._join(base + first, base + stop, term)
+
+    def _join(self, first: i64, end: i64, term: i64) -> None:
+        """Read some tokens as one word."""
+        self.terms[first] = term
+        self.traits[first] &= traits.PLACEMENT | traits.CAPITAL
+        for token in range(first + 1, end):
+            self.terms[token] = LEXICON.rest_of_word
+            self.traits[token] = traits.FUNCTION | traits.ATTACHED
 
     def _assign_slots(self, slots: Slots) -> vec[i64]:
         offsets = vec[i64]([0] * (len(slots.searched) + 1))

@@ -1,49 +1,40 @@
 """Decides how likely it is that the passages found fully support a claim."""
 
-from typing import final
+import math
+from typing import Final, final
 
-from mypy_extensions import i64
+from librt.vecs import vec
 
-from pincite.core import bits
+from pincite.core import bits, traits
+from pincite.core.claim import Claim
+from pincite.core.features import measure, unmatched_negations
 from pincite.core.finder import Findings
-from pincite.core.haystack import NONE
+from pincite.core.firmness import words_of
+from pincite.core.frames import is_compact
 from pincite.core.match import Conflict, Match
+from pincite.core.options import Options
 
 
-def closest_passage(findings: Findings) -> Match:
-    """The passage that holds most of the claim's words, whether it agrees or not."""
-    closest = findings.ranked[0]
-    for match in findings.ranked:
-        if bits.count(match.covered | match.context) > bits.count(closest.covered | closest.context):
-            closest = match
-    return closest
+@final
+class Bounds:
+    """Where a rule knows better than the fitted model, it sets the range that the model's score is mapped into."""
+
+    def __init__(self, low: float, high: float) -> None:
+        self.low = low
+        self.high = high
+
+    def place(self, probability: float) -> float:
+        return self.low + (self.high - self.low) * probability
 
 
-def standing_conflicts(findings: Findings, contested: Match) -> list[Conflict]:
-    """The passage's conflicts that no other passage settles in the claim's favour."""
-    return [conflict for conflict in contested.conflicts if not _is_settled(findings, contested, conflict)]
-
-
-def _is_settled(findings: Findings, contested: Match, conflict: Conflict) -> bool:
-    words = _words_of(contested, conflict)
-    beside = (words << 1 | words >> 1) & ~words
-    for match in [*findings.support, *findings.ranked]:
-        if match.conflicts or match.covered & words != words:
-            continue
-        if contested.covered & words == words:  # the same words, differently put: it must match as fully
-            if bits.count(match.covered) >= bits.count(contested.covered):
-                return True
-        elif match.covered & beside:
-            return True
-    return False
-
-
-def _words_of(match: Match, conflict: Conflict) -> i64:
-    words: i64 = 0
-    for token in range(conflict.first, conflict.last + 1):
-        if match.claim.word_at[token] != NONE:
-            words |= bits.bit(match.claim.word_at[token])
-    return words
+_NO_EVIDENCE: Final = Bounds(0.0, 0.0)
+CONTRADICTED: Final = Bounds(0.0, 0.2)
+_INVENTED: Final = Bounds(0.0, 0.3)  # a figure or name that no source has, or a clause put together from scraps
+_REWORDED: Final = Bounds(0.35, 0.6)  # other words in a long copied sentence: as often synonyms as not
+_OPEN: Final = Bounds(0.0, 1.0)
+_PIECED: Final = Bounds(0.55, 1.0)  # every phrase is there, in several passages
+_COPIED: Final = Bounds(0.85, 1.0)
+_LONG_CLAIM: Final = 12
 
 
 @final
@@ -53,16 +44,78 @@ class Judgement:
     def __init__(self, findings: Findings) -> None:
         self.findings = findings
         self.score = 0.0
-        self.contested: Match | None = None
-        self.conflicts: list[Conflict] = []
+        self.bounds = _NO_EVIDENCE
+        self.features = vec[float]()
+        self.contested: Match | None = None  # the passage closest to the claim, whether it agrees or not
+        self.conflicts: list[Conflict] = []  # its firm ones
+        self.doubts: list[Conflict] = []  # its others
         self.disputed_by_tier = False
 
 
-def judge(findings: Findings) -> Judgement:
+def judge(findings: Findings, options: Options) -> Judgement:
     judgement = Judgement(findings)
-    if findings.ranked:
-        contested = closest_passage(findings)
-        judgement.conflicts = standing_conflicts(findings, contested)
-        judgement.contested = contested
-        judgement.score = 0.1 if judgement.conflicts else findings.claim.share(findings.in_support) * 0.8
+    if not findings.ranked:
+        return judgement
+    contested = judgement.contested = _closest_passage(findings)
+    for conflict in contested.conflicts:
+        if not _is_settled(findings, contested, conflict):
+            (judgement.conflicts if conflict.firm else judgement.doubts).append(conflict)
+    judgement.features = measure(findings, judgement.doubts)
+    judgement.bounds = _bounds(judgement)
+    judgement.score = judgement.bounds.place(_probability(judgement.features, options))
     return judgement
+
+
+def _probability(features: vec[float], options: Options) -> float:
+    logit = options.bias
+    for at in range(len(features)):
+        logit += options.weights[at] * features[at]
+    return 1.0 / (1.0 + math.exp(-max(logit, -50.0)))
+
+
+def _bounds(judgement: Judgement) -> Bounds:
+    findings = judgement.findings
+    claim, best = findings.claim, findings.ranked[0]
+    conflicts = judgement.conflicts
+    if conflicts and not _may_be_reworded(claim, conflicts):
+        return CONTRADICTED
+    if (claim.figures | claim.names) & ~findings.found & ~claim.asked or findings.spliced:
+        return _INVENTED
+    if conflicts:
+        return _REWORDED
+    if judgement.doubts or unmatched_negations(findings):
+        return _OPEN
+    if best.lacking() == 0 and is_compact(best):
+        return _COPIED
+    return _PIECED if findings.in_support == claim.all and claim.share(findings.chained) >= 0.5 and findings.phrased == claim.all else _OPEN
+
+
+def _may_be_reworded(claim: Claim, conflicts: list[Conflict]) -> bool:
+    """In a short claim every word carries weight, and so it does in one that states a duty or a right."""
+    if claim.word_count() <= _LONG_CLAIM or traits.count(claim.traits, traits.MODAL):
+        return False
+    return all(conflict.code == "word_substituted" for conflict in conflicts)
+
+
+def _closest_passage(findings: Findings) -> Match:
+    closest = findings.ranked[0]
+    for match in findings.ranked:
+        if bits.count(match.lacking()) < bits.count(closest.lacking()):
+            closest = match
+    return closest
+
+
+def _is_settled(findings: Findings, contested: Match, conflict: Conflict) -> bool:
+    """Whether another passage, with no conflict of its own, has the disputed words as the claim does."""
+    words = words_of(contested, conflict)
+    disputed = words | (contested.lacking() & (contested.claim.names | contested.claim.figures))
+    beside = (disputed << 1 | disputed >> 1) & ~disputed
+    for match in [*findings.support, *findings.ranked]:
+        if match.is_contradicted() or match.covered & words != words:
+            continue
+        if contested.covered & words == words:  # the same words, differently put: it must match as fully
+            if bits.count(match.covered) >= bits.count(contested.covered):
+                return True
+        elif match.covered & beside:
+            return True
+    return False

@@ -57,23 +57,30 @@ class Layout:
         self.spans: list[Span] = []
         self._scanner = scanner
         self._cues = _with_labels(reader.cues, label_cues, quiet) if label_cues else reader.cues
-        self._prose = hide(answer, reader.hidden)  # for finding sentences
-        self._words = hide(self._prose, [(cue.start, cue.end) for cue in self._cues if cue.in_prose])
-        self._blocks = find_blocks(self._prose, quiet)
+        labels = [(cue.start, cue.end) for cue in self._cues if cue.label is not None and not cue.in_prose]
+        self.prose = hide(answer, sorted(reader.hidden + labels))  # for finding sentences
+        self._words = hide(self.prose, [(cue.start, cue.end) for cue in self._cues if cue.in_prose])
+        self.blocks = find_blocks(self.prose, quiet)
+
+    def text_of(self, first: i64, last: i64) -> str:
+        """Some tokens as plain text, for a model to read."""
+        end = i64(self.tokens.ends[last - 1])
+        words = self._words[i64(self.tokens.starts[first]) : end].replace(HIDDEN, "").replace("**", "")
+        return " ".join(words.split()) + "."
 
     def split(self, into_clauses: bool) -> None:
         """Cut the answer into sentences or clauses by our own rules."""
         negated_lead = False
-        for block in self._blocks:
+        for block in self.blocks:
             if not block.is_prose:
                 self.spans.append(Span(block.start, block.end, "sentence", block.paragraph))
                 continue
             negated_lead = negated_lead and block.is_item
-            edges = find_sentences(self._prose, block.start, block.end, False)
+            edges = find_sentences(self.prose, block.start, block.end, False)
             for at in range(0, len(edges), 2):
                 first = self.tokens.count()
                 self._add_sentence(edges[at], edges[at + 1], block, into_clauses, negated_lead and at == 0)
-                if not block.is_item and self._prose[edges[at + 1] - 1] == ":":
+                if not block.is_item and self.prose[edges[at + 1] - 1] == ":":
                     negated_lead = ends_negated(
                         self.tokens.terms, self.tokens.traits, first, self.tokens.count()
                     )
@@ -81,7 +88,7 @@ class Layout:
 
     def split_as_given(self, given: list[AnswerSpan]) -> None:
         """Take a caller's spans, which are in order. Our rules still say which of them are claims."""
-        blocks = self._blocks
+        blocks = self.blocks
         at = 0
         for offered in given:
             span = Span(offered.char_start, offered.char_end, offered.kind, offered.paragraph_index)
@@ -97,7 +104,7 @@ class Layout:
     def _add_sentence(
         self, start: int, end: int, block: Block, into_clauses: bool, under_negated_lead: bool
     ) -> None:
-        if not self._prose[start:end].strip(HIDDEN + " ,.") and self.spans and self.spans[-1].last:
+        if not self.prose[start:end].strip(HIDDEN + " ,.") and self.spans and self.spans[-1].last:
             self.spans[-1].end = end  # markers on a line of their own
             return
         edges = self._clauses(start, end) if into_clauses else vec[i64]([start, end])
@@ -108,7 +115,7 @@ class Layout:
             self._read_claim(span, span.start)
 
     def _clauses(self, start: int, end: int) -> vec[i64]:
-        text = self._prose
+        text = self.prose
         edges = [start]
         if text[end - 1] != "?":
             for found in _CLAUSE_EDGE.finditer(text, start, end):
@@ -128,7 +135,7 @@ class Layout:
             has_figure = (
                 has_figure or tokens.traits[token] & (traits.NUMBER | traits.SPELLED) == traits.NUMBER
             )
-        start, end = claim_range(self._prose, start, span.end, tokens.content_words(first, last), has_figure)
+        start, end = claim_range(self.prose, start, span.end, tokens.content_words(first, last), has_figure)
         while first < last and i64(tokens.starts[first]) < start:
             first += 1
         while first < last and i64(tokens.ends[last - 1]) > end:
@@ -144,9 +151,9 @@ class Layout:
         for cue in self._cues:
             while span + 1 < len(self.spans) and self.spans[span + 1].start <= cue.start:
                 span += 1
-            while block + 1 < len(self._blocks) and self._blocks[block + 1].start <= cue.start:
+            while block + 1 < len(self.blocks) and self.blocks[block + 1].start <= cue.start:
                 block += 1
-            if self._blocks[block].keeps_markers:
+            if self.blocks[block].keeps_markers:
                 self.spans[span].cues.append(cue)
 
 

@@ -40,7 +40,7 @@ class Lexicon:
         self.prefixes = IntTable()
         self.abbreviations = IntTable(200)
         self.months = vec[i64]()
-        self.second_half: i64 = opaque_term("-")  # what is left of a word that a line end cut in two
+        self.rest_of_word: i64 = opaque_term("-")  # stands for the later pieces of a word that was mended
         self.negations: list[str] = lists["negation"]["clausal"].split()
         self.synonym_roots: list[vec[i64]] = []
         self.synonyms = IntTable(500)  # term -> index into `synonym_roots`
@@ -52,6 +52,7 @@ class Lexicon:
         self._add_units(lists["currencies"], lists["units"])
         self._mark(lists["negation"]["implied"], traits.IMPLIES_NOT)
         self._mark(lists["negation"]["bounds"], traits.BOUND)
+        self._mark(lists["negation"]["exceptions"], traits.EXCEPTION)
         self._mark(lists["numbers"]["hedges"], traits.HEDGE)
         self._add_relations(lists["content"]["synonyms"], lists["content"]["opposites"])
         for kind, name in enumerate(["leading", "numbered", "trailing", "closing"]):
@@ -152,9 +153,10 @@ class Lexicon:
             for word in spellings.split()[1:]:
                 self._spell(word, term, bits)
         # By spelling: "based" is framing, "base" is not.
-        for word in content["framing"].split():
-            for spelling in (word, word + "s", word + "ed"):
-                self._spell(spelling, stem_word(word), traits.FRAMING)
+        for name, bits in (("framing", traits.FRAMING), ("framing_or_noun", traits.FRAMING | traits.ALSO_NOUN)):
+            for word in content[name].split():
+                for spelling in (word, word + "s", word + "ed"):
+                    self._spell(spelling, stem_word(word), bits)
         self._spell("§", self.term("section"), traits.REFERENCE)
 
     def _add_units(self, currencies: dict[str, str], units: dict[str, dict[str, list[Any]]]) -> None:

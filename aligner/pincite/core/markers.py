@@ -73,7 +73,7 @@ class Cue:
         self.index = index
         self.positions = positions
         self.label = label
-        self.in_prose = label is not None  # a part of its sentence: "Passage 2 says ..."
+        self.in_prose = False  # a part of its sentence: "Passage 2 says ..."
 
 
 @final

@@ -16,14 +16,21 @@ from pincite.core.prepared import PreparedText
 
 _CONTENT_REWARD: Final = 3
 _FUNCTION_REWARD: Final = 1
+_NEAR: Final = 4
+_SENTENCE_COST: Final = 0.06  # for each sentence of a passage after the first
+_FRAME_ALIGNMENT: Final = 0.45
 
 
 @final
 class Conflict:
-    """Words of the claim that the passage contradicts. Token ranges include both ends."""
+    """Words of the claim that the passage contradicts. Token ranges include both ends.
+
+    A firm conflict decides the verdict; any other only counts against the claim.
+    """
 
     def __init__(self, code: str, first: i64, last: i64, source_first: i64, source_last: i64) -> None:
         self.code = code
+        self.firm = False
         self.first = first
         self.last = last
         self.source_first = source_first
@@ -50,6 +57,7 @@ class Match:
         self.exact: i64 = 0
         self.context: i64 = 0  # words that the title or a lead-in holds
         self.conflicts: list[Conflict] = []
+        self.implies_negation = False  # it has the opposite of a word that the claim negates
         self.alignment = 0.0
         self.answer_coverage = 0.0
         self.evidence_coverage = 0.0
@@ -64,8 +72,9 @@ class Match:
         return i64(self.text().tokens.starts[self._in_text(token)])
 
     def char_end(self, token: i64) -> i64:
-        cut_in_two = token + 1 < len(self.terms) and self.terms[token + 1] == LEXICON.second_half
-        return i64(self.text().tokens.ends[self._in_text(token + 1 if cut_in_two else token)])
+        while token + 1 < len(self.terms) and self.terms[token + 1] == LEXICON.rest_of_word:
+            token += 1
+        return i64(self.text().tokens.ends[self._in_text(token)])
 
     def spelling(self, first: i64, last: i64) -> str:
         return self.text().text[self.char_start(first) : self.char_end(last)]
@@ -88,6 +97,13 @@ class Match:
             self.covered |= bits.bit(word)
             if self.claim.terms[token] == self.terms[there]:
                 self.exact |= bits.bit(word)
+
+    def is_contradicted(self) -> bool:
+        return any(conflict.firm for conflict in self.conflicts)
+
+    def lacking(self) -> i64:
+        """The claim's words that neither the passage nor its context holds."""
+        return self.claim.all & ~self.covered & ~self.context
 
     def overlaps(self, other: "Match") -> bool:
         return self.first_sentence <= other.last_sentence and other.first_sentence <= self.last_sentence
@@ -113,11 +129,13 @@ def pair_tokens(match: Match, options: Options) -> None:
     match.alignment = float(score) / float(most)
     match.pairs = vec[i64]([UNPAIRED] * claim.length())
     for token in range(claim.length()):
-        if ordered[token] != UNPAIRED and _can_pair(match, token, ordered[token]):
-            match.pair(token, ordered[token])
+        there = ordered[token]
+        if there != UNPAIRED and _can_pair(match, token, there) and not _is_displaced(match, token, there):
+            match.pair(token, there)
     for token in claim.words:
         if match.pairs[token] == UNPAIRED:
             _pair_moved_phrase(match, token)
+    _pair_along_diagonals(match)
 
 
 def rate(match: Match, options: Options) -> None:
@@ -137,6 +155,7 @@ def rate(match: Match, options: Options) -> None:
         + options.evidence_coverage_weight * match.evidence_coverage
         + options.idf_overlap_weight * match.idf_overlap
     )
+    match.score *= 1.0 - _SENTENCE_COST * float(match.last_sentence - match.first_sentence)
     if match.similarity >= 0.0:
         match.score += options.embedding_weight * (match.similarity - match.score)
 
@@ -169,10 +188,58 @@ def _pair_moved_phrase(match: Match, token: i64) -> None:
                 length += 1
             if length > best_length:
                 best, best_back, best_length = there, back, length
-    if best_length == 1 and _strays(match, best):
+    if best == NONE or (best_length == 1 and _strays(match, best)) or _is_displaced(match, token, best):
         return
     for step in range(best_length):
         match.pair(token - best_back + step, best - best_back + step)
+
+
+def _is_displaced(match: Match, token: i64, there: i64) -> bool:
+    """Whether a name or figure occurs far off, while another one stands in its place in the aligned frame."""
+    kind = _party_kind(i64(match.claim.traits[token]))
+    place = _expected_place(match, token) if kind and match.alignment >= _FRAME_ALIGNMENT else NONE
+    if place == NONE or not _party_kind(i64(match.traits[place])) & kind:
+        return False
+    if match.sentence_of(place) != match.sentence_of(there):
+        return True
+    if -_NEAR <= there - place <= _NEAR:
+        return False
+    for between in range(min(place, there), max(place, there)):
+        if traits.is_content(i64(match.traits[between])) and not _party_kind(i64(match.traits[between])):
+            return True
+    return False  # only a list in another order
+
+
+def _party_kind(kind: i64) -> i64:
+    if kind & traits.FIGURE:
+        return kind & traits.FIGURE
+    return kind & traits.CAPITAL if traits.is_content(kind) and not kind & traits.COMMON else 0
+
+
+def _expected_place(match: Match, token: i64) -> i64:
+    """The free source token that two paired neighbours in a row point to, or NONE."""
+    pairs = match.pairs
+    for step in (-1, 1):
+        near = token + step
+        if 0 <= near < len(pairs) and pairs[near] == UNPAIRED and _party_kind(i64(match.claim.traits[near])):
+            near += step  # the other half of a name
+        far = near + step
+        if 0 <= far < len(pairs) and pairs[near] != UNPAIRED and pairs[far] == pairs[near] + step:
+            place = pairs[near] + token - near
+            if 0 <= place < len(match.partners) and match.partners[place] == UNPAIRED:
+                return place
+    return NONE
+
+
+def _pair_along_diagonals(match: Match) -> None:
+    """Pair function words that stand just where their neighbours lead one to expect, so that frames close."""
+    pairs = match.pairs
+    for token in range(len(pairs)):
+        if pairs[token] != UNPAIRED or match.claim.word_at[token] != NONE:
+            continue
+        for other in range(max(0, token - 2), min(len(pairs), token + 3)):
+            if pairs[other] != UNPAIRED and _can_pair(match, token, pairs[other] + token - other):
+                match.pair(token, pairs[other] + token - other)
 
 
 def _strays(match: Match, there: i64) -> bool:

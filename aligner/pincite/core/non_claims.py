@@ -12,7 +12,7 @@ _I_CANNOT: Final = (
     r"(?:i|we)(?: am|'m| was| are|'re)? (?:\w+ly )?(?:do not|don't|did not|didn't|cannot|can't|can not|could not|couldn't"
     r"|(?:unable|not able|wasn't able) to|not) (?:\w+ly )?"
     r"(?:know|find|answer|sure|certain|determine|say|tell|confirm|verify|locate|see|help|assist"
-    r"|(?:have|provide|give) (?:[\w,]+ ){0,4}(?:information|answer|details|context|access|data|instructions|advice))"
+    r"|(?:have|provide|give) (?:[\w,]+ ){0,4}(?:information|answer|response|details|context|access|data|instructions|advice))"
 )
 _REFUSAL: Final = re.compile(
     "|".join(

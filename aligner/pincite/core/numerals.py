@@ -18,6 +18,7 @@ _COLON: Final = 58
 _MAX_DIGITS: Final = 15
 _MAX_GROUPS: Final = 12
 _ENDINGS: Final = frozenset(packed(ending) for ending in ("st", "nd", "rd", "th", "s"))
+_MINUS: Final[i64] = LEXICON.term("minus")
 _SCALE_LETTERS: Final = {ord("k"): 3, ord("m"): 6, ord("b"): 9, ord("t"): 12}
 
 
@@ -59,6 +60,10 @@ def read_figure(text: str, start: i64, limit: i64, placement: i64, tokens: Token
         term, end = _with_suffix(text, term, end, limit, tokens.last_traits() & traits.CURRENCY != 0)
         if _has_minus(text, start, tokens):
             term = negated(term)
+            start -= class_at(text, start - 1) != chars.SYMBOL
+        elif _follows_minus(start, tokens):
+            tokens.amend_last(negated(term), traits.NUMBER, end)
+            return end
     if (
         tokens.last_term() == term
         and code_at(text, start - 1) == 40
@@ -185,6 +190,13 @@ def _has_minus(text: str, start: i64, tokens: Tokens) -> bool:
     before = code_at(text, at - 1)
     in_range = tokens.last_traits() & (traits.NUMBER | traits.UNIT) != 0 and tokens.last_end() == at - 1
     return before in (0, 32, 40, 61, 124, 0xA0, 0x24) and not in_range
+
+
+def _follows_minus(start: i64, tokens: Tokens) -> bool:
+    """ "Minus 18" is a negative number, but "20 minus 18" is a sum."""
+    if tokens.last_term() != _MINUS or tokens.last_end() != start - 1:
+        return False
+    return tokens.count() < 2 or not tokens.traits[tokens.count() - 2] & traits.FIGURE
 
 
 def _read_date(text: str, first: Digits, limit: i64, placement: i64, tokens: Tokens) -> i64:

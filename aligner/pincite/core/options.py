@@ -2,6 +2,7 @@
 
 from typing import final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from pincite.config import CitationConfig
@@ -12,9 +13,12 @@ from pincite.core.alignment import Loops
 class Options:
     """`loops`, if set, replace the compiled ones."""
 
-    def __init__(self, config: CitationConfig, loops: Loops | None) -> None:
+    def __init__(self, config: CitationConfig, bias: float, weights: list[float], threshold: float, loops: Loops | None) -> None:
         self.loops = loops
-        self.threshold = 0.5
+        self.has_tiers = False
+        self.bias = bias
+        self.weights = vec[float](weights)
+        self.threshold = threshold
         self.marker_threshold = float(config.weak_support_threshold)
         self.citations: i64 = config.top_k
         self.per_source: i64 = config.max_citations_per_source
@@ -25,15 +29,15 @@ class Options:
         self.min_matches: i64 = config.min_distinct_matches
         self.multi_span = config.multi_span_evidence
         self.ties_by_position = config.tie_break == "position"
-        weights = (
+        parts = (
             config.alignment_weight,
             config.answer_coverage_weight,
             config.evidence_coverage_weight,
             config.idf_overlap_weight,
         )
-        total = float(sum(weights))
-        self.alignment_weight = weights[0] / total
-        self.answer_coverage_weight = weights[1] / total
-        self.evidence_coverage_weight = weights[2] / total
-        self.idf_overlap_weight = weights[3] / total
+        total = float(sum(parts))
+        self.alignment_weight = parts[0] / total
+        self.answer_coverage_weight = parts[1] / total
+        self.evidence_coverage_weight = parts[2] / total
+        self.idf_overlap_weight = parts[3] / total
         self.embedding_weight = float(config.embedding_weight)

@@ -12,6 +12,7 @@ from pincite.core.lexicon import LEXICON
 from pincite.core.match import Conflict, Match
 
 _BY: Final[i64] = LEXICON.term("by")
+_BE: Final = frozenset(LEXICON.term(word) for word in ("be", "is", "are", "was", "were", "been", "being"))
 _MUTUAL: Final = frozenset(
     LEXICON.term(word) for word in ("with", "between", "vs", "versus", "v", "of", "as")
 )
@@ -43,6 +44,8 @@ def _swapped_around(match: Match, first: i64, last: i64) -> Conflict | None:
     left, right = _party(claim.traits, first, -1), _party(claim.traits, last, 1)
     if left == NONE or right == NONE or match.pairs[left] == UNPAIRED or match.pairs[right] == UNPAIRED:
         return None
+    if claim.terms[left] != match.terms[match.pairs[left]] or claim.terms[right] != match.terms[match.pairs[right]]:
+        return None
     start, end = match.pairs[first], match.pairs[last]
     one, other = match.pairs[left], match.pairs[right]
     crossed = end < one <= end + _REACH and start - _REACH <= other < start
@@ -51,6 +54,8 @@ def _swapped_around(match: Match, first: i64, last: i64) -> Conflict | None:
         return None
     low, high = min(one, other), max(one, other)
     if not _is_one_clause(match.traits, low, high) or not _is_one_clause(claim.traits, left, right):
+        return None
+    if not _has_same_links(claim.terms, claim.traits, match.pairs, left, right) or not _has_same_links(match.terms, match.traits, match.partners, low, high):
         return None
     voices_differ = _is_passive(claim.terms, claim.traits, left, right) != _is_passive(
         match.terms, match.traits, low, high
@@ -90,6 +95,21 @@ def _relates(match: Match, left: i64, first: i64, last: i64, right: i64) -> bool
     return directed and (
         named or claim.traits[right - 1] & traits.FUNCTION != 0 or _has_modal(claim.traits, left, right)
     )
+
+
+def _has_same_links(terms: vec[i64], kinds: vec[i32], partners: vec[i64], first: i64, last: i64) -> bool:
+    """Whether only what a change of voice needs lies unpaired between the parties."""
+    has_be = has_by = False
+    for token in range(first + 1, last):
+        if partners[token] != UNPAIRED or kinds[token] & (traits.DETERMINER | traits.MODAL | traits.CAPITAL):
+            continue
+        if terms[token] == _BY:
+            has_by = True
+        elif kinds[token] & traits.AUXILIARY:
+            has_be = has_be or terms[token] in _BE
+        else:
+            return False
+    return has_be == has_by
 
 
 def _has_modal(kinds: vec[i32], first: i64, last: i64) -> bool:

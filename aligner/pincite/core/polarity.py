@@ -16,6 +16,8 @@ UNSURE: Final = 1  # in a negated clause, but not clearly under the negation
 NEGATED: Final = 2
 HEAD: Final = 3  # the very word that is negated
 
+_MAX_LEAD_WORDS: Final = 4  # after the negation: "shall not, without prior written consent:"
+_NOT: Final[i64] = LEXICON.term("not")
 _OR: Final[i64] = LEXICON.term("or")
 _TO: Final[i64] = LEXICON.term("to")
 _WHETHER: Final[i64] = LEXICON.term("whether")
@@ -28,7 +30,7 @@ def mark_polarity(
 ) -> None:
     """Set the polarity of each token of one sentence. `under_lead`: it continues a "shall not:"."""
     if under_lead:
-        _mark_scope(terms, kinds, start, end, False, marks)
+        _mark_scope(terms, kinds, start + (kinds[start] & traits.NUMBER != 0), end, False, False, marks)
     for token in range(start, end):
         if not kinds[token] & traits.NEGATION or _is_whether_or_not(terms, start, token):
             continue
@@ -36,10 +38,11 @@ def mark_polarity(
         if bound != NONE:
             marks[bound] = HEAD
         elif _is_local(kinds, start, token):
-            _mark_scope(terms, kinds, token + 1, _phrase_end(kinds, token + 1, end), True, marks)
+            _mark_scope(terms, kinds, token + 1, _phrase_end(kinds, token + 1, end), True, False, marks)
         else:
             opening = _mark_clause_before(kinds, start, token, marks)
-            _mark_scope(terms, kinds, token + 1, end, kinds[opening] & traits.CONJUNCTION != 0, marks)
+            subordinate = kinds[opening] & traits.CONJUNCTION != 0
+            _mark_scope(terms, kinds, token + 1, end, subordinate, token <= opening + 1 and terms[token] != _NOT, marks)
 
 
 def _is_whether_or_not(terms: vec[i64], start: i64, token: i64) -> bool:
@@ -49,7 +52,7 @@ def _is_whether_or_not(terms: vec[i64], start: i64, token: i64) -> bool:
 def _bound_after(kinds: vec[i32], token: i64, end: i64) -> i64:
     """The "later" of "no later than" or the "exceed" of "not to exceed", or NONE."""
     for other in range(token + 1, min(end, token + 3)):
-        if kinds[other] & traits.BOUND:
+        if kinds[other] & traits.BOUND or kinds[other] & (traits.ATTACHED | traits.FRAGMENT) == traits.ATTACHED:  # "no-fly"
             return other
         if traits.is_content(i64(kinds[other])):
             break
@@ -60,6 +63,8 @@ def _is_local(kinds: vec[i32], start: i64, token: i64) -> bool:
     """ "Without", and a negation after a preposition: "at no cost"."""
     if kinds[token] & traits.LOCAL:
         return True
+    if token == start + 1 and token + 2 < len(kinds) and kinds[token + 2] & _VERB:
+        return False  # "in no event shall"
     before = i64(kinds[token - 1]) if token > start else 0
     return before & traits.FUNCTION != 0 and before & _CLOSED_CLASS == 0
 
@@ -81,10 +86,12 @@ def _mark_clause_before(kinds: vec[i32], start: i64, token: i64, marks: vec[i32]
 
 
 def _mark_scope(
-    terms: vec[i64], kinds: vec[i32], start: i64, end: i64, ends_at_pause: bool, marks: vec[i32]
+    terms: vec[i64], kinds: vec[i32], start: i64, end: i64, ends_at_pause: bool, wants_verb: bool, marks: vec[i32]
 ) -> None:
+    """Mark what follows a negation. `wants_verb`: it negates the subject, as in "no employee may enter"."""
     level: i32 = NEGATED
     wants_head = True
+    head = start
     for token in range(start, end):
         kind = i64(kinds[token])
         if kind & traits.CONJUNCTION and not wants_head:
@@ -93,11 +100,15 @@ def _mark_scope(
             if (ends_at_pause and kind & traits.CLAUSE_START) or _has_own_verb(kinds, token, end):
                 return
             # "Not copy, lend or sell" negates each verb; after "and" or a semicolon it may not.
-            level = min(level, NEGATED if _continues_list(terms, kinds, token, end) else UNSURE)
+            level = min(level, NEGATED if token <= head + 4 and _continues_list(terms, kinds, token, end) else UNSURE)
             wants_head = True
+        if kind & _VERB and not wants_head:
+            if not wants_verb:
+                return
+            wants_head, wants_verb = True, kinds[token] & traits.MODAL != 0
         if wants_head and traits.is_content(kind):
             marks[token] = max(marks[token], HEAD if level == NEGATED else level)
-            wants_head = False
+            wants_head, head = False, token
         else:
             marks[token] = max(marks[token], level)
             # "Not allowed to sublet" negates "sublet".
@@ -147,10 +158,12 @@ def is_under_negated_lead(match: Match, sentence: i64) -> bool:
 
 def ends_negated(terms: vec[i64], kinds: vec[i32], start: i64, end: i64) -> bool:
     """Whether a lead-in's last clause is negated, so that the items under it are."""
-    for token in range(end - 1, max(start, end - 12) - 1, -1):
-        if kinds[token] & traits.NEGATION:
-            return _bound_after(kinds, token, end) == NONE and not _is_local(kinds, start, token)
-        if kinds[token] & traits.CONJUNCTION:
+    words: i64 = 0
+    for token in range(end - 1, start - 1, -1):
+        words += traits.is_content(i64(kinds[token]))
+        if kinds[token] & traits.NEGATION and not _is_local(kinds, start, token):
+            return _bound_after(kinds, token, end) == NONE
+        if kinds[token] & traits.CONJUNCTION or words > _MAX_LEAD_WORDS:
             break
     return False
 

@@ -15,7 +15,8 @@ from pincite.core.terms import are_akin, root_of
 RELATED_CREDIT: Final = 0.7
 _SCALE: Final = 1e6  # scores are ranked as integers
 _LENGTH_DAMPING: Final = 0.002
-_NEIGHBOUR_GAIN: Final = 0.1
+_PHRASE_BONUS: Final = 0.4
+_NEIGHBOUR_GAIN: Final = 0.06  # of the claim's weight, for a neighbouring sentence to join a passage
 
 
 @final
@@ -79,6 +80,14 @@ class Prefilter:
         for at in chosen:
             if scores[at] > 0 and 2 * scores[at] >= scores[chosen[0]]:
                 best = append(best, self.touched[at])
+        return best
+
+    def heaviest(self, first: i64, end: i64) -> i64:
+        """The sentence of a range that holds most of the claim."""
+        best = first
+        for sentence in range(first, end):
+            if self._weights[sentence] > self._weights[best]:
+                best = sentence
         return best
 
     def best_complement(self, claim: Claim, covered: i64) -> i64:
@@ -184,6 +193,8 @@ class Prefilter:
                 self.touched = append(self.touched, sentence)
             if masks[sentence] & member == 0:
                 masks[sentence] |= member
+                if there + 1 < len(slots) and slots[there + 1] == after:
+                    self._weights[sentence] += weight * _PHRASE_BONUS
                 self._weights[sentence] += weight if exact else weight * RELATED_CREDIT
             if (there > 0 and slots[there - 1] == before) or (
                 there + 1 < len(slots) and slots[there + 1] == after

@@ -93,3 +93,16 @@ def clause_edge(tokens: Tokens, earliest: i64, latest: i64) -> i64:
         if bits & traits.AFTER_PAUSE and not found:
             pause, found = token, True
     return pause
+
+
+def count_below(offsets: vec[i32], limit: i64) -> i64:
+    """How many of the ascending offsets lie below the limit."""
+    low: i64 = 0
+    high = len(offsets)
+    while low < high:
+        middle = (low + high) >> 1
+        if i64(offsets[middle]) < limit:
+            low = middle + 1
+        else:
+            high = middle
+    return low

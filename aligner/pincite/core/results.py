@@ -65,12 +65,13 @@ class ResultBuilder:
         start, end = self._in_answer(cue.start), self._in_answer(cue.end)
         similarity = _rounded(check.similarity())
         threshold = checker.options.marker_threshold
+        index = cue.index if len(cue.positions) < 2 else checker.corpus.indexes[check.best_position(checker.corpus)]
         if cue.positions and similarity >= threshold:
-            return Marker(cue.index, start, end, "ok", similarity, None, cue.label)
+            return Marker(index, start, end, "ok", similarity, None, cue.label)
         better = suggest(checker, span, check, threshold)
         suggested = None if better is None else checker.corpus.indexes[better]
         return Marker(
-            cue.index,
+            index,
             start,
             end,
             "weak_support" if cue.positions else "missing_source",

@@ -1,5 +1,6 @@
 """Cuts text into tokens that keep their spans. A plain English word costs no allocation."""
 
+import re
 from collections.abc import Callable
 from typing import Final, final
 
@@ -11,9 +12,11 @@ from pincite.core.chars import class_at, class_of, code_at, fold, is_apostrophe,
 from pincite.core.compounds import add_listed, add_symbol
 from pincite.core.lexicon import LEXICON, spelling_key
 from pincite.core.numerals import read_figure, read_plain_digits
+from pincite.core.sentences import item_marker_end
+from pincite.core.unspaced import read_unspaced
 from pincite.core.stemming import stem_packed
 from pincite.core.table import ABSENT
-from pincite.core.terms import PACKED_LETTERS, PACKED_MASK, opaque_term, pack, packed, pair_term
+from pincite.core.terms import PACKED_LETTERS, PACKED_MASK, number_term, opaque_term, pack, packed
 from pincite.core.tokens import Tokens
 
 _DOT: Final = 46
@@ -21,6 +24,7 @@ _CANNOT: Final[i64] = packed("cannot")
 _CLITICS: Final = frozenset(packed(ending) for ending in ("s", "re", "ve", "ll", "d", "m"))
 _CONTRACTED_VERBS: Final = {"ca": "can", "wo": "will", "sha": "shall", "ai": "is"}
 _MAX_PIECE: Final = 40
+_PLAIN_NUMBER: Final = re.compile(r"(-?)(?=.{1,15}\Z)([0-9]+)(?:\.([0-9]+))?")
 
 # A caller's tokenizer: the form, start and end of each token of a text.
 CustomTokens = Callable[[str], list[tuple[str, int, int]]]
@@ -43,9 +47,9 @@ class Scanner:
         if self._custom is None:
             self._scan_standard(text, start, limit, tokens)
         else:
-            self._add_custom(text[start:limit], start, self._custom, tokens)
+            self._add_custom(text, text[start:limit], start, self._custom, tokens)
 
-    def _add_custom(self, sentence: str, base: i64, custom: CustomTokens, tokens: Tokens) -> None:
+    def _add_custom(self, text: str, sentence: str, base: i64, custom: CustomTokens, tokens: Tokens) -> None:
         """A caller's forms are taken as they are; our lists still say which are figures or function words."""
         placement: i64 = traits.AFTER_BREAK
         done: i64 = 0
@@ -55,8 +59,8 @@ class Scanner:
             if is_capital(ord(sentence[start])):
                 placement |= traits.CAPITAL
             if form:
-                term, bits = _custom_term(form)
-                tokens.add(term, bits | placement, base + start, base + end)
+                term, bits = _custom_term(form, self._stem)
+                add_listed(text, term, bits | placement, base + start, base + end, tokens)
             placement, done = traits.ATTACHED, end
 
     def _scan_standard(self, text: str, start: i64, limit: i64, tokens: Tokens) -> None:
@@ -74,7 +78,7 @@ class Scanner:
             elif kind == chars.DIGIT:
                 at = self._read_digits(text, at, limit, placement, tokens)
             elif kind == chars.UNSPACED:
-                at = _read_unspaced(text, at, limit, placement, tokens)
+                at = read_unspaced(text, at, limit, placement, tokens)
             elif kind == chars.SYMBOL:
                 add_symbol(text[at], placement, at, tokens)
                 at += 1
@@ -103,7 +107,7 @@ class Scanner:
             lower |= code
             at += 1
         length = at - start
-        unusual = at < limit and code != 32 and _may_continue(code, length)
+        unusual = at < limit and (code_at(text, at + 1) == 45 if code == 32 else _may_continue(code, length))
         if unusual or length > PACKED_LETTERS or letters == _CANNOT or not self._stem:
             return self._read_unusual_word(text, start, limit, placement, tokens)
         if i64(ord(text[start])) < 97:
@@ -130,6 +134,8 @@ class Scanner:
             rest = _word_end(text, end + 1, limit)
             if rest > end + 1:
                 word, end = word + text[end + 1 : rest], rest
+        elif follower == 41 and _is_item_label(text, start):
+            placement |= traits.FRAMING
         if word.isupper() and len(word) > 1:
             placement |= traits.ALL_CAPS
         if is_capital(ord(word[0])):
@@ -170,12 +176,16 @@ class Scanner:
             )
 
 
-def _custom_term(form: str) -> tuple[i64, i64]:
-    if form[0].isdecimal() or form[0] == "-":
+def _custom_term(form: str, stem: bool) -> tuple[i64, i64]:
+    number = _PLAIN_NUMBER.fullmatch(form)
+    if number is not None:
+        decimals = number[3] or ""
+        return number_term(int(number[2] + decimals), -len(decimals), number[1] == "-"), traits.NUMBER
+    if form[0].isdecimal():
         return opaque_term(form), traits.NUMBER
     if form.isascii() and not form.islower():  # packed letters have no case
         return opaque_term(form), LEXICON.look_up(form.lower(), False)[1]
-    return LEXICON.look_up(form, False)
+    return LEXICON.look_up(form, stem)
 
 
 def _after_punctuation(placement: i64, kind: i64) -> i64:
@@ -189,7 +199,7 @@ def _after_punctuation(placement: i64, kind: i64) -> i64:
 
 
 def _may_continue(code: i64, length: i64) -> bool:
-    return code > 127 or code == 39 or code == 45 or (code == _DOT and length == 1)
+    return code > 127 or code == 39 or code == 45 or (code == _DOT and length == 1) or (code == 41 and length < 5)
 
 
 def _word_end(text: str, at: i64, limit: i64) -> i64:
@@ -216,6 +226,13 @@ def _initials_end(text: str, at: i64, limit: i64) -> i64:
     return at
 
 
+def _is_item_label(text: str, start: i64) -> bool:
+    """The b of a list's "(b)", but not that of "Section 3(b)"."""
+    opening = start - 1 if code_at(text, start - 1) == 40 else start
+    alone = opening == 0 or (class_at(text, opening - 1) == chars.SPACE and (opening < start or code_at(text, start - 1) == 10))
+    return alone and item_marker_end(text, opening) > opening
+
+
 def _is_prefix(text: str, start: i64, end: i64) -> bool:
     return end - start <= 5 and LEXICON.prefixes.get(spelling_key(text[start:end])) != ABSENT
 
@@ -227,47 +244,3 @@ def _wrapped_rest(text: str, end: i64, limit: i64) -> i64:
         return 0
     rest = skip_blanks(text, hyphen + 1, min(limit, hyphen + _MAX_PIECE))
     return rest if hyphen + 1 < rest < limit and class_at(text, rest) <= chars.FOREIGN else 0
-
-
-def _read_unspaced(text: str, start: i64, limit: i64, placement: i64, tokens: Tokens) -> i64:
-    """Add a run of a script without spaces as overlapping pairs of characters."""
-    previous: i64 = 0
-    previous_start = start
-    paired = False
-    at = start
-    while at < limit and class_at(text, at) == chars.UNSPACED:
-        end = at + 1
-        while end < limit and class_at(text, end) == chars.MARK:
-            end += 1
-        code = _cluster_code(text, at, end)
-        if code in _UNSPACED_NEGATIONS:
-            if at > start:
-                break
-            term, bits = LEXICON.look_up(text[at])
-            tokens.add(term, bits | placement, at, end)
-            return end
-        if previous:
-            tokens.add(pair_term(previous, code), traits.FRAGMENT | placement, previous_start, end)
-            placement, paired = traits.ATTACHED, True
-        previous, previous_start = code, at
-        # Lines of these scripts wrap anywhere.
-        at = end + 1 if code_at(text, end) == 10 and class_at(text, end + 1) == chars.UNSPACED else end
-    if not paired:
-        tokens.add(pair_term(previous, 0), traits.FRAGMENT | placement, start, min(at, limit))
-    return at
-
-
-def _cluster_code(text: str, start: i64, end: i64) -> i64:
-    """One 21-bit code for a character and its marks."""
-    code: i64 = ord(text[start])
-    if end == start + 1 and code < 0xF900:
-        return code
-    code = 0
-    for char in fold(text[start:end], False):
-        code = (code * 131 + ord(char)) & 0x1FFFFF
-    return code or 1
-
-
-_UNSPACED_NEGATIONS: Final = frozenset(
-    ord(word) for word in LEXICON.negations if class_at(word, 0) == chars.UNSPACED
-)

@@ -2,7 +2,8 @@
 
 from typing import Final
 
-from mypy_extensions import i64
+from librt.vecs import vec
+from mypy_extensions import i32, i64
 
 # Content words have none of these bits, or only the first four.
 NUMBER: Final = 1 << 0
@@ -32,14 +33,16 @@ REFERENCE: Final = 1 << 19
 VAGUE: Final = 1 << 20
 SPELLED: Final = 1 << 21  # a number in words
 SCALE: Final = 1 << 22
+ALSO_NOUN: Final = 1 << 23  # with FRAMING: content after a determiner, as in "the note"
+EXCEPTION: Final = 1 << 24
 
 # From the text around the token.
-CAPITAL: Final = 1 << 23
-ALL_CAPS: Final = 1 << 24
-AFTER_PAUSE: Final = 1 << 25  # a comma, bracket or dash comes before it
-AFTER_BREAK: Final = 1 << 26  # it starts a sentence, or follows a semicolon or colon
-ATTACHED: Final = 1 << 27  # nothing or only a hyphen comes before it
-FRAGMENT: Final = 1 << 28  # two characters of a script without spaces
+CAPITAL: Final = 1 << 25
+ALL_CAPS: Final = 1 << 26
+AFTER_PAUSE: Final = 1 << 27  # a comma, bracket or dash comes before it
+AFTER_BREAK: Final = 1 << 28  # it starts a sentence, or follows a semicolon or colon
+ATTACHED: Final = 1 << 29  # nothing or only a hyphen comes before it
+FRAGMENT: Final = 1 << 30  # two characters of a script without spaces
 
 PLACEMENT: Final = AFTER_PAUSE | AFTER_BREAK | ATTACHED
 CLAUSE_START: Final = AFTER_PAUSE | AFTER_BREAK
@@ -50,8 +53,16 @@ def is_content(traits: i64) -> bool:
     return traits & (FUNCTION | FRAMING) == 0
 
 
+def count(tokens: vec[i32], wanted: i64) -> i64:
+    """How many tokens have one of the wanted traits."""
+    total: i64 = 0
+    for kind in tokens:
+        total += i64(kind) & wanted != 0
+    return total
+
+
 def is_name(traits: i64) -> bool:
     """A capitalised content word that its position does not explain."""
-    if not is_content(traits) or traits & FIGURE or not traits & CAPITAL:
+    if not is_content(traits) or traits & (FIGURE | COMMON) or not traits & CAPITAL:
         return False
     return traits & ALL_CAPS != 0 or traits & AFTER_BREAK == 0

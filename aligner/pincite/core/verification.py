@@ -6,6 +6,7 @@ from mypy_extensions import i64
 
 from pincite.core import bits, traits
 from pincite.core.checker import Checker, Grade
+from pincite.core.corpus import Corpus
 from pincite.core.evidence import position_of
 from pincite.core.layout import Span
 from pincite.core.markers import Cue
@@ -24,6 +25,15 @@ class MarkerCheck:
         self.last = last
         self.alone: list[Grade] = []  # on each reading of what it vouches for
         self.jointly: Grade | None = None  # with the markers beside it
+
+    def best_position(self, corpus: Corpus) -> int:
+        """Of the chunks that share a label, the one that comes closest to the claim."""
+        for grade in self.alone:
+            for judgement in grade.judgements:
+                for match in judgement.findings.ranked:
+                    if position_of(match, corpus) in self.cue.positions:
+                        return position_of(match, corpus)
+        return self.cue.positions[0]
 
     def similarity(self) -> float:
         best = 0.0

@@ -1,0 +1,1 @@
+"""Scoring against labelled answers, and fitting the support model to them. Private: use the commands."""

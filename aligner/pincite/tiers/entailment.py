@@ -1,0 +1,67 @@
+"""The nli tier: a cross-encoder judges the uncertain claims again, on the evidence that the core found."""
+
+from typing import Final
+
+from pincite.core.checker import Checker
+from pincite.core.judge import Judgement
+from pincite.tiers.blending import blend, blend_weights, logit
+from pincite.tiers.models import load_model
+
+UNCERTAIN: Final = (0.2, 0.85)
+_MAX_PAIRS: Final = 200  # for one answer
+_MAX_TOKENS: Final = 320
+_PREMISE_CHARS: Final = 1100
+_BATCH: Final = 8
+
+
+class EntailmentTier:
+    def __init__(self, name: str) -> None:
+        self._model = load_model("CrossEncoder", name, "nli", "nli_model")
+        self._model.max_seq_length = _MAX_TOKENS
+        classes = {str(label).lower(): number for number, label in self._model.config.id2label.items()}
+        if not {"entailment", "contradiction"} <= set(classes):
+            raise ValueError(f"nli_model: {name!r} has no classes named entailment and contradiction")
+        self._entailment, self._contradiction = classes["entailment"], classes["contradiction"]
+
+    def prepare(self, checker: Checker) -> None:
+        """It reads only what the core has found."""
+
+    def review(self, judgements: list[Judgement]) -> None:
+        uncertain = [judgement for judgement in judgements if self.takes(judgement)]
+        for judgement in uncertain[_MAX_PAIRS:]:
+            judgement.findings.cut_short = True
+        uncertain = uncertain[:_MAX_PAIRS]
+        for judgement, signals in zip(uncertain, self.signals(uncertain), strict=True):
+            revised = blend(blend_weights("nli"), judgement.score, signals)
+            judgement.disputed_by_tier = revised < judgement.score and signals[0] < 0
+            judgement.score = revised
+
+    def takes(self, judgement: Judgement) -> bool:
+        """A rule that found a wrong or invented figure or name is not second-guessed."""
+        return judgement.bounds.high >= 0.5 and UNCERTAIN[0] < judgement.score < UNCERTAIN[1]
+
+    def signals(self, judgements: list[Judgement]) -> list[list[float]]:
+        """The log-odds of entailment and of contradiction."""
+        if not judgements:
+            return []
+        pairs = [(premise(judgement), judgement.findings.claim.text) for judgement in judgements]
+        chances = self._model.predict(pairs, batch_size=_BATCH, apply_softmax=True, show_progress_bar=False)
+        return [[round(logit(float(row[at])), 2) for at in (self._entailment, self._contradiction)] for row in chances]
+
+
+def premise(judgement: Judgement) -> str:
+    """The supporting passages, then the runners-up and the sentence before the best, as far as they fit."""
+    findings = judgement.findings
+    best = findings.ranked[0]
+    haystack = best.haystack
+    wanted = [sentence for match in findings.support for sentence in range(match.first_sentence, match.last_sentence + 1)]
+    if haystack.local_sentence(best.first_sentence) > 0:
+        lead = haystack.lead_of(best.first_sentence)
+        wanted.append(best.first_sentence - 1 if lead < 0 else lead)
+    wanted += [match.first_sentence for match in findings.ranked[1:2]]
+    texts: dict[int, str] = {}
+    for sentence in wanted:
+        text = " ".join(haystack.sentence_text(sentence).split())
+        if not texts or len(text) + sum(map(len, texts.values())) <= _PREMISE_CHARS:
+            texts[sentence] = text
+    return " ".join(texts[sentence] for sentence in sorted(texts))

@@ -1,0 +1,78 @@
+"""Fits the built-in support model to the public data sets, and reports cross-validated figures.
+
+python -m benchmarks.accuracy DATA_DIR [--write] [--presets] [--peer]
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.peer import peer_event
+from benchmarks.workloads import read_records
+from pincite import CitationConfig, Citer
+from pincite.calibration import DEFAULT_FILE, Calibration, Thresholds
+from pincite.evaluation.fitting import FOLDS, balancing_weights, examples_of, fit, fit_without
+from pincite.evaluation.labels import LabelledAnswer, labelled_answer
+from pincite.evaluation.scoring import Scorecard
+from pincite_schemas import convert_answer
+
+# Each set's say in the fit. ragtruth is the largest and the closest to real traffic; quotesum has no statuses.
+SHARES = {"ragtruth": 0.5, "wice": 0.17, "summedits": 0.11, "contractnli": 0.11, "expertqa": 0.11, "quotesum": 0}
+BLANK = Calibration(bias=0, weights={}, thresholds=Thresholds(strict=0.65, balanced=0.5, permissive=0.35))
+
+
+def read_sets(data_dir: Path) -> dict[str, list[LabelledAnswer]]:
+    return {
+        name: [labelled_answer(convert_answer(record), record) for record in read_records(data_dir / f"{name}.jsonl.gz")]
+        for name in SHARES
+    }
+
+
+def fit_models(sets: dict[str, list[LabelledAnswer]]) -> tuple[Calibration, list[Calibration]]:
+    """The model fitted to everything, and one for each fold, fitted without it."""
+    by_set = {name: examples_of(Citer(), answers) for name, answers in sets.items() if SHARES[name]}
+    examples = [example for found in by_set.values() for example in found]
+    weights = np.concatenate([balancing_weights(found, SHARES[name] * len(examples)) for name, found in by_set.items()])
+    return fit(examples, weights, BLANK), [fit_without(fold, examples, weights, BLANK) for fold in range(FOLDS)]
+
+
+def held_out_citers(models: list[Calibration], **settings) -> list[Citer]:
+    with tempfile.TemporaryDirectory() as folder:
+        citers = []
+        for model in models:
+            model.save(Path(folder) / "fold.json")
+            citers.append(Citer(CitationConfig(calibration=f"{folder}/fold.json", **settings)))
+        return citers
+
+
+def report(title: str, sets: dict[str, list[LabelledAnswer]], cite) -> None:
+    print(title)
+    for name, answers in sets.items():
+        scorecard = Scorecard()
+        for labelled in answers:
+            scorecard.add(labelled, cite(labelled))
+        print(f"  {name:12}", "  ".join(f"{figure} {value}" for figure, value in scorecard.figures().items()), flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data_dir", type=Path)
+    parser.add_argument("--write", action="store_true", help="replace the built-in weights")
+    parser.add_argument("--presets", action="store_true", help="also report strict and permissive")
+    parser.add_argument("--peer", action="store_true", help="also report cite-right")
+    arguments = parser.parse_args()
+    sets = read_sets(arguments.data_dir)
+    whole, by_fold = fit_models(sets)
+    if arguments.write:
+        whole.save(DEFAULT_FILE)
+    for preset in ("balanced", "strict", "permissive") if arguments.presets else ("balanced",):
+        citers = held_out_citers(by_fold, preset=preset)
+        report(f"pincite, {preset}, held out", sets, lambda each, citers=citers: citers[each.fold(FOLDS)].cite(each.event))
+    if arguments.peer:
+        report("cite-right", sets, lambda each: peer_event(each.event))
+
+
+if __name__ == "__main__":
+    main()

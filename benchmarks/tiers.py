@@ -1,0 +1,158 @@
+"""Fits how the model tiers blend with the core's score, and reports cross-validated figures and cost.
+
+python -m benchmarks.tiers DATA_DIR [--write] [--cache FILE]
+
+It needs the `embeddings` and `nli` extras, and about half an hour of one core.
+"""
+
+import argparse
+import json
+import random
+import shelve
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from benchmarks.accuracy import SHARES, fit_models, held_out_citers, read_sets
+from pincite.config import DEFAULT_CONFIG
+from pincite.embeddings import SentenceTransformerEmbedder
+from pincite.evaluation.fitting import FOLDS, logistic_regression
+from pincite.evaluation.scoring import Outcome, Scorecard, area_under_roc, balanced_accuracy, error_rate
+from pincite.tiers.blending import WEIGHTS_FILE, blend, logit
+from pincite.tiers.entailment import EntailmentTier, premise
+from pincite.tiers.paraphrases import ParaphraseTier
+
+# Answers drawn from each set, since the models take about a second an answer.
+SAMPLE = {"ragtruth": 250, "wice": 349, "summedits": 301, "contractnli": 25, "expertqa": 178}
+SIGNALS = {"embeddings": ["similarity"], "nli": ["entailment", "contradiction"]}
+
+
+class Claim(NamedTuple):
+    """A label and the core's weakest judgement of it; None where it holds no claim."""
+
+    data_set: str
+    fold: int
+    supported: bool
+    is_marker: bool
+    judgement: object
+
+
+class Remembered:
+    """Keeps the models' outputs on disk, so that a second run is quick."""
+
+    def __init__(self, store: shelve.Shelf) -> None:
+        self._store = store
+        self._embedder = SentenceTransformerEmbedder()
+        self.entailment = EntailmentTier(DEFAULT_CONFIG.nli_model)
+        self.pairs = 0
+        self.pair_seconds = 0.0
+
+    def encode(self, texts):
+        new = [text for text in texts if text not in self._store]
+        if new:
+            self._store.update(zip(new, self._embedder.encode(new), strict=True))
+        return [self._store[text] for text in texts]
+
+    def takes(self, judgement) -> bool:
+        return self.entailment.takes(judgement)
+
+    def signals(self, judgements):
+        keys = [f"{premise(judgement)}\n{judgement.findings.claim.text}" for judgement in judgements]
+        new = {key: judgement for key, judgement in zip(keys, judgements, strict=True) if key not in self._store}
+        started = time.process_time()
+        for key in new:
+            self._store[key] = self.entailment.signals([new[key]])[0]
+        self.pairs += len(new)
+        self.pair_seconds += time.process_time() - started
+        return [self._store[key] for key in keys]
+
+
+def judge(name: str, answers, citers, paraphrases: ParaphraseTier | None) -> list[Claim]:
+    claims = []
+    for labelled in answers:
+        fold = labelled.fold(FOLDS)
+        checker = citers[fold]._checker(labelled.event)
+        checker.options.has_tiers = True
+        if paraphrases:
+            paraphrases.prepare(checker)
+        for label in labelled.labels:
+            spans = [s for s in checker.layout.spans if s.first < s.last and label.is_about(s.start, s.end)]
+            wanted = [(label.status == "supported", None)]
+            wanted += [(marker.supports, (marker.index - 1,)) for marker in label.markers or []]
+            for supported, positions in wanted:
+                found = [each for s in spans for each in checker.grade(s, s.first, s.last, positions).judgements]
+                weakest = min(found, key=lambda each: each.score, default=None)
+                claims.append(Claim(name, fold, supported, positions is not None, weakest))
+    return claims
+
+
+def revise(claims: list[Claim], tier) -> tuple[list[float], float]:
+    """Set each score that the tier takes to its held-out blend. Returns the weights fitted to all, and the share taken."""
+    taken = [claim for claim in claims if claim.judgement and tier.takes(claim.judgement)]
+    signals = tier.signals([claim.judgement for claim in taken])
+    inputs = np.array([[1.0, logit(claim.judgement.score), *row] for claim, row in zip(taken, signals, strict=True)])
+    wanted = np.array([claim.supported for claim in taken], dtype=float)
+    folds = np.array([claim.fold for claim in taken])
+    sizes = {key: sum((claim.data_set, claim.supported) == key for claim in claims) for key in {(c.data_set, c.supported) for c in claims}}
+    weights = np.array([len(claims) * SHARES[c.data_set] / 2 / sizes[c.data_set, c.supported] for c in taken])
+    unchanged = np.array([0.0, 1.0] + [0.0] * len(signals[0]))
+    by_fold = [logistic_regression(inputs[folds != f], wanted[folds != f], weights[folds != f], unchanged) for f in range(FOLDS)]
+    for claim, row in zip(taken, signals, strict=True):
+        claim.judgement.score = blend(by_fold[claim.fold], claim.judgement.score, row)
+    return logistic_regression(inputs, wanted, weights, unchanged).round(3).tolist(), len(taken) / len(claims)
+
+
+def report(title: str, claims: list[Claim]) -> None:
+    print(title)
+    for name, is_marker in dict.fromkeys((claim.data_set, claim.is_marker) for claim in claims):
+        chosen = [claim for claim in claims if (claim.data_set, claim.is_marker) == (name, is_marker)]
+        scores = [claim.judgement.score if claim.judgement else 1.0 for claim in chosen]
+        outcomes = [Outcome(claim.supported, score >= 0.5, score) for claim, score in zip(chosen, scores, strict=True)]
+        print(
+            f"  {name + ' markers' * is_marker:17} {len(chosen):5} labels  balanced_accuracy {100 * balanced_accuracy(outcomes):.1f}"
+            f"  auc {100 * area_under_roc(outcomes):.1f}  false_alarms {100 * error_rate(outcomes, supported=True):.1f}",
+            flush=True,
+        )
+
+
+def report_evidence(sets, citers, paraphrases: ParaphraseTier) -> None:
+    for citer in citers:
+        citer._pipeline._tiers.append(paraphrases)
+    for name in ("wice", "contractnli"):
+        scorecard = Scorecard()
+        for labelled in sets[name]:
+            scorecard.add(labelled, citers[labelled.fold(FOLDS)].cite(labelled.event))
+        print(f"  {name:17} evidence_hit {scorecard.figures()['evidence_hit']}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data_dir", type=Path)
+    parser.add_argument("--write", action="store_true", help="replace the built-in blends")
+    parser.add_argument("--cache", type=Path, help="keep the models' outputs in this file")
+    arguments = parser.parse_args()
+    sets = read_sets(arguments.data_dir)
+    citers = held_out_citers(fit_models(sets)[1])
+    sets = {name: random.Random(0).sample(sets[name], size) for name, size in SAMPLE.items()}
+    with tempfile.TemporaryDirectory() as folder, shelve.open(arguments.cache or f"{folder}/outputs") as store:
+        models = Remembered(store)
+        paraphrases = ParaphraseTier(models)
+        report("core alone", [claim for name in sets for claim in judge(name, sets[name], citers, None)])
+        claims = [claim for name in sets for claim in judge(name, sets[name], citers, paraphrases)]
+        fitted = {}
+        for name, tier in (("embeddings", paraphrases), ("nli", models)):
+            weights, share = revise(claims, tier)
+            fitted[name] = dict(zip(["bias", "core_score", *SIGNALS[name]], weights, strict=True))
+            report(f"and {name}, which takes {share:.0%} of the labels: {fitted[name]}", claims)
+        report_evidence(sets, citers, paraphrases)
+    if models.pairs:
+        print(f"{models.pair_seconds / models.pairs:.2f} s of CPU for each of {models.pairs} pairs")
+    if arguments.write:
+        WEIGHTS_FILE.write_text(json.dumps(fitted, indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    main()
