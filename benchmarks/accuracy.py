@@ -19,13 +19,23 @@ from pincite.evaluation.scoring import Scorecard
 from pincite_schemas import convert_answer
 
 # Each set's say in the fit. ragtruth is the largest and the closest to real traffic; quotesum has no statuses.
-SHARES = {"ragtruth": 0.5, "wice": 0.17, "summedits": 0.11, "contractnli": 0.11, "expertqa": 0.11, "quotesum": 0}
+SHARES = {
+    "ragtruth": 0.5,
+    "wice": 0.17,
+    "summedits": 0.11,
+    "contractnli": 0.11,
+    "expertqa": 0.11,
+    "quotesum": 0,
+}
 BLANK = Calibration(bias=0, weights={}, thresholds=Thresholds(strict=0.65, balanced=0.5, permissive=0.35))
 
 
 def read_sets(data_dir: Path) -> dict[str, list[LabelledAnswer]]:
     return {
-        name: [labelled_answer(convert_answer(record), record) for record in read_records(data_dir / f"{name}.jsonl.gz")]
+        name: [
+            labelled_answer(convert_answer(record), record)
+            for record in read_records(data_dir / f"{name}.jsonl.gz")
+        ]
         for name in SHARES
     }
 
@@ -34,8 +44,12 @@ def fit_models(sets: dict[str, list[LabelledAnswer]]) -> tuple[Calibration, list
     """The model fitted to everything, and one for each fold, fitted without it."""
     by_set = {name: examples_of(Citer(), answers) for name, answers in sets.items() if SHARES[name]}
     examples = [example for found in by_set.values() for example in found]
-    weights = np.concatenate([balancing_weights(found, SHARES[name] * len(examples)) for name, found in by_set.items()])
-    return fit(examples, weights, BLANK), [fit_without(fold, examples, weights, BLANK) for fold in range(FOLDS)]
+    weights = np.concatenate(
+        [balancing_weights(found, SHARES[name] * len(examples)) for name, found in by_set.items()]
+    )
+    return fit(examples, weights, BLANK), [
+        fit_without(fold, examples, weights, BLANK) for fold in range(FOLDS)
+    ]
 
 
 def held_out_citers(models: list[Calibration], **settings) -> list[Citer]:
@@ -53,7 +67,11 @@ def report(title: str, sets: dict[str, list[LabelledAnswer]], cite) -> None:
         scorecard = Scorecard()
         for labelled in answers:
             scorecard.add(labelled, cite(labelled))
-        print(f"  {name:12}", "  ".join(f"{figure} {value}" for figure, value in scorecard.figures().items()), flush=True)
+        print(
+            f"  {name:12}",
+            "  ".join(f"{figure} {value}" for figure, value in scorecard.figures().items()),
+            flush=True,
+        )
 
 
 def main() -> None:
@@ -69,7 +87,11 @@ def main() -> None:
         whole.save(DEFAULT_FILE)
     for preset in ("balanced", "strict", "permissive") if arguments.presets else ("balanced",):
         citers = held_out_citers(by_fold, preset=preset)
-        report(f"pincite, {preset}, held out", sets, lambda each, citers=citers: citers[each.fold(FOLDS)].cite(each.event))
+        report(
+            f"pincite, {preset}, held out",
+            sets,
+            lambda each, citers=citers: citers[each.fold(FOLDS)].cite(each.event),
+        )
     if arguments.peer:
         report("cite-right", sets, lambda each: peer_event(each.event))
 

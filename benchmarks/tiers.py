@@ -61,7 +61,9 @@ class Remembered:
 
     def signals(self, judgements):
         keys = [f"{premise(judgement)}\n{judgement.findings.claim.text}" for judgement in judgements]
-        new = {key: judgement for key, judgement in zip(keys, judgements, strict=True) if key not in self._store}
+        new = {
+            key: judgement for key, judgement in zip(keys, judgements, strict=True) if key not in self._store
+        }
         started = time.process_time()
         for key in new:
             self._store[key] = self.entailment.signals([new[key]])[0]
@@ -83,7 +85,9 @@ def judge(name: str, answers, citers, paraphrases: ParaphraseTier | None) -> lis
             wanted = [(label.status == "supported", None)]
             wanted += [(marker.supports, (marker.index - 1,)) for marker in label.markers or []]
             for supported, positions in wanted:
-                found = [each for s in spans for each in checker.grade(s, s.first, s.last, positions).judgements]
+                found = [
+                    each for s in spans for each in checker.grade(s, s.first, s.last, positions).judgements
+                ]
                 weakest = min(found, key=lambda each: each.score, default=None)
                 claims.append(Claim(name, fold, supported, positions is not None, weakest))
     return claims
@@ -93,13 +97,21 @@ def revise(claims: list[Claim], tier) -> tuple[list[float], float]:
     """Set each score that the tier takes to its held-out blend. Returns the weights fitted to all, and the share taken."""
     taken = [claim for claim in claims if claim.judgement and tier.takes(claim.judgement)]
     signals = tier.signals([claim.judgement for claim in taken])
-    inputs = np.array([[1.0, logit(claim.judgement.score), *row] for claim, row in zip(taken, signals, strict=True)])
+    inputs = np.array(
+        [[1.0, logit(claim.judgement.score), *row] for claim, row in zip(taken, signals, strict=True)]
+    )
     wanted = np.array([claim.supported for claim in taken], dtype=float)
     folds = np.array([claim.fold for claim in taken])
-    sizes = {key: sum((claim.data_set, claim.supported) == key for claim in claims) for key in {(c.data_set, c.supported) for c in claims}}
+    sizes = {
+        key: sum((claim.data_set, claim.supported) == key for claim in claims)
+        for key in {(c.data_set, c.supported) for c in claims}
+    }
     weights = np.array([len(claims) * SHARES[c.data_set] / 2 / sizes[c.data_set, c.supported] for c in taken])
     unchanged = np.array([0.0, 1.0] + [0.0] * len(signals[0]))
-    by_fold = [logistic_regression(inputs[folds != f], wanted[folds != f], weights[folds != f], unchanged) for f in range(FOLDS)]
+    by_fold = [
+        logistic_regression(inputs[folds != f], wanted[folds != f], weights[folds != f], unchanged)
+        for f in range(FOLDS)
+    ]
     for claim, row in zip(taken, signals, strict=True):
         claim.judgement.score = blend(by_fold[claim.fold], claim.judgement.score, row)
     return logistic_regression(inputs, wanted, weights, unchanged).round(3).tolist(), len(taken) / len(claims)
@@ -110,7 +122,9 @@ def report(title: str, claims: list[Claim]) -> None:
     for name, is_marker in dict.fromkeys((claim.data_set, claim.is_marker) for claim in claims):
         chosen = [claim for claim in claims if (claim.data_set, claim.is_marker) == (name, is_marker)]
         scores = [claim.judgement.score if claim.judgement else 1.0 for claim in chosen]
-        outcomes = [Outcome(claim.supported, score >= 0.5, score) for claim, score in zip(chosen, scores, strict=True)]
+        outcomes = [
+            Outcome(claim.supported, score >= 0.5, score) for claim, score in zip(chosen, scores, strict=True)
+        ]
         print(
             f"  {name + ' markers' * is_marker:17} {len(chosen):5} labels  balanced_accuracy {100 * balanced_accuracy(outcomes):.1f}"
             f"  auc {100 * area_under_roc(outcomes):.1f}  false_alarms {100 * error_rate(outcomes, supported=True):.1f}",
@@ -137,7 +151,10 @@ def main() -> None:
     sets = read_sets(arguments.data_dir)
     citers = held_out_citers(fit_models(sets)[1])
     sets = {name: random.Random(0).sample(sets[name], size) for name, size in SAMPLE.items()}
-    with tempfile.TemporaryDirectory() as folder, shelve.open(arguments.cache or f"{folder}/outputs") as store:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        shelve.open(arguments.cache or f"{folder}/outputs") as store,
+    ):
         models = Remembered(store)
         paraphrases = ParaphraseTier(models)
         report("core alone", [claim for name in sets for claim in judge(name, sets[name], citers, None)])

@@ -49,7 +49,9 @@ class EmbeddingIndex:
         with self._lock:
             new = [text for text in dict.fromkeys(texts) if text not in self._vectors]
             if new:
-                self._vectors.update((text, row.copy()) for text, row in zip(new, self._embed(new), strict=True))
+                self._vectors.update(
+                    (text, row.copy()) for text, row in zip(new, self._embed(new), strict=True)
+                )
             for text in texts:
                 self._vectors.move_to_end(text)
             rows = np.array([self._vectors[text] for text in texts], dtype=np.float32)
@@ -60,7 +62,9 @@ class EmbeddingIndex:
     def _embed(self, texts: list[str]) -> Vectors:
         rows = np.asarray(self._embedder.encode(texts), dtype=np.float32)
         if rows.ndim != 2 or len(rows) != len(texts):
-            raise ValueError(f"embedder: must return one vector a text; got shape {rows.shape} for {len(texts)} texts")
+            raise ValueError(
+                f"embedder: must return one vector a text; got shape {rows.shape} for {len(texts)} texts"
+            )
         return unit_length(rows)
 
 

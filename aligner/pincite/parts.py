@@ -34,7 +34,9 @@ def make_preparer(
         tokenizer = tokenizer or SpacyTokenizer(config.spacy_model)
     if tokenizer is None:
         tokenizer = StandardTokenizer(
-            stem=config.stem, fold_diacritics=config.fold_diacritics, normalize_numbers=config.normalize_numbers
+            stem=config.stem,
+            fold_diacritics=config.fold_diacritics,
+            normalize_numbers=config.normalize_numbers,
         )
     return Preparer(scanner_for(tokenizer), segmenter, cache_bytes)
 
@@ -45,7 +47,9 @@ def make_answer_segmenter(config: CitationConfig) -> AnswerSegmenter | None:
         return None
     from pincite.spacy_parts import SpacyAnswerSegmenter
 
-    return SpacyAnswerSegmenter("clause" if config.granularity == "clause" else "sentence", config.spacy_model)
+    return SpacyAnswerSegmenter(
+        "clause" if config.granularity == "clause" else "sentence", config.spacy_model
+    )
 
 
 def make_tiers(config: CitationConfig, embedder: Embedder | None) -> list[Tier]:
@@ -54,7 +58,11 @@ def make_tiers(config: CitationConfig, embedder: Embedder | None) -> list[Tier]:
         from pincite.embeddings import SentenceTransformerEmbedder
         from pincite.tiers.paraphrases import ParaphraseTier
 
-        tiers.append(ParaphraseTier(SentenceTransformerEmbedder(config.embedding_model) if embedder is None else embedder))
+        tiers.append(
+            ParaphraseTier(
+                SentenceTransformerEmbedder(config.embedding_model) if embedder is None else embedder
+            )
+        )
     if config.nli:
         from pincite.tiers.entailment import EntailmentTier
 

@@ -92,7 +92,9 @@ def _options(config: CitationConfig, calibration: Calibration, backend: Backend)
     if backend not in ("auto", "compiled", "python"):
         raise ValueError(f"backend: must be 'auto', 'compiled' or 'python', not {backend!r}")
     if backend == "compiled" and not is_compiled():
-        raise RuntimeError("backend: this copy of pincite is not compiled; install it with pip and a C compiler")
+        raise RuntimeError(
+            "backend: this copy of pincite is not compiled; install it with pip and a C compiler"
+        )
     threshold = getattr(calibration.thresholds, config.preset)
     loops = reference if backend == "python" else None
     return Options(config, calibration.bias, calibration.weight_list(), threshold, loops)

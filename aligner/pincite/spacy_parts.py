@@ -24,7 +24,9 @@ def _load(model: str) -> Any:
     try:
         return import_extra("spacy", "spacy").load(model, exclude=["ner"])
     except OSError as error:
-        raise ValueError(f"spacy_model: {model!r} is not installed; try `python -m spacy download {model}`") from error
+        raise ValueError(
+            f"spacy_model: {model!r} is not installed; try `python -m spacy download {model}`"
+        ) from error
 
 
 class SpacySourceSegmenter:
@@ -42,7 +44,9 @@ class SpacySourceSegmenter:
 class SpacyAnswerSegmenter:
     """Sentences or clauses by spaCy's parser, inside the answer's Markdown blocks."""
 
-    def __init__(self, kind: Literal["sentence", "clause"] = "sentence", model: str = DEFAULT_CONFIG.spacy_model) -> None:
+    def __init__(
+        self, kind: Literal["sentence", "clause"] = "sentence", model: str = DEFAULT_CONFIG.spacy_model
+    ) -> None:
         self._kind = kind
         self._nlp = _load(model)
 
@@ -51,7 +55,11 @@ class SpacyAnswerSegmenter:
         spans = []
         for block in layout.blocks:
             prose = layout.prose[block.start : block.end]
-            starts = self._starts(prose.replace(HIDDEN, " ")) if block.is_prose and len(prose) <= _MAX_PARSED else []
+            starts = (
+                self._starts(prose.replace(HIDDEN, " "))
+                if block.is_prose and len(prose) <= _MAX_PARSED
+                else []
+            )
             for low, high in _ranges(prose, starts):
                 start, end = block.start + low, block.start + high
                 spans.append(AnswerSpan(text[start:end], start, end, self._kind, block.paragraph))
@@ -63,7 +71,9 @@ class SpacyAnswerSegmenter:
         if self._kind == "clause":
             firsts += [_clause_start(token) for token in parsed if _heads_a_clause(token)]
         # A marker shows as white space, and stays with the words before it.
-        return sorted({next((token.idx for token in parsed[first:] if not token.is_space), 0) for first in firsts})
+        return sorted(
+            {next((token.idx for token in parsed[first:] if not token.is_space), 0) for first in firsts}
+        )
 
 
 class SpacyTokenizer:
@@ -82,7 +92,11 @@ class SpacyTokenizer:
         tokens = []
         for token in self._standard.tokenize(text):
             word = lemmas.get(token.start)
-            tokens.append(token._replace(form=word.lemma_.lower()) if word is not None and word.lower_ == token.form else token)
+            tokens.append(
+                token._replace(form=word.lemma_.lower())
+                if word is not None and word.lower_ == token.form
+                else token
+            )
         return tokens
 
 

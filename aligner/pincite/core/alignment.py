@@ -44,7 +44,7 @@ def _fill_row(scores: vec[i32], above: i64, wanted: i32, reward: i32, target: ve
     highest: i32 = 0
     for column in range(1, width):
         up = scores[above + column]
-        step: i32 = reward if target[column - 1] == wanted else MISMATCH
+        step: i32 = reward if target[column - 1] == wanted else i32(MISMATCH)
         left = max(max(diagonal + step, 0), max(up, left) + GAP)
         scores[above + width + column] = left
         highest = max(highest, left)
@@ -60,7 +60,7 @@ def _trace_back(
     while scores[row * width + column] > 0:
         here = scores[row * width + column]
         equal = query[row - 1] == target[column - 1]
-        step: i32 = rewards[row - 1] if equal else MISMATCH
+        step: i32 = rewards[row - 1] if equal else i32(MISMATCH)
         if here == scores[(row - 1) * width + column - 1] + step:
             row, column = row - 1, column - 1
             if equal:

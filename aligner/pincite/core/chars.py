@@ -23,6 +23,9 @@ OTHER: Final = 12
 HIDDEN: Final = "\x01"
 HIDDEN_CODE: Final = 1
 
+# A longer word or figure is cut into pieces, which bounds the cost of folding it and the size of evidence.
+MAX_TOKEN_CHARS: Final = 120
+
 _INVISIBLE: Final = "\u00ad\u200c\u200d\u2060\ufeff"
 
 
@@ -54,7 +57,9 @@ _ASCII: Final = bytes([_classify_ascii(chr(code)) for code in range(128)])
 
 def code_at(text: str, at: i64) -> i64:
     """The code point at a position, or 0 outside the text."""
-    return ord(text[at]) if 0 <= at < len(text) else 0
+    if at < 0 or at >= i64(len(text)):
+        return 0
+    return ord(text[at])
 
 
 def class_of(code: i64) -> i64:

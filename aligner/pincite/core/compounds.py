@@ -29,6 +29,7 @@ _PERCENT: Final[i64] = LEXICON.term("percent")
 _US: Final[i64] = LEXICON.term("us")
 _USA: Final[i64] = LEXICON.term("usa")
 _TEMPERATURES: Final = frozenset([LEXICON.term("celsius"), LEXICON.term("fahrenheit")])
+_MAX_GAP: Final = 40  # a line break and its indentation
 _SYMBOL_WORDS: Final = {"℃": "celsius", "℉": "fahrenheit", "٪": "%", "°": "degree", "º": "degree"}
 _QUARTERS: Final = {"¼": 25, "½": 50, "¾": 75}
 _SPECIAL: Final = traits.NUMBER | traits.CAPITAL | traits.DATE | traits.CURRENCY | traits.ALSO_NOUN
@@ -38,7 +39,11 @@ def add_listed(text: str, term: i64, bits: i64, start: i64, end: i64, tokens: To
     """Add a word, or merge it into the token before it."""
     if bits & _SPECIAL == 0 and tokens.last_traits() & (traits.NUMBER | traits.FRAMING) == 0:
         tokens.add(term, bits, start, end)
-    elif bits & traits.CLAUSE_START or not _merge(term, bits, start, end, tokens):
+    elif (
+        bits & traits.CLAUSE_START
+        or start > tokens.last_end() + _MAX_GAP
+        or not _merge(term, bits, start, end, tokens)
+    ):
         _add_as_read(text, term, bits, start, end, tokens)
 
 
@@ -54,6 +59,7 @@ def add_symbol(symbol: str, placement: i64, at: i64, tokens: Tokens) -> None:
     whole = tokens.last_term()
     if (
         is_number(whole)
+        and not placement & traits.CLAUSE_START
         and tokens.last_end() >= at - 1
         and 0 < value_of(whole) < 1000
         and exponent_of(whole) >= 0
@@ -118,7 +124,8 @@ def _merge_after_and(term: i64, end: i64, tokens: Tokens) -> bool:
     first = tokens.count() - 2
     if first < 0 or not tokens.traits[first] & traits.SPELLED or exponent_of(tokens.terms[first]) < 2:
         return False
-    if not _can_follow(tokens.terms[first], term):
+    apart = tokens.last_traits() & traits.CLAUSE_START or end > i64(tokens.ends[first]) + 2 * _MAX_GAP
+    if apart or not _can_follow(tokens.terms[first], term):
         return False
     tokens.drop_last()
     tokens.amend_last(_sum(tokens.last_term(), term), tokens.last_traits(), end)
@@ -138,7 +145,11 @@ def _scale_last(power: i64, end: i64, tokens: Tokens) -> None:
 
 def _add_as_read(text: str, term: i64, bits: i64, start: i64, end: i64, tokens: Tokens) -> None:
     """Tell "the note" from "note that", March from march, US from us, May from may, and No. 12 from no."""
-    if bits & traits.ALSO_NOUN and tokens.last_traits() & traits.DETERMINER and not bits & traits.CLAUSE_START:
+    if (
+        bits & traits.ALSO_NOUN
+        and tokens.last_traits() & traits.DETERMINER
+        and not bits & traits.CLAUSE_START
+    ):
         bits &= ~traits.FRAMING
     elif not bits & traits.CAPITAL:
         bits &= ~traits.DATE

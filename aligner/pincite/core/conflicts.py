@@ -55,7 +55,9 @@ def _loose_opposite(match: Match, found: i64) -> Conflict | None:
         token = claim.words[word]
         if not bits.has(found, word) and LEXICON.has_opposite(claim.terms[token]):
             for there in range(len(match.terms)):
-                if match.partners[there] == UNPAIRED and LEXICON.are_opposite(claim.terms[token], match.terms[there]):
+                if match.partners[there] == UNPAIRED and LEXICON.are_opposite(
+                    claim.terms[token], match.terms[there]
+                ):
                     return Conflict("opposite_word", token, token, there, there)
     return None
 
@@ -108,7 +110,9 @@ def _contradict(match: Match, token: i64, there: i64, ours: vec[i32], theirs: ve
     """Opposites agree when just one is negated, and "may not" is "must not"."""
     if match.claim.traits[token] & traits.MODAL:
         return ours[token] == PLAIN and theirs[there] == PLAIN
-    if match.claim.word_at[token] == NONE and (match.claim.terms[token] == _SOME or not is_enclosed(match, token)):
+    if match.claim.word_at[token] == NONE and (
+        match.claim.terms[token] == _SOME or not is_enclosed(match, token)
+    ):
         return False
     return (ours[token] >= NEGATED) == (theirs[there] >= NEGATED)
 
@@ -134,4 +138,6 @@ def _are_rival_names(match: Match, token: i64, there: i64) -> bool:
     ours, theirs = i64(match.claim.traits[token]), i64(match.traits[there])
     if not ours & theirs & traits.CAPITAL or not traits.is_content(theirs):
         return False
-    return traits.is_name(ours) or (ours & traits.COMMON == 0 and (traits.is_name(theirs) or not is_foreign_word(match, there)))
+    return traits.is_name(ours) or (
+        ours & traits.COMMON == 0 and (traits.is_name(theirs) or not is_foreign_word(match, there))
+    )

@@ -70,7 +70,11 @@ def measure(findings: Findings, conflicts: list[Conflict]) -> vec[float]:
 def unmatched_negations(findings: Findings) -> i64:
     """The claim's negations, if none of its passages has one."""
     for match in findings.support:
-        if not findings.claim.has_negation or match.implies_negation or traits.count(match.traits, traits.NEGATION):
+        if (
+            not findings.claim.has_negation
+            or match.implies_negation
+            or traits.count(match.traits, traits.NEGATION)
+        ):
             return 0
     return traits.count(findings.claim.traits, traits.NEGATION)
 

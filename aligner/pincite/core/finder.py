@@ -36,9 +36,9 @@ NO_HINTS: Final = Hints([], [], True)
 class Findings:
     """The passages for one claim, and which of its words occur where."""
 
-    def __init__(self, claim: Claim, prefilter: Prefilter, scope: Scope) -> None:
+    def __init__(self, claim: Claim, prefilter: Prefilter) -> None:
         self.claim = claim
-        self.source_tokens: i64 = scope.token_count
+        self.source_tokens: i64 = len(prefilter.haystack.terms)
         self.found: i64 = prefilter.found
         self.exact: i64 = prefilter.exact
         self.phrased: i64 = prefilter.phrased
@@ -63,7 +63,7 @@ class Finder:
     def find(self, claim: Claim, scope: Scope, hints: Hints) -> Findings:
         prefilter = self._prefilter
         prefilter.gather(claim, scope, self._budget)
-        findings = Findings(claim, prefilter, scope)
+        findings = Findings(claim, prefilter)
         findings.cut_short = prefilter.cut_short or not hints.is_complete
         for first, end in hints.ranges:
             self._consider(findings, prefilter.heaviest(first, end), scope, hints, True)
@@ -153,7 +153,11 @@ class Finder:
         for match in findings.support:
             for sentence in range(match.first_sentence, match.last_sentence + 1):
                 part = masks[sentence]
-                if bits.count(part & ~whole) >= 2 and not part & findings.in_sentence and not self._prefilter.haystack.refers_back(sentence):
+                if (
+                    bits.count(part & ~whole) >= 2
+                    and not part & findings.in_sentence
+                    and not self._prefilter.haystack.refers_back(sentence)
+                ):
                     return True
         return False
 

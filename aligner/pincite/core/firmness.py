@@ -44,11 +44,25 @@ def _is_firm(match: Match, conflict: Conflict, unexplained: i64, found: i64, phr
     if code == "name_mismatch":
         if unexplained == 0 and _is_plain_swap(match, conflict):
             return not _may_abbreviate(match, conflict)
-        return not own & found and own & match.claim.names != 0 and tight and not _may_abbreviate(match, conflict)
+        return (
+            not own & found
+            and own & match.claim.names != 0
+            and tight
+            and not _may_abbreviate(match, conflict)
+        )
     if code == "word_substituted":
-        return unexplained == 0 and _is_verbatim(match) and _is_plain_swap(match, conflict) and _changes_meaning(match, conflict)
+        return (
+            unexplained == 0
+            and _is_verbatim(match)
+            and _is_plain_swap(match, conflict)
+            and _changes_meaning(match, conflict)
+        )
     if code == "negation_mismatch":
-        return tight and _is_anchored(match, conflict.last) and (match.alignment >= _VERBATIM_ALIGNMENT or not _has_exception(match))
+        return (
+            tight
+            and _is_anchored(match, conflict.last)
+            and (match.alignment >= _VERBATIM_ALIGNMENT or not _has_exception(match))
+        )
     if code == "modal_mismatch":
         return nearly_whole and tight and is_in_step(match, conflict.first, conflict.last)
     return tight or nearly_whole
@@ -101,14 +115,20 @@ def _changes_meaning(match: Match, conflict: Conflict) -> bool:
 def _may_abbreviate(match: Match, conflict: Conflict) -> bool:
     """ISU for Illinois State, or Yemen for Yemeni."""
     one, other = _spellings(match, conflict)
-    in_capitals = (match.claim.traits[conflict.first] ^ match.traits[conflict.source_first]) & traits.ALL_CAPS != 0
-    return (in_capitals and one[0] == other[0] and min(len(one), len(other)) <= 4) or (min(len(one), len(other)) > 1 and (one.startswith(other) or other.startswith(one)))
+    in_capitals = (
+        match.claim.traits[conflict.first] ^ match.traits[conflict.source_first]
+    ) & traits.ALL_CAPS != 0
+    return (in_capitals and one[0] == other[0] and min(len(one), len(other)) <= 4) or (
+        min(len(one), len(other)) > 1 and (one.startswith(other) or other.startswith(one))
+    )
 
 
 def _spellings(match: Match, conflict: Conflict) -> tuple[str, str]:
     ours = match.claim.spelling(conflict.first, conflict.last)
     theirs = match.spelling(conflict.source_first, conflict.source_last)
-    return ours.casefold().removesuffix("'s").removesuffix("’s"), theirs.casefold().removesuffix("'s").removesuffix("’s")
+    return ours.casefold().removesuffix("'s").removesuffix("’s"), theirs.casefold().removesuffix(
+        "'s"
+    ).removesuffix("’s")
 
 
 def _is_anchored(match: Match, token: i64) -> bool:
@@ -118,7 +138,12 @@ def _is_anchored(match: Match, token: i64) -> bool:
         return True
     for other in claim.words:
         there = match.pairs[other]
-        if other != token and -4 <= other - token <= 4 and there != UNPAIRED and -6 <= there - match.pairs[token] <= 6:
+        if (
+            other != token
+            and -4 <= other - token <= 4
+            and there != UNPAIRED
+            and -6 <= there - match.pairs[token] <= 6
+        ):
             return True
     return False
 

@@ -53,8 +53,8 @@ def is_enclosed(match: Match, token: i64) -> bool:
 def is_in_step(match: Match, first: i64, last: i64) -> bool:
     """Whether a run of unpaired tokens has a paired token right beside it at each end, or the claim's edge."""
     pairs = match.pairs
-    left = pairs[first - 1] if first > 0 else NONE
-    right = pairs[last + 1] if last + 1 < len(pairs) else NONE
+    left = pairs[first - 1] if first > 0 else i64(NONE)
+    right = pairs[last + 1] if last + 1 < len(pairs) else i64(NONE)
     if left == NONE or right == NONE:
         return left != right
     return 1 < right - left <= last - first + 3
@@ -67,7 +67,10 @@ def is_compact(match: Match) -> bool:
     for token in match.claim.words:
         if match.pairs[token] != UNPAIRED:
             low, high = min(low, match.pairs[token]), max(high, match.pairs[token])
-    return 2 * (high - low) <= 3 * match.claim.length() + 4 and match.claim.share(match.covered | match.context) >= 0.8
+    return (
+        2 * (high - low) <= 3 * match.claim.length() + 4
+        and match.claim.share(match.covered | match.context) >= 0.8
+    )
 
 
 def is_foreign_word(match: Match, there: i64) -> bool:

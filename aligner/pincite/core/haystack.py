@@ -52,7 +52,9 @@ class Slots:
 class Haystack:
     """Tokens and sentences are numbered across all texts. A title is a text of its own, never cited."""
 
-    def __init__(self, texts: list[PreparedText], titles: list[int], bases: list[int], slots: Slots, mends: list[Mend]) -> None:
+    def __init__(
+        self, texts: list[PreparedText], titles: list[int], bases: list[int], slots: Slots, mends: list[Mend]
+    ) -> None:
         """Text `n` starts at `bases[n]` in its document, and text `titles[n]` is its title. Titles come last."""
         self._bases = bases
         self.texts = texts
@@ -92,6 +94,11 @@ class Haystack:
         text, local = self.text_at(sentence), self.local_sentence(sentence)
         return text.text[i64(text.starts[local]) : i64(text.ends[local])]
 
+    def char_length(self, first: i64, last: i64) -> i64:
+        """The length of some sentences of one text."""
+        text = self.text_at(first)
+        return i64(text.ends[self.local_sentence(last)] - text.starts[self.local_sentence(first)])
+
     def local_sentence(self, sentence: i64) -> i64:
         return sentence - self.sentence_base[i64(self.text_of[sentence])]
 
@@ -109,7 +116,7 @@ class Haystack:
     def lead_of(self, sentence: i64) -> i64:
         local = self.local_sentence(sentence)
         lead = i64(self.text_at(sentence).leads[local])
-        return NONE if lead == NO_LEAD else sentence - local + lead
+        return i64(NONE) if lead == NO_LEAD else sentence - local + lead
 
     def title_of(self, text: i64) -> i64:
         """The sentence that is this text's title, or NONE."""

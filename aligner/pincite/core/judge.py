@@ -29,7 +29,9 @@ class Bounds:
 
 _NO_EVIDENCE: Final = Bounds(0.0, 0.0)
 CONTRADICTED: Final = Bounds(0.0, 0.2)
-_INVENTED: Final = Bounds(0.0, 0.3)  # a figure or name that no source has, or a clause put together from scraps
+_INVENTED: Final = Bounds(
+    0.0, 0.3
+)  # a figure or name that no source has, or a clause put together from scraps
 _REWORDED: Final = Bounds(0.35, 0.6)  # other words in a long copied sentence: as often synonyms as not
 _OPEN: Final = Bounds(0.0, 1.0)
 _PIECED: Final = Bounds(0.55, 1.0)  # every phrase is there, in several passages
@@ -87,7 +89,13 @@ def _bounds(judgement: Judgement) -> Bounds:
         return _OPEN
     if best.lacking() == 0 and is_compact(best):
         return _COPIED
-    return _PIECED if findings.in_support == claim.all and claim.share(findings.chained) >= 0.5 and findings.phrased == claim.all else _OPEN
+    return (
+        _PIECED
+        if findings.in_support == claim.all
+        and claim.share(findings.chained) >= 0.5
+        and findings.phrased == claim.all
+        else _OPEN
+    )
 
 
 def _may_be_reworded(claim: Claim, conflicts: list[Conflict]) -> bool:

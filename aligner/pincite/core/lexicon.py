@@ -153,7 +153,10 @@ class Lexicon:
             for word in spellings.split()[1:]:
                 self._spell(word, term, bits)
         # By spelling: "based" is framing, "base" is not.
-        for name, bits in (("framing", traits.FRAMING), ("framing_or_noun", traits.FRAMING | traits.ALSO_NOUN)):
+        for name, bits in (
+            ("framing", traits.FRAMING),
+            ("framing_or_noun", traits.FRAMING | traits.ALSO_NOUN),
+        ):
             for word in content[name].split():
                 for spelling in (word, word + "s", word + "ed"):
                     self._spell(spelling, stem_word(word), bits)

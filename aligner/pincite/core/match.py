@@ -197,7 +197,7 @@ def _pair_moved_phrase(match: Match, token: i64) -> None:
 def _is_displaced(match: Match, token: i64, there: i64) -> bool:
     """Whether a name or figure occurs far off, while another one stands in its place in the aligned frame."""
     kind = _party_kind(i64(match.claim.traits[token]))
-    place = _expected_place(match, token) if kind and match.alignment >= _FRAME_ALIGNMENT else NONE
+    place = _expected_place(match, token) if kind and match.alignment >= _FRAME_ALIGNMENT else i64(NONE)
     if place == NONE or not _party_kind(i64(match.traits[place])) & kind:
         return False
     if match.sentence_of(place) != match.sentence_of(there):
@@ -213,13 +213,14 @@ def _is_displaced(match: Match, token: i64, there: i64) -> bool:
 def _party_kind(kind: i64) -> i64:
     if kind & traits.FIGURE:
         return kind & traits.FIGURE
-    return kind & traits.CAPITAL if traits.is_content(kind) and not kind & traits.COMMON else 0
+    return kind & traits.CAPITAL if traits.is_content(kind) and not kind & traits.COMMON else i64(0)
 
 
 def _expected_place(match: Match, token: i64) -> i64:
     """The free source token that two paired neighbours in a row point to, or NONE."""
     pairs = match.pairs
-    for step in (-1, 1):
+    for side in range(2):
+        step: i64 = 2 * side - 1
         near = token + step
         if 0 <= near < len(pairs) and pairs[near] == UNPAIRED and _party_kind(i64(match.claim.traits[near])):
             near += step  # the other half of a name

@@ -29,6 +29,7 @@ class Digits:
     def __init__(self, text: str, start: i64, limit: i64) -> None:
         value: i64 = 0
         at = start
+        limit = min(limit, start + chars.MAX_TOKEN_CHARS)
         while at < limit:
             digit = digit_value(ord(text[at]))
             if digit < 0:
@@ -61,12 +62,14 @@ def read_figure(text: str, start: i64, limit: i64, placement: i64, tokens: Token
         if _has_minus(text, start, tokens):
             term = negated(term)
             start -= class_at(text, start - 1) != chars.SYMBOL
-        elif _follows_minus(start, tokens):
+        elif not placement & traits.CLAUSE_START and _follows_minus(start, tokens):
             tokens.amend_last(negated(term), traits.NUMBER, end)
             return end
     if (
         tokens.last_term() == term
         and code_at(text, start - 1) == 40
+        and not placement & traits.AFTER_BREAK
+        and start < tokens.last_end() + 9
         and tokens.last_traits() & traits.SPELLED
     ):
         # "thirty (30)" is one figure.

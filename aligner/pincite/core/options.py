@@ -13,7 +13,9 @@ from pincite.core.alignment import Loops
 class Options:
     """`loops`, if set, replace the compiled ones."""
 
-    def __init__(self, config: CitationConfig, bias: float, weights: list[float], threshold: float, loops: Loops | None) -> None:
+    def __init__(
+        self, config: CitationConfig, bias: float, weights: list[float], threshold: float, loops: Loops | None
+    ) -> None:
         self.loops = loops
         self.has_tiers = False
         self.bias = bias

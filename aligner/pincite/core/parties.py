@@ -44,7 +44,10 @@ def _swapped_around(match: Match, first: i64, last: i64) -> Conflict | None:
     left, right = _party(claim.traits, first, -1), _party(claim.traits, last, 1)
     if left == NONE or right == NONE or match.pairs[left] == UNPAIRED or match.pairs[right] == UNPAIRED:
         return None
-    if claim.terms[left] != match.terms[match.pairs[left]] or claim.terms[right] != match.terms[match.pairs[right]]:
+    if (
+        claim.terms[left] != match.terms[match.pairs[left]]
+        or claim.terms[right] != match.terms[match.pairs[right]]
+    ):
         return None
     start, end = match.pairs[first], match.pairs[last]
     one, other = match.pairs[left], match.pairs[right]
@@ -55,7 +58,9 @@ def _swapped_around(match: Match, first: i64, last: i64) -> Conflict | None:
     low, high = min(one, other), max(one, other)
     if not _is_one_clause(match.traits, low, high) or not _is_one_clause(claim.traits, left, right):
         return None
-    if not _has_same_links(claim.terms, claim.traits, match.pairs, left, right) or not _has_same_links(match.terms, match.traits, match.partners, low, high):
+    if not _has_same_links(claim.terms, claim.traits, match.pairs, left, right) or not _has_same_links(
+        match.terms, match.traits, match.partners, low, high
+    ):
         return None
     voices_differ = _is_passive(claim.terms, claim.traits, left, right) != _is_passive(
         match.terms, match.traits, low, high

@@ -42,7 +42,15 @@ def mark_polarity(
         else:
             opening = _mark_clause_before(kinds, start, token, marks)
             subordinate = kinds[opening] & traits.CONJUNCTION != 0
-            _mark_scope(terms, kinds, token + 1, end, subordinate, token <= opening + 1 and terms[token] != _NOT, marks)
+            _mark_scope(
+                terms,
+                kinds,
+                token + 1,
+                end,
+                subordinate,
+                token <= opening + 1 and terms[token] != _NOT,
+                marks,
+            )
 
 
 def _is_whether_or_not(terms: vec[i64], start: i64, token: i64) -> bool:
@@ -52,7 +60,10 @@ def _is_whether_or_not(terms: vec[i64], start: i64, token: i64) -> bool:
 def _bound_after(kinds: vec[i32], token: i64, end: i64) -> i64:
     """The "later" of "no later than" or the "exceed" of "not to exceed", or NONE."""
     for other in range(token + 1, min(end, token + 3)):
-        if kinds[other] & traits.BOUND or kinds[other] & (traits.ATTACHED | traits.FRAGMENT) == traits.ATTACHED:  # "no-fly"
+        if (
+            kinds[other] & traits.BOUND
+            or kinds[other] & (traits.ATTACHED | traits.FRAGMENT) == traits.ATTACHED
+        ):  # "no-fly"
             return other
         if traits.is_content(i64(kinds[other])):
             break
@@ -65,7 +76,7 @@ def _is_local(kinds: vec[i32], start: i64, token: i64) -> bool:
         return True
     if token == start + 1 and token + 2 < len(kinds) and kinds[token + 2] & _VERB:
         return False  # "in no event shall"
-    before = i64(kinds[token - 1]) if token > start else 0
+    before = i64(kinds[token - 1]) if token > start else i64(0)
     return before & traits.FUNCTION != 0 and before & _CLOSED_CLASS == 0
 
 
@@ -86,7 +97,13 @@ def _mark_clause_before(kinds: vec[i32], start: i64, token: i64, marks: vec[i32]
 
 
 def _mark_scope(
-    terms: vec[i64], kinds: vec[i32], start: i64, end: i64, ends_at_pause: bool, wants_verb: bool, marks: vec[i32]
+    terms: vec[i64],
+    kinds: vec[i32],
+    start: i64,
+    end: i64,
+    ends_at_pause: bool,
+    wants_verb: bool,
+    marks: vec[i32],
 ) -> None:
     """Mark what follows a negation. `wants_verb`: it negates the subject, as in "no employee may enter"."""
     level: i32 = NEGATED
@@ -100,7 +117,9 @@ def _mark_scope(
             if (ends_at_pause and kind & traits.CLAUSE_START) or _has_own_verb(kinds, token, end):
                 return
             # "Not copy, lend or sell" negates each verb; after "and" or a semicolon it may not.
-            level = min(level, NEGATED if token <= head + 4 and _continues_list(terms, kinds, token, end) else UNSURE)
+            level = min(
+                level, NEGATED if token <= head + 4 and _continues_list(terms, kinds, token, end) else UNSURE
+            )
             wants_head = True
         if kind & _VERB and not wants_head:
             if not wants_verb:

@@ -15,6 +15,7 @@ from pincite.core.terms import are_akin, root_of
 RELATED_CREDIT: Final = 0.7
 _SCALE: Final = 1e6  # scores are ranked as integers
 _LENGTH_DAMPING: Final = 0.002
+_MAX_PASSAGE_CHARS: Final = 2500
 _PHRASE_BONUS: Final = 0.4
 _NEIGHBOUR_GAIN: Final = 0.06  # of the claim's weight, for a neighbouring sentence to join a passage
 
@@ -23,11 +24,8 @@ _NEIGHBOUR_GAIN: Final = 0.06  # of the claim's weight, for a neighbouring sente
 class Scope:
     """The sentences that may back a claim: those of all sources, or of the ones that markers name."""
 
-    def __init__(self, haystack: Haystack, ranges: vec[i64]) -> None:
+    def __init__(self, ranges: vec[i64]) -> None:
         self.ranges = ranges  # first and end, in turn
-        self.token_count: i64 = 0
-        for at in range(0, len(ranges), 2):
-            self.token_count += i64(haystack.firsts[ranges[at + 1]] - haystack.firsts[ranges[at]])
 
     def holds(self, sentence: i64) -> bool:
         for at in range(0, len(self.ranges), 2):
@@ -71,7 +69,7 @@ class Prefilter:
         for sentence in self.touched:
             length = float(haystack.firsts[sentence + 1] - haystack.firsts[sentence])
             score = self._weights[sentence] / (1.0 + _LENGTH_DAMPING * length)
-            scores = append(scores, i64(score * _SCALE) if sentence < haystack.citable else 0)
+            scores = append(scores, i64(score * _SCALE) if sentence < haystack.citable else i64(0))
             ties = append(ties, self.tie_key(sentence))
         k = self._options.candidates
         plain = self._options.loops
@@ -129,7 +127,9 @@ class Prefilter:
         """The words that the sentence's title and lead-in hold."""
         title = self.haystack.title_of(i64(self.haystack.text_of[sentence]))
         lead = self.haystack.lead_of(sentence)
-        return (0 if title == NONE else self.masks[title]) | (0 if lead == NONE else self.masks[lead])
+        return (i64(0) if title == NONE else self.masks[title]) | (
+            i64(0) if lead == NONE else self.masks[lead]
+        )
 
     def near(self, first: i64, last: i64, reach: i64) -> i64:
         """The words within some sentences of a passage."""
@@ -149,6 +149,8 @@ class Prefilter:
     def _is_window(self, first: i64, last: i64) -> bool:
         """Whether one of the windows, which start every `window_stride` sentences, holds these sentences."""
         if self.haystack.text_of[first] != self.haystack.text_of[last]:
+            return False
+        if self.haystack.char_length(first, last) > _MAX_PASSAGE_CHARS:
             return False
         into_window = self.haystack.local_sentence(first) % self._options.window_stride
         return into_window + last - first < self._options.window_size
@@ -178,9 +180,9 @@ class Prefilter:
         postings, terms, slots, masks = haystack.postings, haystack.terms, haystack.slots, self.masks
         token = claim.words[word]
         term, weight, member = claim.terms[token], claim.weights[word], bits.bit(word)
-        before: i32 = claim.slots[token - 1] if token > 0 else -2
-        after: i32 = claim.slots[token + 1] if token + 1 < claim.length() else -2
-        next_word: i32 = claim.slots[claim.words[word + 1]] if word + 1 < claim.word_count() else -2
+        before: i32 = claim.slots[token - 1] if token > 0 else i32(-2)
+        after: i32 = claim.slots[token + 1] if token + 1 < claim.length() else i32(-2)
+        next_word: i32 = claim.slots[claim.words[word + 1]] if word + 1 < claim.word_count() else i32(-2)
         for posting in range(start, end):
             sentence, there = postings[posting] >> 32, postings[posting] & 0xFFFFFFFF
             if not are_related(term, terms[there]):

@@ -14,6 +14,7 @@ from pincite.core.tokens import Tokens
 # Longer sentences are cut, so that the cost of one alignment and the size of one citation are bounded.
 MAX_SENTENCE_TOKENS: Final = 200
 MAX_SENTENCE_CHARS: Final = 1500
+_MAX_PADDING: Final = 40
 NO_LEAD: Final = -1
 
 
@@ -47,6 +48,8 @@ class PreparedText:
         first: i64 = i64(self.firsts[len(self.firsts) - 1])
         last = self.tokens.count()
         lead = self._lead_of(start)
+        if first < last:
+            start, end = self._without_padding(start, end, first, last)
         while first < last:
             cut = self._cut(first, last, start)
             stop = end if cut == last else i64(self.tokens.ends[cut - 1])
@@ -58,6 +61,13 @@ class PreparedText:
                 first, start, lead = cut, i64(self.tokens.starts[cut]), len(self.starts) - 1
             else:
                 first = last
+
+    def _without_padding(self, start: i64, end: i64, first: i64, last: i64) -> tuple[i64, i64]:
+        """A sentence keeps its quotes and stops, but not a page of dashes."""
+        low, high = i64(self.tokens.starts[first]), i64(self.tokens.ends[last - 1])
+        return (start if 0 <= low - start <= _MAX_PADDING else low), (
+            end if 0 <= end - high <= _MAX_PADDING else high
+        )
 
     def _cut(self, first: i64, last: i64, start: i64) -> i64:
         """Where a sentence that is too long ends for our purposes: at a late clause edge, if it has one."""
@@ -79,7 +89,7 @@ class PreparedText:
         is_item = item_marker_end(self.text, start) > start
         if opens_list and (i64(self.leads[previous]) == NO_LEAD or not is_item):
             return previous
-        return i64(self.leads[previous]) if is_item else NO_LEAD
+        return i64(self.leads[previous]) if is_item else i64(NO_LEAD)
 
 
 def clause_edge(tokens: Tokens, earliest: i64, latest: i64) -> i64:

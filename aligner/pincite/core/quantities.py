@@ -62,7 +62,12 @@ def _are_equivalent(match: Match, token: i64, there: i64) -> bool:
         return False
     value, other = value_of(ours), value_of(theirs)
     unit, other_unit = unit_of(claim.traits, token), unit_of(match.traits, there)
-    if token > 0 and claim.traits[token - 1] & traits.NUMBER and 1900.0 < other < 2100.0 and value == other % 100.0:
+    if (
+        token > 0
+        and claim.traits[token - 1] & traits.NUMBER
+        and 1900.0 < other < 2100.0
+        and value == other % 100.0
+    ):
         return True  # 2018-19
     if unit != NONE and other_unit != NONE and claim.terms[unit] != match.terms[other_unit]:
         ratio = LEXICON.unit_ratio(claim.terms[unit], match.terms[other_unit])

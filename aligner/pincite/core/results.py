@@ -65,7 +65,11 @@ class ResultBuilder:
         start, end = self._in_answer(cue.start), self._in_answer(cue.end)
         similarity = _rounded(check.similarity())
         threshold = checker.options.marker_threshold
-        index = cue.index if len(cue.positions) < 2 else checker.corpus.indexes[check.best_position(checker.corpus)]
+        index = (
+            cue.index
+            if len(cue.positions) < 2
+            else checker.corpus.indexes[check.best_position(checker.corpus)]
+        )
         if cue.positions and similarity >= threshold:
             return Marker(index, start, end, "ok", similarity, None, cue.label)
         better = suggest(checker, span, check, threshold)

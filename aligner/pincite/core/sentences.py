@@ -8,16 +8,17 @@ from mypy_extensions import i64
 from pincite.core import chars, lexicon, traits
 from pincite.core.chars import class_at, code_at, is_blank, is_capital, skip_blanks, trim_blanks
 from pincite.core.lexicon import LEXICON
-from pincite.core.table import ABSENT
+from pincite.core.table import ABSENT, code_set
 from pincite.core.terms import PACKED_LETTERS, pack
 
 _NEWLINE: Final = 10
 _DOT: Final = 46
 _WRAP_WIDTHS: Final = (45, 125)  # lines between these lengths were probably wrapped by a typesetter
-_FULL_STOPS: Final = "。！？।॥؟۔።։…"
-_CLOSERS: Final = "\"')]}*_`”’»」』）\x01"
-_OPENERS: Final = "\"'([*_`“‘«¿¡"
-_BULLETS: Final = "-*+•·▪◦‣–—#>|"
+_FULL_STOPS: Final = code_set("。！？।॥؟۔።։…")
+_MAY_END: Final = bytes([chr(code) in ".!?\n\f" for code in range(0x500)])
+_CLOSERS: Final = code_set("\"')]}*_`”’»」』）\x01")
+_OPENERS: Final = code_set("\"'([*_`“‘«¿¡")
+_BULLETS: Final = code_set("-*+•·▪◦‣–—#>|")
 
 
 def find_sentences(text: str, start: i64, limit: i64, mend_glued: bool) -> vec[i64]:
@@ -27,19 +28,19 @@ def find_sentences(text: str, start: i64, limit: i64, mend_glued: bool) -> vec[i
     line_start = start
     at = opening
     while at < limit:
+        at = _next_candidate(text, at, limit)
+        if at == limit:
+            break
         code: i64 = ord(text[at])
-        if 63 < code < 0x500 or code == 32:
-            at += 1
-            continue
         after = at + 1
         end: i64 = 0
         if code == _NEWLINE or code == 12 or code == 0x2029:
             after = skip_blanks(text, at, limit)
-            end = at if _ends_at_line(text, line_start, at, after) else 0
+            end = at if _ends_at_line(text, line_start, at, after) else i64(0)
             line_start = after
         elif _is_stop(code):
             after = _skip_closers(text, _skip_stops(text, at, limit), limit)
-            end = after if _ends_at_stop(text, opening, at, after, limit, mend_glued) else 0
+            end = after if _ends_at_stop(text, opening, at, after, limit, mend_glued) else i64(0)
         if end:
             end = _take_trailing_markers(text, end, limit)
             edges = append(append(edges, opening), trim_blanks(text, opening, end))
@@ -56,7 +57,7 @@ def item_marker_end(text: str, at: i64) -> i64:
     """The end of a list item's bullet or number at this position, such as "-", "(a)" or "12."; else `at`."""
     if at >= len(text):
         return at
-    if text[at] in _BULLETS:
+    if _BULLETS.has(ord(text[at])):
         return at + 1 if is_blank(code_at(text, at + 1)) else at
     start = at + 1 if code_at(text, at) == 40 else at
     end = start
@@ -72,8 +73,18 @@ def item_marker_end(text: str, at: i64) -> i64:
     return at
 
 
+def _next_candidate(text: str, at: i64, limit: i64) -> i64:
+    """The hot loop: skips the characters that cannot end a sentence, with one predictable branch each."""
+    while at < limit:
+        code: i64 = ord(text[at])
+        if code >= 0x500 or _MAY_END[code]:
+            break
+        at += 1
+    return at
+
+
 def _is_stop(code: i64) -> bool:
-    return code == _DOT or code == 33 or code == 63 or (code > 0x500 and chr(code) in _FULL_STOPS)
+    return code == _DOT or code == 33 or code == 63 or (code > 0x500 and _FULL_STOPS.has(code))
 
 
 def _skip_stops(text: str, at: i64, limit: i64) -> i64:
@@ -83,7 +94,7 @@ def _skip_stops(text: str, at: i64, limit: i64) -> i64:
 
 
 def _skip_closers(text: str, at: i64, limit: i64) -> i64:
-    while at < limit and ord(text[at]) != 32 and text[at] in _CLOSERS:
+    while at < limit and _CLOSERS.has(ord(text[at])):
         at += 1
     return at
 
@@ -109,7 +120,7 @@ def _ends_at_stop(text: str, opening: i64, stop: i64, after: i64, limit: i64, me
     if not is_blank(ord(text[after])) and code_at(text, after - 1) != chars.HIDDEN_CODE:
         return mend_glued and _is_glued(text, stop, after)
     following = skip_blanks(text, after, limit)
-    while following < limit and following < after + 8 and text[following] in _OPENERS:
+    while following < limit and following < after + 8 and _OPENERS.has(ord(text[following])):
         following += 1
     in_lower_case = class_at(text, following) == chars.LOWER
     if code != _DOT or after > stop + 1:
@@ -158,7 +169,7 @@ def _word_start(text: str, end: i64) -> i64:
 
 def _abbreviation(text: str, start: i64, end: i64) -> i64:
     """The kind of abbreviation that the word before a dot is, or ABSENT."""
-    if start == end or end - start > 6 or not text[start:end].isascii():
+    if start == end or end - start > 6 or _ascii_word_end(text, start) != end:
         return lexicon.TRAILING if end == start + 1 and is_capital(ord(text[start])) else ABSENT
     if class_at(text, start - 1) == chars.DIGIT or code_at(text, start - 1) in (39, 0xB0, 0x2019):
         return ABSENT  # 5B, Ann's, 20°C
@@ -199,8 +210,10 @@ def _ascii_word_end(text: str, start: i64) -> i64:
 
 
 def _word_traits(text: str, start: i64, end: i64) -> i64:
-    entry = LEXICON.by_spelling.get(pack(text, start, end)) if 0 < end - start <= PACKED_LETTERS else ABSENT
-    return 0 if entry == ABSENT else LEXICON.traits[entry]
+    entry = (
+        LEXICON.by_spelling.get(pack(text, start, end)) if 0 < end - start <= PACKED_LETTERS else i64(ABSENT)
+    )
+    return i64(0) if entry == ABSENT else LEXICON.traits[entry]
 
 
 def _opens_sentence(text: str, at: i64) -> bool:

@@ -16,17 +16,20 @@ class IntTable:
         size: i64 = 16
         while size < 4 * expected:
             size *= 2
-        self._cells = vec[i64]([0] * (2 * size))  # key, value, key, value, ...
+        self._cells = vec[i64]([0] * (2 * size))  # key, value + 1, key, value + 1, ...
         self._mask: i64 = size - 1
         self._count: i64 = 0
 
     def get(self, key: i64) -> i64:
-        cell = self._cell(key)
-        return self._cells[cell + 1] if self._cells[cell] else ABSENT
+        """The value, or ABSENT."""
+        return self._cells[self._cell(key) + 1] - 1
+
+    def has(self, key: i64) -> bool:
+        return self.get(key) != ABSENT
 
     def put(self, key: i64, value: i64) -> None:
         cell = self._cell(key)
-        self._cells[cell + 1] = value
+        self._cells[cell + 1] = value + 1
         if self._cells[cell] == 0:
             self._cells[cell] = key
             self._count += 1
@@ -49,4 +52,11 @@ class IntTable:
         self._count = 0
         for cell in range(0, len(old), 2):
             if old[cell]:
-                self.put(old[cell], old[cell + 1])
+                self.put(old[cell], old[cell + 1] - 1)
+
+
+def code_set(characters: str) -> IntTable:
+    table = IntTable(len(characters))
+    for character in characters:
+        table.put(ord(character), 0)
+    return table

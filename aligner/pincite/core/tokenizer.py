@@ -13,11 +13,11 @@ from pincite.core.compounds import add_listed, add_symbol
 from pincite.core.lexicon import LEXICON, spelling_key
 from pincite.core.numerals import read_figure, read_plain_digits
 from pincite.core.sentences import item_marker_end
-from pincite.core.unspaced import read_unspaced
 from pincite.core.stemming import stem_packed
 from pincite.core.table import ABSENT
 from pincite.core.terms import PACKED_LETTERS, PACKED_MASK, number_term, opaque_term, pack, packed
 from pincite.core.tokens import Tokens
+from pincite.core.unspaced import read_unspaced
 
 _DOT: Final = 46
 _CANNOT: Final[i64] = packed("cannot")
@@ -99,7 +99,8 @@ class Scanner:
         lower: i64 = 0
         code: i64 = 0
         at = start
-        while at < limit:
+        stop = min(limit, start + PACKED_LETTERS + 1)
+        while at < stop:
             code = ord(text[at])
             if not 97 <= code | 32 <= 122:
                 break
@@ -126,7 +127,7 @@ class Scanner:
         """Words with accents, hyphens, apostrophes or dots, long words, and other scripts."""
         end = _word_end(text, start, limit)
         word = text[start:end]
-        follower = code_at(text, end) if end < limit else 0
+        follower = code_at(text, end) if end < limit else i64(0)
         if follower == _DOT and end == start + 1:
             end = _initials_end(text, end, limit)
             word = text[start:end].replace(".", "")
@@ -144,8 +145,8 @@ class Scanner:
         if word == "cannot":
             return self._add_negated_verb(text, "can", placement, start, start + 3, end, tokens)
         after = _word_end(text, end + 1, limit) if is_apostrophe(code_at(text, end)) else end
-        ending = pack(text, end + 1, after) if end + 1 < after <= end + 3 else 0
-        if ending == packed("t") and len(word) > 1 and word.endswith("n"):
+        ending = pack(text, end + 1, after) if end + 1 < after <= end + 3 else i64(0)
+        if ending == packed("t") and end > start + 1 and word.endswith("n"):
             verb = _CONTRACTED_VERBS.get(word[:-1], word[:-1])
             return self._add_negated_verb(text, verb, placement, start, end - 1, after, tokens)
         if ending in _CLITICS:
@@ -199,10 +200,17 @@ def _after_punctuation(placement: i64, kind: i64) -> i64:
 
 
 def _may_continue(code: i64, length: i64) -> bool:
-    return code > 127 or code == 39 or code == 45 or (code == _DOT and length == 1) or (code == 41 and length < 5)
+    return (
+        code > 127
+        or code == 39
+        or code == 45
+        or (code == _DOT and length == 1)
+        or (code == 41 and length < 5)
+    )
 
 
 def _word_end(text: str, at: i64, limit: i64) -> i64:
+    limit = min(limit, at + chars.MAX_TOKEN_CHARS)
     while at < limit:
         code: i64 = ord(text[at])
         if class_of(code) > chars.MARK:
@@ -216,6 +224,7 @@ def _word_end(text: str, at: i64, limit: i64) -> i64:
 
 def _initials_end(text: str, at: i64, limit: i64) -> i64:
     """The end of the last letter of U.S.A, from the dot after the first."""
+    limit = min(limit, at + _MAX_PIECE)
     while (
         at + 1 < limit
         and code_at(text, at) == _DOT
@@ -229,7 +238,9 @@ def _initials_end(text: str, at: i64, limit: i64) -> i64:
 def _is_item_label(text: str, start: i64) -> bool:
     """The b of a list's "(b)", but not that of "Section 3(b)"."""
     opening = start - 1 if code_at(text, start - 1) == 40 else start
-    alone = opening == 0 or (class_at(text, opening - 1) == chars.SPACE and (opening < start or code_at(text, start - 1) == 10))
+    alone = opening == 0 or (
+        class_at(text, opening - 1) == chars.SPACE and (opening < start or code_at(text, start - 1) == 10)
+    )
     return alone and item_marker_end(text, opening) > opening
 
 
@@ -243,4 +254,4 @@ def _wrapped_rest(text: str, end: i64, limit: i64) -> i64:
     if class_at(text, hyphen) != chars.HYPHEN:
         return 0
     rest = skip_blanks(text, hyphen + 1, min(limit, hyphen + _MAX_PIECE))
-    return rest if hyphen + 1 < rest < limit and class_at(text, rest) <= chars.FOREIGN else 0
+    return rest if hyphen + 1 < rest < limit and class_at(text, rest) <= chars.FOREIGN else i64(0)

@@ -37,13 +37,13 @@ class Tokens:
         self.ends = append(self.ends, i32(end))
 
     def last_term(self) -> i64:
-        return self.terms[len(self.terms) - 1] if len(self.terms) else 0
+        return self.terms[len(self.terms) - 1] if len(self.terms) else i64(0)
 
     def last_traits(self) -> i64:
-        return i64(self.traits[len(self.traits) - 1]) if len(self.traits) else 0
+        return i64(self.traits[len(self.traits) - 1]) if len(self.traits) else i64(0)
 
     def last_end(self) -> i64:
-        return i64(self.ends[len(self.ends) - 1]) if len(self.ends) else -9
+        return i64(self.ends[len(self.ends) - 1]) if len(self.ends) else i64(-9)
 
     def amend_last(self, term: i64, traits: i64, end: i64) -> None:
         last = len(self.terms) - 1

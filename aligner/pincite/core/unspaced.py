@@ -10,7 +10,9 @@ from pincite.core.lexicon import LEXICON
 from pincite.core.terms import number_term, pair_term
 from pincite.core.tokens import Tokens
 
-_NEGATIONS: Final = frozenset([ord(word) for word in LEXICON.negations if class_at(word, 0) == chars.UNSPACED])
+_NEGATIONS: Final = frozenset(
+    [ord(word) for word in LEXICON.negations if class_at(word, 0) == chars.UNSPACED]
+)
 _NUMERALS: Final = {
     **{ord(numeral): value for value, numeral in enumerate("零一二三四五六七八九十")},
     **{ord("两"): 2, ord("百"): 100, ord("千"): 1000, ord("万"): 10_000},
@@ -27,7 +29,7 @@ def read_unspaced(text: str, start: i64, limit: i64, placement: i64, tokens: Tok
     at = start
     while at < limit and class_at(text, at) == chars.UNSPACED:
         end = at + 1
-        while end < limit and class_at(text, end) == chars.MARK:
+        while end < min(limit, at + chars.MAX_TOKEN_CHARS) and class_at(text, end) == chars.MARK:
             end += 1
         code = _cluster_code(text, at, end)
         if code in _NEGATIONS or (code in _NUMERALS and _is_figure(text, at)):

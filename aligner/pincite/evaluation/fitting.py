@@ -43,9 +43,13 @@ def examples_of(citer: Citer, answers: Iterable[LabelledAnswer]) -> list[Example
             if label.status is None:
                 continue
             spans = [span for span in claims if label.is_about(measure(span.start), measure(span.end))]
-            judgements = [each for span in spans for each in checker.grade(span, span.first, span.last, None).judgements]
+            judgements = [
+                each for span in spans for each in checker.grade(span, span.first, span.last, None).judgements
+            ]
             # Chosen without the weights, so that an earlier fit has no say in this one.
-            weakest = min(judgements, key=lambda each: (each.bounds.high, list(each.features)[:1]), default=None)
+            weakest = min(
+                judgements, key=lambda each: (each.bounds.high, list(each.features)[:1]), default=None
+            )
             low, high = (1.0, 1.0) if weakest is None else (weakest.bounds.low, weakest.bounds.high)
             features = list(weakest.features) if weakest and len(weakest.features) else [0.0] * len(FEATURES)
             examples.append(Example(features, low, high, label.status == "supported", labelled.fold(FOLDS)))
@@ -65,7 +69,9 @@ def logistic_regression(inputs: Floats, wanted: Floats, weights: Floats, prior: 
     for _ in range(_NEWTON_STEPS):
         chance = _logistic(inputs @ fitted)
         curvature = (inputs.T * (weights * chance * (1 - chance))) @ inputs + pull
-        fitted += np.linalg.solve(curvature, inputs.T @ (weights * (wanted - chance)) - pull @ (fitted - prior))
+        fitted += np.linalg.solve(
+            curvature, inputs.T @ (weights * (wanted - chance)) - pull @ (fitted - prior)
+        )
     return fitted
 
 
@@ -78,7 +84,9 @@ def fit(examples: Sequence[Example], weights: Floats, start: Calibration) -> Cal
     prior = np.array([*start.weight_list(), start.bias])
     fitted = logistic_regression(_inputs(examples)[rows], wanted, weights[rows], prior)
     *feature_weights, bias = (round(float(value), 3) for value in fitted)
-    return Calibration(bias=bias, weights=dict(zip(FEATURES, feature_weights, strict=True)), thresholds=start.thresholds)
+    return Calibration(
+        bias=bias, weights=dict(zip(FEATURES, feature_weights, strict=True)), thresholds=start.thresholds
+    )
 
 
 def fit_without(fold: int, examples: Sequence[Example], weights: Floats, start: Calibration) -> Calibration:
@@ -89,7 +97,10 @@ def fit_without(fold: int, examples: Sequence[Example], weights: Floats, start: 
 def held_out_scores(examples: Sequence[Example], weights: Floats, start: Calibration) -> Floats:
     """Each example's score under weights that were fitted without its sources."""
     inputs = _inputs(examples)
-    low, high, folds = (np.array(column) for column in zip(*[(each.low, each.high, each.fold) for each in examples], strict=True))
+    low, high, folds = (
+        np.array(column)
+        for column in zip(*[(each.low, each.high, each.fold) for each in examples], strict=True)
+    )
     scores = np.zeros(len(examples))
     for fold in range(FOLDS):
         model = fit_without(fold, examples, weights, start)
@@ -120,7 +131,10 @@ def calibrate(examples: Sequence[Example], start: Calibration, false_alarms: flo
     model = fit(examples, weights, start)
     return Fitted(
         Calibration(bias=model.bias, weights=model.weights, thresholds=Thresholds(**cuts)),
-        {preset: (float(np.mean(scores[supported] < cut)), float(np.mean(scores[~supported] >= cut))) for preset, cut in cuts.items()},
+        {
+            preset: (float(np.mean(scores[supported] < cut)), float(np.mean(scores[~supported] >= cut)))
+            for preset, cut in cuts.items()
+        },
     )
 
 

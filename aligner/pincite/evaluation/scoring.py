@@ -43,13 +43,19 @@ class Scorecard:
         self.answers += 1
         claims = [span for span in cited.spans if span.status != "not_a_claim"]
         for label in labelled.labels:
-            spans = [span for span in claims if label.is_about(span.answer_span.char_start, span.answer_span.char_end)]
+            spans = [
+                span
+                for span in claims
+                if label.is_about(span.answer_span.char_start, span.answer_span.char_end)
+            ]
             if label.status is not None:
                 self._add_claim(cited.answer_id, label, spans)
             if label.evidence:
                 self._evidence.append(_evidence_quality(spans, label.evidence))
             for gold in label.markers or []:
-                verdicts = [mark.verdict for span in spans for mark in span.markers if mark.index == gold.index]
+                verdicts = [
+                    mark.verdict for span in spans for mark in span.markers if mark.index == gold.index
+                ]
                 self._markers.append(Outcome(gold.supports, set(verdicts) <= {"ok"}, 0.0))
 
     def figures(self) -> dict[str, float]:
@@ -61,7 +67,9 @@ class Scorecard:
             "misses": error_rate(self._claims, supported=False),
             "marker_balanced_accuracy": balanced_accuracy(self._markers),
         }
-        for name, values in zip(("evidence_hit", "evidence_f1", "highlight_f1"), zip(*self._evidence, strict=True), strict=False):
+        for name, values in zip(
+            ("evidence_hit", "evidence_f1", "highlight_f1"), zip(*self._evidence, strict=True), strict=False
+        ):
             figures[name] = fmean(values)
         return {name: round(100 * value, 1) for name, value in figures.items() if value is not None}
 
@@ -81,7 +89,9 @@ class Scorecard:
             evidence = weakest.citations[0].evidence if weakest.citations else None
             codes = [reason.code for reason in weakest.reasons]
             text = weakest.answer_span.text
-            self._mistakes.append(Mistake(answer_id, str(label.status), weakest.status, weakest.score, text, evidence, codes))
+            self._mistakes.append(
+                Mistake(answer_id, str(label.status), weakest.status, weakest.score, text, evidence, codes)
+            )
 
 
 def error_rate(outcomes: Sequence[Outcome], supported: bool) -> float | None:
@@ -103,12 +113,21 @@ def area_under_roc(outcomes: Sequence[Outcome]) -> float | None:
     return fmean(bisect_left(bad, score) + bisect_right(bad, score) for score in good) / (2 * len(bad))
 
 
-def _evidence_quality(spans: list[SpanCitations], alternatives: list[list[GoldSpan]]) -> tuple[float, float, float]:
+def _evidence_quality(
+    spans: list[SpanCitations], alternatives: list[list[GoldSpan]]
+) -> tuple[float, float, float]:
     """Whether the best citations lie half on the gold text or cover half of it, their F1, and their highlights' F1."""
     best = [span.citations[0] for span in spans if span.citations]
     cited = _merged((each.source_id, each.char_start, each.char_end) for each in best)
-    marked = _merged((each.source_id, part.char_start, part.char_end) for each in best for part in each.evidence_spans or [each])
-    golds = [_merged((str(part.source_id), part.char_start, part.char_end) for part in gold) for gold in alternatives]
+    marked = _merged(
+        (each.source_id, part.char_start, part.char_end)
+        for each in best
+        for part in each.evidence_spans or [each]
+    )
+    golds = [
+        _merged((str(part.source_id), part.char_start, part.char_end) for part in gold)
+        for gold in alternatives
+    ]
     hit = any(2 * _shared(cited, gold) >= min(_size(cited), _size(gold)) > 0 for gold in golds)
     return float(hit), max(_f1(cited, gold) for gold in golds), max(_f1(marked, gold) for gold in golds)
 

@@ -14,7 +14,9 @@ WEIGHTS_FILE: Final = Path(__file__).parent.parent / "data" / "tiers.json"
 @cache
 def blend_weights(tier: str) -> list[float]:
     """The bias, the weight of the core's score, then one weight a signal."""
-    return list(msgspec.json.decode(WEIGHTS_FILE.read_bytes(), type=dict[str, dict[str, float]])[tier].values())
+    return list(
+        msgspec.json.decode(WEIGHTS_FILE.read_bytes(), type=dict[str, dict[str, float]])[tier].values()
+    )
 
 
 def logit(probability: float) -> float:

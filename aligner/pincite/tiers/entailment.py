@@ -46,7 +46,10 @@ class EntailmentTier:
             return []
         pairs = [(premise(judgement), judgement.findings.claim.text) for judgement in judgements]
         chances = self._model.predict(pairs, batch_size=_BATCH, apply_softmax=True, show_progress_bar=False)
-        return [[round(logit(float(row[at])), 2) for at in (self._entailment, self._contradiction)] for row in chances]
+        return [
+            [round(logit(float(row[at])), 2) for at in (self._entailment, self._contradiction)]
+            for row in chances
+        ]
 
 
 def premise(judgement: Judgement) -> str:
@@ -54,7 +57,11 @@ def premise(judgement: Judgement) -> str:
     findings = judgement.findings
     best = findings.ranked[0]
     haystack = best.haystack
-    wanted = [sentence for match in findings.support for sentence in range(match.first_sentence, match.last_sentence + 1)]
+    wanted = [
+        sentence
+        for match in findings.support
+        for sentence in range(match.first_sentence, match.last_sentence + 1)
+    ]
     if haystack.local_sentence(best.first_sentence) > 0:
         lead = haystack.lead_of(best.first_sentence)
         wanted.append(best.first_sentence - 1 if lead < 0 else lead)

@@ -22,7 +22,9 @@ class OcrMender:
 
     def mends(self, answer: str, corpus: Corpus) -> list[Mend]:
         words = {word.lower() for word in _WORD.findall(answer) if word.isalpha()}
-        by_shape = {_shape(word): word for word in sorted(words) if traits.is_content(LEXICON.look_up(word)[1])}
+        by_shape = {
+            _shape(word): word for word in sorted(words) if traits.is_content(LEXICON.look_up(word)[1])
+        }
         shapes = list(by_shape)
         readings: dict[str, int | None] = dict.fromkeys(words)
         mends = []
@@ -45,7 +47,9 @@ class OcrMender:
         if found is None:
             return None
         word = by_shape[found[0]]
-        differs_by_prefix = abs(len(word) - len(spelling)) > 1 and (word.endswith(spelling) or spelling.endswith(word))
+        differs_by_prefix = abs(len(word) - len(spelling)) > 1 and (
+            word.endswith(spelling) or spelling.endswith(word)
+        )
         return None if differs_by_prefix else LEXICON.term(word)
 
 

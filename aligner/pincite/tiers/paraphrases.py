@@ -24,7 +24,11 @@ class ParaphraseTier:
         self._index = embedder if isinstance(embedder, EmbeddingIndex) else EmbeddingIndex(embedder)
 
     def prepare(self, checker: Checker) -> None:
-        claims = [checker.layout.text_of(span.first, span.last) for span in checker.layout.spans if span.first < span.last]
+        claims = [
+            checker.layout.text_of(span.first, span.last)
+            for span in checker.layout.spans
+            if span.first < span.last
+        ]
         if claims and checker.haystack.citable:
             # In one batch; the index then has them for each search.
             width = self._index.encode(claims[:_MAX_SENTENCES]).shape[1]
@@ -33,7 +37,9 @@ class ParaphraseTier:
     def review(self, judgements: list[Judgement]) -> None:
         open_ones = [judgement for judgement in judgements if self.takes(judgement)]
         for judgement, signals in zip(open_ones, self.signals(open_ones), strict=True):
-            judgement.score = max(judgement.bounds.low, blend(blend_weights("embeddings"), judgement.score, signals))
+            judgement.score = max(
+                judgement.bounds.low, blend(blend_weights("embeddings"), judgement.score, signals)
+            )
 
     def takes(self, judgement: Judgement) -> bool:
         """Similarity cannot see a wrong figure or a "not", so it overrides no rule that found one."""
@@ -68,7 +74,11 @@ class _Proposer:
         similarity = [-1.0] * self._sentence_count
         for (first, end), score in zip(self._ranges, scores, strict=True):
             similarity[first:end] = [score] * (end - first)
-        close = [at for at, score in enumerate(scores) if score >= _MIN_SIMILARITY and scope.holds(self._ranges[at][0])]
+        close = [
+            at
+            for at, score in enumerate(scores)
+            if score >= _MIN_SIMILARITY and scope.holds(self._ranges[at][0])
+        ]
         best = sorted(close, key=lambda at: -scores[at])[:_PROPOSALS]
         return Hints([self._ranges[at] for at in best], similarity, self._is_complete)
 

@@ -14,9 +14,9 @@ class AnalyticsSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields
         str, Meta(min_length=1, description="The address to listen on. Any but loopback needs a token.")
     ] = "127.0.0.1"
     port: Annotated[Port, Meta(description="The port of the page, the API and the status routes.")] = 8080
-    data_dir: Annotated[
-        str, Meta(min_length=1, description="Where to keep the local copy of the table.")
-    ] = "pincite-analytics-data"
+    data_dir: Annotated[str, Meta(min_length=1, description="Where to keep the local copy of the table.")] = (
+        "pincite-analytics-data"
+    )
     token: Annotated[Secret, Meta(description="The bearer token that the API asks for.")] = None
     token_file: Annotated[str | None, Meta(description="A file that holds the token.")] = None
     dedupe_window: Annotated[

@@ -1,0 +1,59 @@
+"""`pincite eval`."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from pincite import CitationConfig, Citer
+from pincite.evaluation.scoring import Mistake, Scorecard
+from pincite.rendering.text import printable
+from pincite_schemas import Limits
+from pincite_streams.cli.labelled import LabelledFile, LabelsArgument
+from pincite_streams.errors import StreamsError
+
+_QUOTE_CHARS = 240
+
+
+def command(
+    config: CitationConfig,
+    limits: Limits,
+    labels: LabelsArgument,
+    worst: Annotated[int, typer.Option(min=0, metavar="N", help="Errors of each kind to show.")] = 5,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Score the verdicts against labelled answers, and show the worst errors."""
+    citer, scorecard, answers = Citer(config), Scorecard(), LabelledFile(labels, limits)
+    for labelled in answers:
+        scorecard.add(labelled, citer.cite(labelled.event))
+    figures = {"answers": scorecard.answers, **scorecard.figures()}
+    if len(figures) == 1:
+        raise StreamsError(f"{labels} has no label with a status, evidence or markers")
+    errors = dict(zip(("worst_false_alarms", "worst_misses"), scorecard.worst(worst), strict=True))
+    if as_json:
+        print(
+            json.dumps(figures | {kind: [each._asdict() for each in found] for kind, found in errors.items()})
+        )
+    else:
+        _show(figures, errors)
+    answers.exit_if_any_refused()
+
+
+def _show(figures: dict[str, float], errors: dict[str, list[Mistake]]) -> None:
+    for name, value in figures.items():
+        print(f"{name:26}{value:>7}")
+    for kind, found in errors.items():
+        if found:
+            print(f"\n{kind.replace('_', ' ').capitalize()}")
+        for each in found:
+            reasons = f" ({', '.join(each.reasons)})" if each.reasons else ""
+            print(
+                f"  {_quote(each.answer_id)}: labelled {each.label}, judged {each.status} at {each.score:.2f}{reasons}"
+            )
+            print(f"    claim:    {_quote(each.text)}")
+            print(f"    evidence: {_quote(each.evidence or '(none)')}")
+
+
+def _quote(text: str) -> str:
+    line = printable(" ".join(text.split()))
+    return line if len(line) <= _QUOTE_CHARS else line[: _QUOTE_CHARS - 1] + "…"
