@@ -7,7 +7,6 @@ import ast
 import inspect
 import re
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal, get_args, get_origin
 
@@ -73,7 +72,7 @@ def _signature(name, function):
 
 
 def _commands():
-    for name in (name for name in COMMANDS if find_spec(f"pincite_streams.cli.{name}")):
+    for name in COMMANDS:
         root = typer.main.get_command(build_app([name]))
         yield from (f"command pincite {flag}" for option in root.params for flag in option.opts)
         yield f"command pincite {name}"
