@@ -1,7 +1,6 @@
 """Writes citation markers into an answer, and repairs the ones that it has."""
 
 from collections.abc import Sequence
-from itertools import groupby
 
 from pincite.aligning import align_citations
 from pincite.config import CitationConfig
@@ -61,24 +60,28 @@ def _backing(span: SpanCitations, sources: list[Source]) -> list[int]:
 
 def _repairs(answer: str, span: SpanCitations, sources: list[Source]) -> list[Edit]:
     edits: list[Edit] = []
-    for (start, end), group in groupby(span.markers, key=lambda marker: (marker.char_start, marker.char_end)):
-        markers = list(group)
-        if all(marker.verdict == "ok" for marker in markers) or markers[0].label is not None:
+    for run in _runs([marker for marker in span.markers if marker.label is None]):
+        if all(marker.verdict == "ok" for marker in run):
             continue
-        indexes = [index for marker in markers for index in _mended(marker, span, sources)]
-        if answer[start].isalpha():
-            noun = answer[start:end].split()[0]
-            edits += (
-                [(start, end, f"{noun} {' and '.join(map(str, dict.fromkeys(indexes)))}")] if indexes else []
-            )
-            continue
-        beside = {
-            other.index for other in span.markers if other.verdict == "ok" and _touches(other, start, end)
-        }
-        written = _written([index for index in dict.fromkeys(indexes) if index not in beside])
-        leaves_a_gap = not written and answer[start - 1 : start] == " " and answer[end : end + 1] != "["
-        edits.append((start - 1 if leaves_a_gap else start, end, written))
+        start, end = run[0].char_start, run[-1].char_end
+        indexes = sorted({index for marker in run for index in _mended(marker, span, sources)})
+        if not answer[start].isalpha():
+            leaves_a_gap = not indexes and answer[start - 1 : start] == " "
+            edits.append((start - 1 if leaves_a_gap else start, end, _written(indexes)))
+        elif indexes:
+            edits.append((start, end, f"{answer[start:end].split()[0]} {' and '.join(map(str, indexes))}"))
     return edits
+
+
+def _runs(markers: list[Marker]) -> list[list[Marker]]:
+    """Markers that stand side by side are rewritten together."""
+    runs: list[list[Marker]] = []
+    for marker in markers:
+        if runs and marker.char_start <= runs[-1][-1].char_end + 1:
+            runs[-1].append(marker)
+        else:
+            runs.append([marker])
+    return runs
 
 
 def _mended(marker: Marker, span: SpanCitations, sources: list[Source]) -> list[int]:
@@ -87,10 +90,6 @@ def _mended(marker: Marker, span: SpanCitations, sources: list[Source]) -> list[
     if marker.suggested_index is not None:
         return [marker.suggested_index]
     return _backing(span, sources) if span.status == "supported" else []
-
-
-def _touches(marker: Marker, start: int, end: int) -> bool:
-    return 0 <= start - marker.char_end <= 1 or 0 <= marker.char_start - end <= 1
 
 
 def _written(indexes: list[int]) -> str:

@@ -80,14 +80,12 @@ def test_a_label_is_verified_like_a_number(label, verdict):
     assert cited.verification.valid == (verdict == "ok")
 
 
-@pytest.mark.xfail(strict=True, reason="the aligner reads a label in brackets as prose")
 def test_a_label_in_brackets_after_the_full_stop_belongs_to_its_sentence():
     answer = "He slew the Dragon on the hill. [RV 1.32] The altar hath been made for thee."
     cited = cite({"answer_id": "a", "answer": answer, "sources": HYMNS, "label_profile": "vedic"})
     assert [[marker.verdict for marker in span.markers] for span in cited.spans] == [["ok"], []]
 
 
-@pytest.mark.xfail(strict=True, reason="the aligner names the first chunk with the label")
 def test_a_label_that_several_chunks_carry_points_at_the_best():
     texts = ["Come, fain for booty.", "He slew the Dragon on the hill."]
     sources = [source(text, metadata={"verse_reference": "RV 1.32"}) for text in texts]

@@ -10,6 +10,7 @@ from pincite.core.alignment import UNPAIRED
 from pincite.core.corpus import Corpus
 from pincite.core.haystack import NONE
 from pincite.core.judge import Judgement
+from pincite.core.lexicon import LEXICON
 from pincite.core.match import Match
 from pincite.core.options import Options
 from pincite.core.polarity import is_under_negated_lead
@@ -139,7 +140,7 @@ def _run_end(match: Match, token: i64) -> i64:
     """A run goes on over one unpaired function word, so that a "not" in it stays in view."""
     partners = match.partners
     while token + 1 < len(partners):
-        if partners[token + 1] != UNPAIRED:
+        if partners[token + 1] != UNPAIRED or match.terms[token + 1] == LEXICON.rest_of_word:
             token += 1
         elif (
             token + 2 < len(partners)

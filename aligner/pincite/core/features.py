@@ -40,7 +40,7 @@ _SOURCE_TOKENS: Final = (100, 4000)  # beyond these, length says no more
 def measure(findings: Findings, conflicts: list[Conflict]) -> vec[float]:
     """The features of a claim that has at least one passage, in the order of `FEATURES`."""
     claim, best = findings.claim, findings.ranked[0]
-    distinct = claim.all & ~claim.repeats
+    distinct = claim.all & ~claim.repeats & ~claim.asked
     rare = distinct & ~(claim.common | claim.names | claim.figures)
     source_tokens = max(_SOURCE_TOKENS[0], min(int(findings.source_tokens), _SOURCE_TOKENS[1]))
     return vec[float](

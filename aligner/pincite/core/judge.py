@@ -31,12 +31,13 @@ _NO_EVIDENCE: Final = Bounds(0.0, 0.0)
 CONTRADICTED: Final = Bounds(0.0, 0.2)
 _INVENTED: Final = Bounds(
     0.0, 0.3
-)  # a figure or name that no source has, or a clause put together from scraps
+)  # a figure, name or list item that no source has, or a clause put together from scraps
 _REWORDED: Final = Bounds(0.35, 0.6)  # other words in a long copied sentence: as often synonyms as not
 _OPEN: Final = Bounds(0.0, 1.0)
 _PIECED: Final = Bounds(0.55, 1.0)  # every phrase is there, in several passages
 _COPIED: Final = Bounds(0.85, 1.0)
 _LONG_CLAIM: Final = 12
+_COPIED_ALIGNMENT: Final = 0.5
 
 
 @final
@@ -81,7 +82,7 @@ def _bounds(judgement: Judgement) -> Bounds:
     conflicts = judgement.conflicts
     if conflicts and not _may_be_reworded(claim, conflicts):
         return CONTRADICTED
-    if (claim.figures | claim.names) & ~findings.found & ~claim.asked or findings.spliced:
+    if (claim.figures | claim.names) & ~findings.found & ~claim.asked or findings.spliced or _adds_an_item(findings):
         return _INVENTED
     if conflicts:
         return _REWORDED
@@ -96,6 +97,15 @@ def _bounds(judgement: Judgement) -> Bounds:
         and findings.phrased == claim.all
         else _OPEN
     )
+
+
+def _adds_an_item(findings: Findings) -> bool:
+    """Whether the claim copies a list, and adds an item or two that no source has."""
+    claim, best = findings.claim, findings.ranked[0]
+    added = best.lacking()
+    if added & (findings.found | claim.asked) or not added & ~claim.common or best.alignment < _COPIED_ALIGNMENT:
+        return False
+    return claim.list_items(added) == added
 
 
 def _may_be_reworded(claim: Claim, conflicts: list[Conflict]) -> bool:

@@ -3,49 +3,60 @@
 import re
 from typing import Final
 
-_SOURCES: Final = r"(?:passages?|sources?|documents?|documentation|context|texts?|articles?|information|excerpts?|materials?|results)"
-_TELL: Final = (
-    r"(?:mention|provid|contain|specif|includ|say|state|address|cover|discuss|give|offer|indicat|explain|describ"
-    r"|have|answer|list|detail)"
-)
-_I_CANNOT: Final = (
-    r"(?:i|we)(?: am|'m| was| are|'re)? (?:\w+ly )?(?:do not|don't|did not|didn't|cannot|can't|can not|could not|couldn't"
-    r"|(?:unable|not able|wasn't able) to|not) (?:\w+ly )?"
-    r"(?:know|find|answer|sure|certain|determine|say|tell|confirm|verify|locate|see|help|assist"
-    r"|(?:have|provide|give) (?:[\w,]+ ){0,4}(?:information|answer|response|details|context|access|data|instructions|advice))"
-)
+_SOURCES: Final = r"""(?: passages? | sources? | documents? | documentation | context | texts? | articles? | information
+    | excerpts? | materials? | results )"""
+_TELL: Final = r"""(?: mention | provid | contain | specif | includ | say | state | address | cover | discuss | give
+    | offer | indicat | explain | describ | have | answer | list | detail )"""
 _REFUSAL: Final = re.compile(
-    "|".join(
-        [
-            rf"\b{_I_CANNOT}",
-            rf"\b{_SOURCES}(?: \w+){{0,3}}? (?:do(?:es)? not|do(?:es)?n't|did not|didn't|fails? to) (?:\w+ly )?{_TELL}",
-            rf"\b(?:none|neither) of the (?:\w+ ){{0,2}}{_SOURCES}",
-            r"\b(?:unable|not possible|impossible) to (?:answer|determine|provide (?:an?|the) (?:\w+ )?answer)",
-            r"\b(?:no|not enough|insufficient) (?:\w+ )?(?:information|mention|details?)(?: is| was)? "
-            r"(?:about|on|regarding|of|in|to|provided|given|available|found)\b",
-            r"\bnot (?:\w+ly )?(?:mentioned|specified|stated|provided|given|found|covered|addressed|available) "
-            r"(?:in|by|within) (?:any of )?(?:the|these) (?:\w+ ){0,2}(?:passages?|sources|documents|context|excerpts?)",
-        ]
-    )
+    rf"""
+    \b (?: i | we ) (?: \ am | 'm | \ was | \ are | 're )? \ (?: \w+ly\ )?
+        (?: do\ not | don't | did\ not | didn't | cannot | can't | can\ not | could\ not | couldn't
+            | (?: unable | not\ able | wasn't\ able ) \ to | not ) \ (?: \w+ly\ )?
+        (?: know | find | answer | sure | certain | determine | say | tell | confirm | verify | locate | see | help
+            | assist | (?: have | provide | give ) \ (?: [\w,]+\ ){{0,4}}
+            (?: information | answer | response | details | context | access | data | instructions | advice ) )
+    | \b {_SOURCES} (?: \ \w+ ){{0,3}}? \ (?: do(?:es)?\ not | do(?:es)?n't | did\ not | didn't | fails?\ to )
+        \ (?: \w+ly\ )? {_TELL}
+    | \b (?: none | neither ) \ of\ the\ (?: \w+\ ){{0,2}} {_SOURCES} (?: \ \w+ ){{0,2}}? \ {_TELL}
+    | \b (?: unable | not\ possible | impossible ) \ to
+        \ (?: answer | determine | provide\ (?:an?|the)\ (?: \w+\ )? answer )
+    | \b (?: no | not\ enough | insufficient ) \ (?: \w+\ )? (?: information | mention | details? ) (?: \ is | \ was )?
+        \ (?: about | on | regarding | of | in | to | provided | given | available | found ) \b
+    | \b not\ (?: \w+ly\ )? (?: mentioned | specified | stated | provided | given | found | covered | addressed
+        | available ) \ (?: in | by | within ) \ (?: any\ of\ )? (?: the | these ) \ (?: \w+\ ){{0,2}}
+        (?: passages? | sources | documents | context | excerpts? )
+    """,
+    re.VERBOSE,
 )
 _REFUSAL_HINT: Final = ("no", "n't", "unable", "neither", "fail", "insufficient", "impossible")
 _COURTESY: Final = re.compile(
-    r"[\W_]{0,4}(?:(?:sure|certainly|of course|okay|ok|yes|hello|hi|hey)(?: there| thing)?[,!.]? )?"
-    r"(?:(?:that's |that is |what )?(?:an? )?(?:great|good|excellent|interesting) question"
-    r"|(?:i )?hope (?:this|that|it|these|you)|(?:please )?let (?:me|us) know|(?:please )?feel free|(?:please )?(?:don't|do not) hesitate"
-    r"|if you (?:have|need|would like|want) (?:any )?(?:more|other|further|additional|anything)"
-    r"(?: \w+){1,5}, (?:please )?(?:let|feel|just|don't|do not|i)\b"
-    r"|(?:i(?:'m| am|'d be| would be) )?(?:happy|glad) to (?:help|assist)|i can (?:\w+ly )?help|thanks?(?: you)? for"
-    r"|you(?:'re| are) welcome|good (?:morning|afternoon|evening|luck)|have a (?:great|nice|good)|(?:best|kind) regards"
-    r"|(?:of course|no problem|absolutely|i(?:'m| am) sorry|i apologi[sz]e)(?= for|\W*\Z)|let me (?:check|look|explain|summari[sz]e)"
-    r"|here(?:'s| is| are) (?:what|how|an? (?:\w+ )?(?:summary|overview|answer|list)|the (?:\w+ )?(?:summary|answer|steps|details)))"
+    r"""
+    [\W_]{0,4} (?: (?: sure | certainly | of\ course | okay | ok | yes | hello | hi | hey )
+        (?: \ there | \ thing )? [,!.]? \ )?
+    (?: (?: that's\ | that\ is\ | what\ )? (?: an?\ )? (?: great | good | excellent | interesting ) \ question
+    | (?: i\ )? hope\ (?: this | that | it | these | you )
+    | (?: please\ )? (?: let\ (?:me|us)\ know | feel\ free | (?: don't | do\ not ) \ hesitate )
+    | if\ you\ (?: have | need | would\ like | want ) \ (?: any\ )?
+        (?: more | other | further | additional | anything | questions ) (?: \ \w+ ){0,5}
+        ,\ (?: please\ )? (?: let | feel | just | don't | do\ not | i ) \b
+    | (?: i (?: 'm | \ am | 'd\ be | \ would\ be ) \ )? (?: happy | glad ) \ to\ (?: help | assist )
+    | i\ can\ (?: \w+ly\ )? help | thanks? (?: \ you )? \ for | you (?: 're | \ are ) \ welcome
+    | good\ (?: morning | afternoon | evening | luck ) | have\ a\ (?: great | nice | good ) | (?:best|kind)\ regards
+    | (?: of\ course | no\ problem | absolutely | i (?: 'm | \ am ) \ sorry | i\ apologi[sz]e ) (?= \ for | \W*\Z )
+    | let\ me\ (?: check | look | explain | summari[sz]e )
+    | here (?: 's | \ is | \ are ) \ (?: what | how | an?\ (?: \w+\ )? (?: summary | overview | answer | list )
+        | the\ (?: \w+\ )? (?: summary | answer | steps | details ) )
+    )
+    """,
+    re.VERBOSE,
 )
 _PRESENTS: Final = re.compile(
     r"\b(?:here|below|follow(?:s|ing)?|steps|ways|based on|according to|summary|such as|includ(?:e|es|ing))\b"
 )
 _CARRIES_ON: Final = re.compile(
-    r"(?:[,;] (?:but|however|although|though|yet)\b,?|[;:] |, (?:and|so) (?=the |your )| [—–-] |—)"
+    r"[,;] (?:but|however|although|though|yet)\b,?|[;:] |, (?:and |so )?(?=the |your |our )| [—–-] |—"
 )
+_COMMA: Final = re.compile(", ")
 _QUESTION_MARKS: Final = "?？؟"
 _DRESSING: Final = " \t\r\n*_)\x01"
 _MAX_LABEL_WORDS: Final = 4
@@ -65,7 +76,7 @@ def claim_range(text: str, start: int, end: int, content_words: int, has_figure:
     if found is None:
         return start, end
     # "I could not find the fee, but the term is two years" claims what follows the "but".
-    rest = _CARRIES_ON.search(lowered, found.end())
+    rest = _COMMA.match(lowered, found.end()) or _CARRIES_ON.search(lowered, found.end())
     if (
         rest is not None
         and _COURTESY.match(lowered, rest.end()) is None

@@ -24,7 +24,7 @@ class Options:
         self.marker_threshold = float(config.weak_support_threshold)
         self.citations: i64 = config.top_k
         self.per_source: i64 = config.max_citations_per_source
-        self.candidates: i64 = config.max_candidates
+        self.candidates: i64 = max(config.max_candidates, config.top_k)
         self.window_size: i64 = config.window_size
         self.window_stride: i64 = config.window_stride
         self.min_coverage = float(config.min_answer_coverage)

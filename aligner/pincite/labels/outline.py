@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from heapq import merge
 from typing import NamedTuple
 
-from pincite.labels.rules import Profile, Rule
+from pincite.labels.rules import Ignored, Profile, Rule
 from pincite.locations import one_line
 
 # Scanned texts lose the odd verse number; a longer jump is a page number or a footnote.
@@ -44,8 +44,8 @@ class Outline:
         self._plain = array("q")
         self._scan(profile.ignore)
 
-    def _scan(self, ignore: re.Pattern[str] | None) -> None:
-        ignored = (match.span() for match in ignore.finditer(self._text)) if ignore else iter(())
+    def _scan(self, ignore: Ignored | None) -> None:
+        ignored = ignore.ranges(self._text) if ignore else iter(())
         low = high = reached = 0
         plain = -1
         for start, number, match in merge(*map(self._matches, range(len(self._rules)))):

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from pincite.labels.rules import Profile, Rule, RuleSet, Template
+from pincite.labels.rules import Ignored, Profile, Rule, RuleSet, Template
 from pincite_schemas import InvalidEventError
 
 DEFAULT_PROFILE = "default"
@@ -18,6 +18,7 @@ _BUILT_IN = (DEFAULT_PROFILE, "vedic")
 class _RuleTable(Struct, forbid_unknown_fields=True):
     pattern: Annotated[str, Meta(min_length=1)]
     requires: tuple[str, ...] = ()
+    starts_at_required: bool = False
     opens_sentence: bool = False
     not_after: str | None = None
     reference: str = ""
@@ -31,6 +32,7 @@ class _ProfileFile(Struct, forbid_unknown_fields=True):
     extends: tuple[str, ...] = ()
     verses: str | None = None
     ignore: str | None = None
+    ignore_requires: tuple[str, ...] = ()
     numbers: tuple[str, ...] = ()
     parts: dict[str, str] = {}
     headers: tuple[_RuleTable, ...] = ()
@@ -91,7 +93,7 @@ def _compile(file: _ProfileFile, bases: list[Profile]) -> Profile:
     headers = [_rule(table, file, f"headers[{number}]") for number, table in enumerate(file.headers)]
     markers = [_rule(table, file, f"markers[{number}]") for number, table in enumerate(file.markers)]
     verses = _pattern(file.verses, file, "verses") if file.verses else None
-    ignore = _pattern(file.ignore, file, "ignore") if file.ignore else None
+    ignore = Ignored(_pattern(file.ignore, file, "ignore"), file.ignore_requires) if file.ignore else None
     if verses and "number" not in verses.groupindex:
         raise ValueError("verses: the pattern needs a group named number")
     for base in bases:
@@ -106,13 +108,15 @@ def _rule(table: _RuleTable, file: _ProfileFile, key: str) -> Rule:
     not_after = _pattern(table.not_after, file, f"{key}.not_after") if table.not_after else None
     if not table.reference and not table.title:
         raise ValueError(f"{key}: needs a reference or a title")
+    if table.starts_at_required and not table.requires:
+        raise ValueError(f"{key}: starts_at_required needs requires")
     try:
         templates = [
             Template(text, pattern, file.numbers) for text in (table.reference, table.title, table.verse)
         ]
     except ValueError as error:
         raise ValueError(f"{key}: {error}") from None
-    return Rule(pattern, table.requires, table.opens_sentence, not_after, *templates)
+    return Rule(pattern, table.requires, table.starts_at_required, table.opens_sentence, not_after, *templates)
 
 
 def _pattern(text: str, file: _ProfileFile, key: str) -> re.Pattern[str]:

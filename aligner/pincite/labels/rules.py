@@ -45,6 +45,7 @@ class Rule(NamedTuple):
 
     pattern: re.Pattern[str]
     requires: tuple[str, ...]
+    starts_at_required: bool
     opens_sentence: bool
     not_after: re.Pattern[str] | None
     reference: Template
@@ -53,7 +54,7 @@ class Rule(NamedTuple):
 
     def matches(self, text: str) -> Iterator[tuple[int, re.Match[str]]]:
         """Each match, and where it starts once the emphasis around it is counted."""
-        for match in self.pattern.finditer(text):
+        for match in self._at_required(text) if self.starts_at_required else self.pattern.finditer(text):
             start = match.start()
             if not self.opens_sentence and self.not_after is None:
                 yield start, match
@@ -64,6 +65,21 @@ class Rule(NamedTuple):
                 continue
             if self.not_after is None or not self.not_after.search(before):
                 yield start - len(lead) + len(lead.rstrip("*_")), match
+
+    def _at_required(self, text: str) -> Iterator[re.Match[str]]:
+        places = sorted(at for word in self.requires for at in _occurrences(word, text))
+        return filter(None, (self.pattern.match(text, at) for at in places))
+
+
+class Ignored(NamedTuple):
+    """The stretches that hold no header."""
+
+    pattern: re.Pattern[str]
+    requires: tuple[str, ...]
+
+    def ranges(self, text: str) -> Iterator[tuple[int, int]]:
+        if not self.requires or any(word[:1] in text and word in text for word in self.requires):
+            yield from (match.span() for match in self.pattern.finditer(text))
 
 
 class RuleSet:
@@ -88,7 +104,14 @@ class Profile(NamedTuple):
     headers: RuleSet
     markers: RuleSet
     verses: re.Pattern[str] | None
-    ignore: re.Pattern[str] | None
+    ignore: Ignored | None
+
+
+def _occurrences(word: str, text: str) -> Iterator[int]:
+    at = text.find(word)
+    while at >= 0:
+        yield at
+        at = text.find(word, at + 1)
 
 
 def _at_an_opening(lead: str, before: str) -> bool:
