@@ -20,13 +20,15 @@ from pincite_schemas import convert_answer
 
 # Each set's say in the fit. ragtruth is the largest and the closest to real traffic; quotesum has no statuses.
 SHARES = {
-    "ragtruth": 0.5,
-    "wice": 0.17,
+    "ragtruth": 0.42,
+    "wice": 0.15,
     "summedits": 0.11,
-    "contractnli": 0.11,
-    "expertqa": 0.11,
+    "contractnli": 0.1,
+    "expertqa": 0.22,
     "quotesum": 0,
 }
+# A false alarm counts a little more than a miss, which keeps them under 20% on ragtruth.
+FALSE_ALARM_COST = 1.1
 BLANK = Calibration(bias=0, weights={}, thresholds=Thresholds(strict=0.65, balanced=0.5, permissive=0.35))
 
 
@@ -47,6 +49,7 @@ def fit_models(sets: dict[str, list[LabelledAnswer]]) -> tuple[Calibration, list
     weights = np.concatenate(
         [balancing_weights(found, SHARES[name] * len(examples)) for name, found in by_set.items()]
     )
+    weights[[example.supported for example in examples]] *= FALSE_ALARM_COST
     return fit(examples, weights, BLANK), [
         fit_without(fold, examples, weights, BLANK) for fold in range(FOLDS)
     ]

@@ -30,7 +30,9 @@ class CitationConfig(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     # Finding
     top_k: Annotated[int, _count(50, "The most citations for a span.")] = 3
     max_citations_per_source: Annotated[int, _count(50, "The most citations of one document for a span.")] = 2
-    max_candidates: Annotated[int, _count(200, "How many passages are aligned for a span; at least top_k.")] = 4
+    max_candidates: Annotated[
+        int, _count(200, "How many passages are aligned for a span; at least top_k.")
+    ] = 4
     window_size: Annotated[int, _count(10, "The most source sentences in one passage.")] = 3
     window_stride: Annotated[int, _count(10, "Sentences from one window's start to the next one's.")] = 1
     min_answer_coverage: Annotated[float, _share("The share of a span's words that evidence must hold.")] = (

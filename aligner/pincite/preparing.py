@@ -4,12 +4,8 @@ from collections import OrderedDict
 from collections.abc import Iterable
 from threading import Lock
 
-from librt.vecs import vec
-from mypy_extensions import i64
-
 from pincite.core.corpus import Corpus
 from pincite.core.prepared import PreparedText
-from pincite.core.sentences import find_sentences
 from pincite.core.tokenizer import Scanner
 from pincite.protocols import SourceSegmenter
 from pincite.stretches import Stretch
@@ -40,14 +36,14 @@ class Preparer:
     def _title(self, sources: list[Source], stretch: Stretch) -> PreparedText | None:
         for member in stretch.members:
             if title := sources[member.position].title:
-                return PreparedText(title, vec[i64]([0, len(title)]), self.scanner)
+                return PreparedText(title, [0, len(title)], self.scanner)
         return None
 
     def _prepare(self, text: str) -> PreparedText:
         if self._segmenter is None:
-            return PreparedText(text, find_sentences(text, 0, len(text), True), self.scanner)
+            return PreparedText(text, None, self.scanner)
         edges = checked_edges(self._segmenter.segment(text), len(text), "source_segmenter")
-        return PreparedText(text, vec[i64](edges), self.scanner)
+        return PreparedText(text, edges, self.scanner)
 
     def _cached(self, text: str) -> PreparedText:
         with self._lock:

@@ -11,7 +11,20 @@ from pincite.core.features import FEATURES
 from tests.support.processes import run_pincite
 from tests.support.requirements import ROOT, shared_file
 
-WORDS = "kiln loom anvil chisel ladle trowel mallet spindle bellows crucible lathe auger".split()
+WORDS = [
+    "kiln",
+    "loom",
+    "anvil",
+    "chisel",
+    "ladle",
+    "trowel",
+    "mallet",
+    "spindle",
+    "bellows",
+    "crucible",
+    "lathe",
+    "auger",
+]
 VERSION_1 = ROOT / "tests/compatibility/v1/calibration.json"
 
 
@@ -43,7 +56,9 @@ def test_calibrating_learns_a_users_stricter_standard(labels, tmp_path):
     before = evaluate(labels)
     assert (before["answers"], before["misses"], before["false_alarms"]) == (80, 100, 0)
     assert len(before["worst_misses"]) == 5
-    result = run_pincite("calibrate", str(labels), "-o", str(tmp_path / "ours.json"), "--false-alarm-rate", "0.05")
+    result = run_pincite(
+        "calibrate", str(labels), "-o", str(tmp_path / "ours.json"), "--false-alarm-rate", "0.05"
+    )
     assert result.returncode == 0, result.stderr
     after = evaluate(labels, "--calibration", tmp_path / "ours.json")
     assert after["misses"] == 0
@@ -51,7 +66,11 @@ def test_calibrating_learns_a_users_stricter_standard(labels, tmp_path):
 
 
 def test_eval_shows_the_worst_errors_and_names_bad_records(labels):
-    bad = {"answer": "Hi.", "sources": [], "labels": [{"char_start": 0, "char_end": 99, "status": "supported"}]}
+    bad = {
+        "answer": "Hi.",
+        "sources": [],
+        "labels": [{"char_start": 0, "char_end": 99, "status": "supported"}],
+    }
     labels.write_text(labels.read_text() + json.dumps(bad) + "\n")
     result = run_pincite("eval", str(labels), "--worst", "1")
     assert result.returncode == 1
@@ -72,9 +91,15 @@ def test_the_built_in_model_weighs_every_feature():
 
 
 def test_a_version_1_file_still_gives_its_verdicts():
-    claim, source = "The old workshop stocks clay, glaze and wire.", ["The workshop stocks clay, glaze and wire."]
+    claim, source = (
+        "The old workshop stocks clay, glaze and wire.",
+        ["The workshop stocks clay, glaze and wire."],
+    )
     assert align_citations(claim, source)[0].status == "supported"
-    assert align_citations(claim, source, config=CitationConfig(calibration=str(VERSION_1)))[0].status == "partial"
+    assert (
+        align_citations(claim, source, config=CitationConfig(calibration=str(VERSION_1)))[0].status
+        == "partial"
+    )
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,9 @@ CASES = [json.loads(line) for line in Path(__file__).with_name("hard_cases.jsonl
 
 def claims_holding(cited, answer, words):
     middle = answer.index(words) + len(words) // 2
-    spans = [span for span in cited.spans if span.answer_span.char_start <= middle < span.answer_span.char_end]
+    spans = [
+        span for span in cited.spans if span.answer_span.char_start <= middle < span.answer_span.char_end
+    ]
     return [span for span in spans if span.status != "not_a_claim"]
 
 

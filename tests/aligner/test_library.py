@@ -41,7 +41,12 @@ def test_importing_loads_no_kafka_and_no_model_library():
         {"preset": "lenient"},
         {"stem": "yes"},
         {"window_stride": 4},
-        {"alignment_weight": 0, "answer_coverage_weight": 0, "evidence_coverage_weight": 0, "idf_overlap_weight": 0},
+        {
+            "alignment_weight": 0,
+            "answer_coverage_weight": 0,
+            "evidence_coverage_weight": 0,
+            "idf_overlap_weight": 0,
+        },
     ],
 )
 def test_a_bad_setting_is_refused_by_name(settings):
@@ -70,8 +75,14 @@ def test_bad_arguments_are_refused_by_name():
 
 
 def test_strings_documents_and_chunks_mix():
-    found = citations(KILN, [f"Hm. {KILN}", SourceDocument("manual", KILN), SourceChunk("log", KILN, 500, 525)])
-    assert [(each.source_id, each.source_index, each.char_start) for each in found] == [("source-1", 0, 4), ("manual", 1, 0), ("log", 2, 500)]
+    found = citations(
+        KILN, [f"Hm. {KILN}", SourceDocument("manual", KILN), SourceChunk("log", KILN, 500, 525)]
+    )
+    assert [(each.source_id, each.source_index, each.char_start) for each in found] == [
+        ("source-1", 0, 4),
+        ("manual", 1, 0),
+        ("log", 2, 500),
+    ]
     assert len({each.citation_id for each in found}) == 3
 
 
@@ -82,7 +93,9 @@ def test_an_event_built_in_python_may_hold_documents_and_chunks():
 
 def test_nothing_in_gives_nothing_or_no_support():
     assert align_citations(" \n", [KILN]) == []
-    assert [(span.status, span.score) for sources in ([], [""]) for span in align_citations(KILN, sources)] == [("unsupported", 0)] * 2
+    assert [
+        (span.status, span.score) for sources in ([], [""]) for span in align_citations(KILN, sources)
+    ] == [("unsupported", 0)] * 2
     assert cite({"answer_id": "a", "answer": "Hello!", "sources": []}).summary.groundedness is None
 
 
@@ -105,16 +118,28 @@ def test_repeats_inside_a_document_are_cited_once():
 
 
 def test_windows_have_a_size_and_a_stride():
-    claim, both = "The kiln cools overnight and the loom needs oil.", "The kiln cools overnight. The loom needs oil."
+    claim, both = (
+        "The kiln cools overnight and the loom needs oil.",
+        "The kiln cools overnight. The loom needs oil.",
+    )
     assert citations(claim, [f"Owls hoot. {both}"])[0].evidence == both
     for settings in ({"window_size": 1}, {"window_size": 2, "window_stride": 2}):
-        assert " ".join(sorted(each.evidence for each in citations(claim, [f"Owls hoot. {both}"], **settings))) == both
+        assert (
+            " ".join(sorted(each.evidence for each in citations(claim, [f"Owls hoot. {both}"], **settings)))
+            == both
+        )
         assert len(citations(claim, [f"Owls hoot. {both}"], **settings)) == 2
 
 
 def test_highlights_are_several_or_one():
-    claim, source = "The kiln cools slowly overnight.", "As a rule the kiln, a brick giant from Leeds, cools slowly overnight."
-    assert [each.evidence for each in citations(claim, [source])[0].evidence_spans] == ["the kiln", "cools slowly overnight"]
+    claim, source = (
+        "The kiln cools slowly overnight.",
+        "As a rule the kiln, a brick giant from Leeds, cools slowly overnight.",
+    )
+    assert [each.evidence for each in citations(claim, [source])[0].evidence_spans] == [
+        "the kiln",
+        "cools slowly overnight",
+    ]
     (whole,) = citations(claim, [source], multi_span_evidence=False)[0].evidence_spans
     assert whole.evidence == "the kiln, a brick giant from Leeds, cools slowly overnight"
 
@@ -127,7 +152,12 @@ def test_minimums_keep_thin_matches_out():
 
 
 def test_the_score_is_the_weighted_mean_of_its_parts():
-    weights = {"alignment_weight": 0, "answer_coverage_weight": 0, "evidence_coverage_weight": 1, "idf_overlap_weight": 0}
+    weights = {
+        "alignment_weight": 0,
+        "answer_coverage_weight": 0,
+        "evidence_coverage_weight": 1,
+        "idf_overlap_weight": 0,
+    }
     (found,) = citations(KILN, ["The brick kiln cools overnight."], **weights)
     assert found.score == found.components.evidence_coverage == 0.75
 
@@ -144,20 +174,32 @@ class AnswerLines:
 
 class Glossary:
     def tokenize(self, text):
-        return [Token({"oven": "kiln"}.get(word[0].lower(), word[0].lower()), *word.span()) for word in re.finditer(r"\w+", text)]
+        return [
+            Token({"oven": "kiln"}.get(word[0].lower(), word[0].lower()), *word.span())
+            for word in re.finditer(r"\w+", text)
+        ]
 
 
 def test_segmenters_and_the_tokenizer_can_be_replaced():
     parts = {"answer_segmenter": AnswerLines(), "source_segmenter": Lines(), "tokenizer": Glossary()}
-    spans = align_citations("the oven cools [1]/it holds 9 pots", ["owls hoot/the kiln cools/it holds 8 pots"], **parts)
-    assert [(span.status, span.citations[0].evidence) for span in spans] == [("supported", "the kiln cools"), ("unsupported", "it holds 8 pots")]
+    spans = align_citations(
+        "the oven cools [1]/it holds 9 pots", ["owls hoot/the kiln cools/it holds 8 pots"], **parts
+    )
+    assert [(span.status, span.citations[0].evidence) for span in spans] == [
+        ("supported", "the kiln cools"),
+        ("unsupported", "it holds 8 pots"),
+    ]
     assert spans[0].markers[0].verdict == "ok"
     assert spans[1].reasons[0].code == "number_mismatch"
 
 
 @pytest.mark.parametrize(
     ("name", "method", "result"),
-    [("source_segmenter", "segment", (5, 999)), ("answer_segmenter", "segment", AnswerSpan("", 3, 2)), ("tokenizer", "tokenize", Token("x", -1, 2))],
+    [
+        ("source_segmenter", "segment", (5, 999)),
+        ("answer_segmenter", "segment", AnswerSpan("", 3, 2)),
+        ("tokenizer", "tokenize", Token("x", -1, 2)),
+    ],
 )
 def test_a_part_that_gives_bad_offsets_is_named(name, method, result):
     broken = type("Broken", (), {method: lambda self, text: [result]})()
@@ -175,4 +217,7 @@ def test_a_sentence_of_hundreds_of_words_is_checked_to_its_end():
 def test_a_search_that_is_cut_short_says_so():
     spans = align_citations("Owls hoot. " * 6001, ["Owls hoot."])
     assert (spans[0].status, spans[0].reasons) == ("supported", [])
-    assert (spans[-1].status, [reason.code for reason in spans[-1].reasons]) == ("unsupported", ["search_limited"])
+    assert (spans[-1].status, [reason.code for reason in spans[-1].reasons]) == (
+        "unsupported",
+        ["search_limited"],
+    )

@@ -22,7 +22,10 @@ def verdicts(answer, sources=SOURCES, **options):
         *[(form, [1, 3]) for form in ("[1, 3]", "[1; 3]", "[1,3]", "[1][3]", "[1] [3]", "[Sources 1 and 3]", "(Passages 1, 3)", "¹˒³")],
     ],
 )  # fmt: skip
-@pytest.mark.parametrize("shape", ["{claim} {marker}. Owls audit moss.", "{claim}.{marker} Owls audit moss.", "**{claim}{marker}**"])
+@pytest.mark.parametrize(
+    "shape",
+    ["{claim} {marker}. Owls audit moss.", "{claim}.{marker} Owls audit moss.", "**{claim}{marker}**"],
+)
 def test_every_form_is_read_and_checked(written, indexes, shape):
     answer = shape.format(claim=KILN, marker=written)
     span = align_citations(answer, SOURCES)[0]
@@ -55,7 +58,9 @@ def test_other_brackets_are_no_markers(answer):
     assert markers(answer) == []
 
 
-@pytest.mark.parametrize("debris", ["\ue200cite\ue202turn0search3\ue201", '<cite index="4-2"></cite>', "【4:0†source】"])
+@pytest.mark.parametrize(
+    "debris", ["\ue200cite\ue202turn0search3\ue201", '<cite index="4-2"></cite>', "【4:0†source】"]
+)
 def test_vendor_debris_is_no_claim_text(debris):
     (span,) = align_citations(f"{KILN}{debris}.", SOURCES)
     assert (span.status, span.markers) == ("supported", [])
@@ -71,7 +76,11 @@ def test_a_huge_range_is_checked_by_its_ends():
 
 def test_a_marker_names_a_source_by_its_index():
     sources = [Source(id="a", text=f"{KILN}.", index=7), Source(id="b", text=f"{LOOM}.", index=0)]
-    assert verdicts(f"{KILN} [7]. {LOOM} [ID:0]. {KILN} [1].", sources) == [(7, "ok"), (0, "ok"), (1, "missing_source")]
+    assert verdicts(f"{KILN} [7]. {LOOM} [ID:0]. {KILN} [1].", sources) == [
+        (7, "ok"),
+        (0, "ok"),
+        (1, "missing_source"),
+    ]
 
 
 def test_markers_that_back_a_sentence_together_are_each_ok():
@@ -87,12 +96,19 @@ def test_a_marker_inside_a_sentence_vouches_for_its_own_part():
 
 def test_a_passage_named_in_prose_is_checked_and_is_no_figure():
     spans = align_citations(f"{KILN}. According to passage 2, {LOOM.lower()}.", SOURCES)
-    assert [(span.status, [marker.verdict for marker in span.markers]) for span in spans] == [("supported", []), ("supported", ["ok"])]
+    assert [(span.status, [marker.verdict for marker in span.markers]) for span in spans] == [
+        ("supported", []),
+        ("supported", ["ok"]),
+    ]
 
 
 def test_a_failed_marker_gets_the_source_that_does_back_the_claim():
     found = markers(f"{LOOM} [1]. {LOOM} [9]. Owls audit moss [1].")
-    assert [(marker.verdict, marker.suggested_index) for marker in found] == [("weak_support", 2), ("missing_source", 2), ("weak_support", None)]
+    assert [(marker.verdict, marker.suggested_index) for marker in found] == [
+        ("weak_support", 2),
+        ("missing_source", 2),
+        ("weak_support", None),
+    ]
 
 
 def test_the_weak_support_threshold_is_a_setting():

@@ -1,3 +1,4 @@
+import gc
 import os
 import random
 import subprocess
@@ -10,7 +11,16 @@ from librt.vecs import vec
 from mypy_extensions import i32, i64
 
 from benchmarks.workloads import Writer
-from pincite import CitationConfig, Citer, PreparedCorpus, SourceChunk, align_citations, cite, is_compiled, reference
+from pincite import (
+    CitationConfig,
+    Citer,
+    PreparedCorpus,
+    SourceChunk,
+    align_citations,
+    cite,
+    is_compiled,
+    reference,
+)
 from pincite.core import alignment
 from pincite_schemas import encode
 from tests.support.requirements import ROOT
@@ -18,11 +28,13 @@ from tests.support.requirements import ROOT
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 
 PIECES = [
-    *"fee lease tenant pays not Orlo days the may before 30 1,5 $4M 9:30 twenty".split(),
+    *["fee", "lease", "tenant", "pays", "not", "Orlo", "days", "the", "may", "before", "30", "1,5", "$4M", "9:30", "twenty"],
     *["oﬃce", "İstanbul", "Straße", "e\u0301te\u0301", "👩\u200d💻", "𝒜", "租客支付", "किराया", "ค่าน้ำ", "١٥", "so\xadft", "ter-\nm"],
     *[". ", ".\n\n", ", ", "[1]", "[2-3]", "**", "- ", "\r\n", "\x00", "’s", "n't", "(", ")", ":\n"],
 ]  # fmt: skip
-texts = st.lists(st.sampled_from(PIECES) | st.text(st.characters(codec="utf-8"), max_size=3), max_size=30).map(" ".join)
+texts = st.lists(
+    st.sampled_from(PIECES) | st.text(st.characters(codec="utf-8"), max_size=3), max_size=30
+).map(" ".join)
 ENCODINGS = {"codepoint": ("utf-32-le", 4), "utf16": ("utf-16-le", 2), "utf8": ("utf-8", 1)}
 
 
@@ -51,7 +63,9 @@ def test_every_offset_slices_back_to_its_text(before, shared, after, unit, data)
     ]
     cited = cite({"answer_id": "a", "answer": answer, "sources": chunks, "offset_unit": unit})
     for span in cited.spans:
-        assert cut(answer, span.answer_span.char_start, span.answer_span.char_end, unit) == span.answer_span.text
+        assert (
+            cut(answer, span.answer_span.char_start, span.answer_span.char_end, unit) == span.answer_span.text
+        )
         assert 0 <= span.score <= 1
         assert span.citations or span.status in ("unsupported", "not_a_claim")
         for citation in span.citations:
@@ -61,9 +75,16 @@ def test_every_offset_slices_back_to_its_text(before, shared, after, unit, data)
 
 
 @seeded
-@given(st.lists(st.tuples(st.integers(0, 3), st.sampled_from([1, 3])), max_size=12), st.lists(st.integers(-1, 3), max_size=25))
+@given(
+    st.lists(st.tuples(st.integers(0, 3), st.sampled_from([1, 3])), max_size=12),
+    st.lists(st.integers(-1, 3), max_size=25),
+)
 def test_compiled_alignment_equals_the_plain_one(query, target):
-    arguments = vec[i32]([token for token, _ in query]), vec[i32]([reward for _, reward in query]), vec[i32](target)
+    arguments = (
+        vec[i32]([token for token, _ in query]),
+        vec[i32]([reward for _, reward in query]),
+        vec[i32](target),
+    )
     assert alignment.align(*arguments) == reference.align(*arguments)
 
 
@@ -77,7 +98,10 @@ def test_compiled_top_k_equals_the_plain_one(candidates, k):
 @seeded
 @given(texts, st.lists(texts, max_size=3), st.sampled_from(["source_rank", "position"]))
 def test_both_backends_give_the_same_results(answer, others, tie_break):
-    sources, config = [*others, answer, *others, answer], CitationConfig(tie_break=tie_break, max_candidates=2)
+    sources, config = (
+        [*others, answer, *others, answer],
+        CitationConfig(tie_break=tie_break, max_candidates=2),
+    )
     compiled = align_citations(answer, sources, config=config, backend="compiled")
     assert compiled == align_citations(answer, sources, config=config, backend="python")
 
@@ -91,7 +115,10 @@ def test_the_python_backend_really_runs_the_plain_loops(monkeypatch):
 def test_results_do_not_depend_on_the_hash_seed():
     cases = ROOT / "tests/aligner/hard_cases.jsonl"
     command = [sys.executable, "-m", "pincite_streams", "align", str(cases)]
-    outputs = {subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": seed}) for seed in ("1", "2", "77")}
+    outputs = {
+        subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": seed})
+        for seed in ("1", "2", "77")
+    }
     assert len(outputs) == 1
 
 
@@ -107,6 +134,22 @@ def test_a_cache_or_a_prepared_corpus_changes_no_result():
     corpus = PreparedCorpus(sources)
     for event in events[:3]:
         assert align_citations(event["answer"], corpus) == align_citations(event["answer"], sources)
+
+
+@pytest.mark.parametrize("backend", ["compiled", "python"])
+def test_a_call_leaves_no_memory_behind(backend):
+    def align_new_words(numbers):
+        for number in numbers:
+            word = str(number).translate(str.maketrans("0123456789", "abcdefghij"))
+            source = SourceChunk(
+                "d", f"The {word} kiln cools in {number} hours.", 0, metadata={"title": word}
+            )
+            align_citations(f"The {word} kiln cools in 9 hours [1].", [source], backend=backend)
+        gc.collect()
+        return sys.getallocatedblocks()
+
+    settled = align_new_words(range(300))
+    assert align_new_words(range(300, 800)) - settled < 100
 
 
 BOILERPLATE = [
@@ -129,7 +172,9 @@ def test_planted_evidence_is_found_among_boilerplate(count):
     holders = chance.sample(range(count), len(PLANTED))
     for holder, sentence in zip(holders, PLANTED, strict=True):
         documents[holder].insert(chance.randrange(12), sentence)
-    sources = [SourceChunk(f"d{number}", " ".join(sentences), 1000) for number, sentences in enumerate(documents)]
+    sources = [
+        SourceChunk(f"d{number}", " ".join(sentences), 1000) for number, sentences in enumerate(documents)
+    ]
     spans = align_citations("\n\n".join(PLANTED).replace(" billion", "B"), sources)
     for span, holder, sentence in zip(spans, holders, PLANTED, strict=True):
         best = span.citations[0]

@@ -44,7 +44,9 @@ def test_sentence_edges_in_extracted_text(marked):
 
 
 def test_paragraphs_are_numbered():
-    spans = StandardAnswerSegmenter().segment("One rose. Two fell.\nThree sat.\r\n \r\n- Four ran\n- Five hid\n\n\nSix won.")
+    spans = StandardAnswerSegmenter().segment(
+        "One rose. Two fell.\nThree sat.\r\n \r\n- Four ran\n- Five hid\n\n\nSix won."
+    )
     assert [span.paragraph_index for span in spans] == [0, 0, 0, 1, 1, 2]
 
 
@@ -55,7 +57,10 @@ SOURCES = ["The kiln cools overnight. The loom needs weekly oiling. Clay is stor
 def graded(granularity):
     spans = align_citations(ANSWER, SOURCES, config=CitationConfig(granularity=granularity))
     assert {span.answer_span.kind for span in spans} == {granularity}
-    assert all(ANSWER[span.answer_span.char_start : span.answer_span.char_end] == span.answer_span.text for span in spans)
+    assert all(
+        ANSWER[span.answer_span.char_start : span.answer_span.char_end] == span.answer_span.text
+        for span in spans
+    )
     return [(span.answer_span.text[:12], span.status) for span in spans]
 
 
@@ -123,5 +128,7 @@ def test_a_claim_in_polite_or_unusual_dress_is_graded(text):
 
 
 def test_only_the_claim_of_a_partial_refusal_is_checked():
-    (span,) = align_citations("I couldn't find the exact monthly fee, but tiles crack in frost.", ["Tiles crack in frost."])
+    (span,) = align_citations(
+        "I couldn't find the exact monthly fee, but tiles crack in frost.", ["Tiles crack in frost."]
+    )
     assert span.status == "supported"

@@ -5,7 +5,7 @@ import pytest
 
 from pincite import CitationConfig, align_citations, cite
 from pincite.embeddings import EmbeddingIndex
-from pincite_schemas import InvalidEventError, Source, decode, encode, CitationEvent
+from pincite_schemas import CitationEvent, InvalidEventError, Source, decode, encode
 from tests.support.processes import free_port, kafka_flags, run_pincite
 
 PARAPHRASE = "Felines doze most of the day."
@@ -30,13 +30,18 @@ def test_an_embedder_adds_candidates_and_a_score_component():
 
 
 def test_similarity_overrides_no_conflict():
-    assert align_citations("Cats sleep ten hours out of twenty-four.", SOURCES, embedder=Topics())[0].status == "unsupported"
+    assert (
+        align_citations("Cats sleep ten hours out of twenty-four.", SOURCES, embedder=Topics())[0].status
+        == "unsupported"
+    )
 
 
 def test_an_index_embeds_each_text_once_and_is_bounded():
     topics = Topics()
     index = EmbeddingIndex(topics)
-    assert align_citations(PARAPHRASE, SOURCES, embedder=index) == align_citations(PARAPHRASE, SOURCES, embedder=index)
+    assert align_citations(PARAPHRASE, SOURCES, embedder=index) == align_citations(
+        PARAPHRASE, SOURCES, embedder=index
+    )
     assert len(topics.asked) == len(set(topics.asked)) == 4
     small = EmbeddingIndex(topics, capacity=2)
     assert small.encode(["a", "b", "Cats", "a"]).tolist() == [[0, 1], [0, 1], [1, 0], [0, 1]]
@@ -45,7 +50,10 @@ def test_an_index_embeds_each_text_once_and_is_bounded():
 
 def test_a_source_with_its_own_embedding_is_not_embedded_again():
     topics = Topics()
-    sources = [Source(id="kiln", text=SOURCES[1], embedding=[0, 3]), Source(id="cats", text="They sleep a lot.", embedding=[2, 0])]
+    sources = [
+        Source(id="kiln", text=SOURCES[1], embedding=[0, 3]),
+        Source(id="cats", text="They sleep a lot.", embedding=[2, 0]),
+    ]
     assert align_citations(PARAPHRASE, sources, embedder=topics)[0].citations[0].source_id == "cats"
     assert topics.asked == [PARAPHRASE]
 
@@ -62,7 +70,10 @@ def test_a_missing_library_names_its_extra(monkeypatch):
 
 
 def test_fuzzy_reads_through_ocr_noise():
-    claim, scan = "The contractor shall maintain the boiler annually.", "The c0ntractor shall rnaintain the b0iler annua1ly."
+    claim, scan = (
+        "The contractor shall maintain the boiler annually.",
+        "The c0ntractor shall rnaintain the b0iler annua1ly.",
+    )
     assert align_citations(claim, [scan])[0].status != "supported"
     (span,) = align_citations(claim, [scan], config=CitationConfig(fuzzy=True))
     assert (span.status, span.citations[0].evidence_spans[0].evidence) == ("supported", scan[:-1])
@@ -70,7 +81,11 @@ def test_fuzzy_reads_through_ocr_noise():
 
 @pytest.mark.parametrize(
     ("claim", "source"),
-    [("The fee is 1500 euros.", "The fee is 1508 euros."), ("The employer pays the fare.", "The employee pays the fare."), ("The fare is refundable.", "The fare is unrefundable.")],
+    [
+        ("The fee is 1500 euros.", "The fee is 1508 euros."),
+        ("The employer pays the fare.", "The employee pays the fare."),
+        ("The fare is refundable.", "The fare is unrefundable."),
+    ],
 )
 def test_fuzzy_mends_no_real_difference(claim, source):
     assert align_citations(claim, [source], config=CitationConfig(fuzzy=True))[0].status == "unsupported"
@@ -85,7 +100,9 @@ def test_the_embedding_model_finds_a_paraphrase():
 
 @pytest.mark.extras
 def test_the_cross_encoder_settles_uncertain_claims_both_ways():
-    source = ["The mayor cancelled the festival after the storm flooded the square. A chef was slicing onions in the kitchen."]
+    source = [
+        "The mayor cancelled the festival after the storm flooded the square. A chef was slicing onions in the kitchen."
+    ]
     answer = "The festival flooded the square after the mayor cancelled the storm. A chef was chopping up some vegetables."
     assert [span.status for span in align_citations(answer, source)] == ["supported", "partial"]
     spans = align_citations(answer, source, config=CitationConfig(nli=True))
@@ -95,7 +112,11 @@ def test_the_cross_encoder_settles_uncertain_claims_both_ways():
 @pytest.mark.extras
 def test_a_model_that_is_no_entailment_model_is_refused():
     with pytest.raises(ValueError, match="nli_model"):
-        align_citations(PARAPHRASE, SOURCES, config=CitationConfig(nli=True, nli_model="cross-encoder/ms-marco-MiniLM-L6-v2"))
+        align_citations(
+            PARAPHRASE,
+            SOURCES,
+            config=CitationConfig(nli=True, nli_model="cross-encoder/ms-marco-MiniLM-L6-v2"),
+        )
 
 
 @pytest.mark.extras

@@ -37,7 +37,15 @@ def test_spellings_of_one_thing_give_the_same_forms(one, other):
 
 @pytest.mark.parametrize(
     ("one", "other"),
-    [("filed", "filled"), ("note", "not"), ("2,5", "25"), ("5m", "5M"), ("1,2,3", "123"), ("काम", "कम"), ("1234567890123456789", "1234567890123456788")],
+    [
+        ("filed", "filled"),
+        ("note", "not"),
+        ("2,5", "25"),
+        ("5m", "5M"),
+        ("1,2,3", "123"),
+        ("काम", "कम"),
+        ("1234567890123456789", "1234567890123456788"),
+    ],
 )
 def test_different_things_stay_different(one, other):
     assert forms(one) != forms(other)

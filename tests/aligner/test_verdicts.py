@@ -30,7 +30,11 @@ def test_a_conflict_quotes_both_sides():
     source = SourceDocument("msa", "Defects must be reported within thirty (30) days.")
     (span,) = align_citations("Defects must be reported within sixty days.", [source])
     (reason,) = span.reasons
-    assert (reason.answer_words, reason.source_words, reason.source_id) == ("sixty days", "thirty (30) days", "msa")
+    assert (reason.answer_words, reason.source_words, reason.source_id) == (
+        "sixty days",
+        "thirty (30) days",
+        "msa",
+    )
 
 
 @pytest.mark.parametrize("preset", ["strict", "balanced", "permissive"])
@@ -45,11 +49,16 @@ def test_strict_flags_one_other_word_in_a_long_copied_sentence():
     source = "The survey team mapped the northern glacier, sampled its meltwater, photographed the crevasses and measured the snowpack near the summit hut."
     claim = source.replace("photographed", "sketched")
     (span,) = align_citations(claim, [source], config=CitationConfig(preset="strict"))
-    assert [(reason.code, reason.answer_words) for reason in span.reasons] == [("word_substituted", "sketched")]
+    assert [(reason.code, reason.answer_words) for reason in span.reasons] == [
+        ("word_substituted", "sketched")
+    ]
 
 
 def test_a_title_counts_as_context():
-    claim, text = "The Kestrel turbine needs new bearings every decade.", "It needs new bearings every decade."
+    claim, text = (
+        "The Kestrel turbine needs new bearings every decade.",
+        "It needs new bearings every decade.",
+    )
     titled = SourceDocument("manual", text, {"title": "Kestrel turbine manual"})
     assert align_citations(claim, [titled])[0].status == "supported"
     assert align_citations(claim, [text])[0].status == "partial"
@@ -59,8 +68,12 @@ def test_the_question_counts_as_context_but_backs_no_figure():
     source = ["The ferry sails at dawn."]
     assert align_citations("The Skye ferry sails at dawn.", source)[0].status == "partial"
     question = "When does the Skye ferry sail? Is it in 2031?"
-    assert align_citations("The Skye ferry sails at dawn.", source, question=question)[0].status == "supported"
-    assert align_citations("The ferry sails at dawn in 2031.", source, question=question)[0].status == "partial"
+    assert (
+        align_citations("The Skye ferry sails at dawn.", source, question=question)[0].status == "supported"
+    )
+    assert (
+        align_citations("The ferry sails at dawn in 2031.", source, question=question)[0].status == "partial"
+    )
 
 
 def test_a_contradicting_passage_is_not_cited_for_a_supported_claim():
@@ -84,6 +97,10 @@ def test_chunks_are_joined_only_where_their_text_agrees():
     claim = "The exporter pays the harbour dues."
     first = SourceChunk("terms", "The exporter pays the har", 100)
     (joined,) = align_citations(claim, [first, SourceChunk("terms", "the harbour dues.", 118)])
-    assert (joined.status, joined.citations[0].char_start, joined.citations[0].evidence) == ("supported", 100, claim)
+    assert (joined.status, joined.citations[0].char_start, joined.citations[0].evidence) == (
+        "supported",
+        100,
+        claim,
+    )
     (apart,) = align_citations(claim, [first, SourceChunk("terms", "the harbour dues.", 119)])
     assert all(len(citation.evidence) < len(claim) for citation in apart.citations)

@@ -202,7 +202,11 @@ FLAGGED = [
         "Premium members get a locker. Student members get free parking.",
     ),
     ("name_not_found", "The bridge was repainted by Ferrand.", "The bridge was repainted."),
-    ("words_not_found", "The policy covers fire, theft, flooding and hail.", "The policy covers fire, theft and hail."),
+    (
+        "words_not_found",
+        "The policy covers fire, theft, flooding and hail.",
+        "The policy covers fire, theft and hail.",
+    ),
     ("words_not_found", "The rent includes water and broadband.", "The rent includes water."),
     ("number_not_found", "The bridge was repainted in 2019.", "The bridge was repainted."),
     ("swapped_parties", "Calloway acquired Ferrand.", "Ferrand acquired Calloway."),

@@ -11,33 +11,28 @@ from mypy_extensions import i64
 
 from pincite.core import bits, traits
 from pincite.core.finder import Findings
-from pincite.core.match import Conflict
 
-# Shares are weighted by word rarity. Counts enter as log(1 + count).
+# The first two shares are weighted by word rarity. Counts enter as log(1 + count).
 FEATURES: Final = (
     "exact_in_best_passage",  # share of the claim's words that the best passage has in the same form
-    "in_supporting_passages",  # share that it, the passages that complete it, the title or the question has
-    "found_anywhere",  # share that occurs at all
-    "found_in_a_phrase",  # share that occurs beside the same neighbour
+    "found_in_a_phrase",  # share that occurs anywhere beside the same neighbour
+    "found_as_related_word",  # share that occurs only as a synonym or another form
     "evidence_used",  # share of the best passage's words that the claim uses
     "claim_words",
     "claim_names",
+    "claim_figures",
     "claim_common_words",
     "claim_framing_words",
     "source_length",  # long sources get summarised more freely
-    "rare_words_not_near",  # not within two sentences of the best passage
-    "names_not_near",
+    "rare_words_not_near",  # not within two sentences of the best passage, nor in the title or question
     "figures_not_near",  # not beside any supporting passage
-    "names_not_found",
-    "longest_gap",  # words in a row that occur nowhere in the same form
+    "longest_gap",  # words in a row that occur nowhere
     "negations_not_in_evidence",
-    "negations_in_evidence",
-    "doubtful_conflicts",
 )
 _SOURCE_TOKENS: Final = (100, 4000)  # beyond these, length says no more
 
 
-def measure(findings: Findings, conflicts: list[Conflict]) -> vec[float]:
+def measure(findings: Findings) -> vec[float]:
     """The features of a claim that has at least one passage, in the order of `FEATURES`."""
     claim, best = findings.claim, findings.ranked[0]
     distinct = claim.all & ~claim.repeats & ~claim.asked
@@ -46,23 +41,19 @@ def measure(findings: Findings, conflicts: list[Conflict]) -> vec[float]:
     return vec[float](
         [
             claim.weight_share(best.exact),
-            claim.weight_share(findings.in_support | claim.asked),
-            claim.weight_share(findings.found | claim.asked),
             claim.weight_share(findings.phrased),
+            claim.share(findings.found & ~findings.exact),
             best.evidence_coverage,
             _damped(claim.word_count()),
             _damped(bits.count(claim.names)),
+            _damped(bits.count(claim.figures)),
             _damped(bits.count(claim.common)),
             _damped(traits.count(claim.traits, traits.FRAMING)),
             math.log(source_tokens / _SOURCE_TOKENS[0]),
             _damped(bits.count(rare & ~findings.near_best)),
-            _damped(bits.count(distinct & claim.names & ~findings.near_best)),
             _damped(bits.count(distinct & claim.figures & ~findings.near_support)),
-            _damped(bits.count(distinct & claim.names & ~findings.found)),
-            _damped(bits.longest_run(claim.all & ~findings.exact)),
+            _damped(bits.longest_run(claim.all & ~findings.found & ~claim.asked)),
             _damped(unmatched_negations(findings)),
-            _damped(traits.count(best.traits, traits.NEGATION)),
-            _damped(_doubtful(conflicts)),
         ]
     )
 
@@ -77,14 +68,6 @@ def unmatched_negations(findings: Findings) -> i64:
         ):
             return 0
     return traits.count(findings.claim.traits, traits.NEGATION)
-
-
-def _doubtful(conflicts: list[Conflict]) -> i64:
-    """Any paraphrase has substituted words, so they do not count here."""
-    count: i64 = 0
-    for conflict in conflicts:
-        count += not conflict.firm and conflict.code != "word_substituted"
-    return count
 
 
 def _damped(count: i64) -> float:

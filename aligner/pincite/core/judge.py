@@ -63,7 +63,7 @@ def judge(findings: Findings, options: Options) -> Judgement:
     for conflict in contested.conflicts:
         if not _is_settled(findings, contested, conflict):
             (judgement.conflicts if conflict.firm else judgement.doubts).append(conflict)
-    judgement.features = measure(findings, judgement.doubts)
+    judgement.features = measure(findings)
     judgement.bounds = _bounds(judgement)
     judgement.score = judgement.bounds.place(_probability(judgement.features, options))
     return judgement
@@ -82,7 +82,11 @@ def _bounds(judgement: Judgement) -> Bounds:
     conflicts = judgement.conflicts
     if conflicts and not _may_be_reworded(claim, conflicts):
         return CONTRADICTED
-    if (claim.figures | claim.names) & ~findings.found & ~claim.asked or findings.spliced or _adds_an_item(findings):
+    if (
+        (claim.figures | claim.names) & ~findings.found & ~claim.asked
+        or findings.spliced
+        or _adds_an_item(findings)
+    ):
         return _INVENTED
     if conflicts:
         return _REWORDED
@@ -103,7 +107,11 @@ def _adds_an_item(findings: Findings) -> bool:
     """Whether the claim copies a list, and adds an item or two that no source has."""
     claim, best = findings.claim, findings.ranked[0]
     added = best.lacking()
-    if added & (findings.found | claim.asked) or not added & ~claim.common or best.alignment < _COPIED_ALIGNMENT:
+    if (
+        added & (findings.found | claim.asked)
+        or not added & ~claim.common
+        or best.alignment < _COPIED_ALIGNMENT
+    ):
         return False
     return claim.list_items(added) == added
 

@@ -7,7 +7,7 @@ from mypy_extensions import i32, i64
 
 from pincite.core import traits
 from pincite.core.chars import code_at
-from pincite.core.sentences import item_marker_end
+from pincite.core.sentences import find_sentences, item_marker_end
 from pincite.core.tokenizer import Scanner
 from pincite.core.tokens import Tokens
 
@@ -25,7 +25,9 @@ class PreparedText:
     `leads[n]` is the earlier sentence that it continues, such as the "shall not:" above a list.
     """
 
-    def __init__(self, text: str, edges: vec[i64], scanner: Scanner) -> None:
+    def __init__(self, text: str, given_edges: list[int] | None, scanner: Scanner) -> None:
+        # A list, because a vec that interpreted code passes to a compiled function is never freed.
+        edges = find_sentences(text, 0, len(text), True) if given_edges is None else vec[i64](given_edges)
         self.text = text
         self.tokens = Tokens(len(text) // 5 + 4)
         self.firsts = vec[i32]([0])

@@ -150,4 +150,4 @@ def _inputs(examples: Sequence[Example]) -> Floats:
 
 
 def _logistic(logits: Floats) -> Floats:
-    return 1 / (1 + np.exp(-np.clip(logits, -50, 50)))
+    return np.reciprocal(1 + np.exp(-np.clip(logits, -50, 50)))

@@ -116,7 +116,9 @@ def _rule(table: _RuleTable, file: _ProfileFile, key: str) -> Rule:
         ]
     except ValueError as error:
         raise ValueError(f"{key}: {error}") from None
-    return Rule(pattern, table.requires, table.starts_at_required, table.opens_sentence, not_after, *templates)
+    return Rule(
+        pattern, table.requires, table.starts_at_required, table.opens_sentence, not_after, *templates
+    )
 
 
 def _pattern(text: str, file: _ProfileFile, key: str) -> re.Pattern[str]:
