@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import json
+import logging
 import random
 import statistics
 import sys
@@ -140,6 +141,8 @@ class Bench:
 
 @contextmanager
 def open_bench() -> Iterator[Bench]:
+    # A new topic is briefly without a leader, and the clients here would say so.
+    logging.disable(logging.WARNING)
     with ExitStack() as stack:
         broker = LocalBroker(Path(stack.enter_context(tempfile.TemporaryDirectory())))
         broker.start()

@@ -1,6 +1,8 @@
+import asyncio
+
 import pytest
 
-from pincite_streams.runtime.ledger import BLOCK_RECORDS, Commit, Cursor, Partition
+from pincite_streams.runtime.ledger import BLOCK_RECORDS, Commit, Cursor, Ledger, Partition
 
 # Stored in Kafka, so later releases must go on reading it.
 DIED_ONCE = "pincite/1 tries=1"
@@ -72,3 +74,19 @@ def test_tries_stay_with_their_record_through_a_rebalance():
 
 def test_another_program_s_note_is_no_evidence():
     assert not cursor_at(5, "reset by hand").is_suspect(5)
+
+
+async def test_a_fetch_waits_for_the_agent_and_for_half_of_the_buffer():
+    async def is_waiting():
+        await asyncio.sleep(0)
+        return not room.done()
+
+    ledger = Ledger(1000)
+    ledger.hold(100)
+    room = asyncio.create_task(ledger.room())
+    assert await is_waiting()
+    ledger.hold(800)
+    ledger.want_more()
+    assert await is_waiting()
+    ledger.free(400)
+    assert await room == 500

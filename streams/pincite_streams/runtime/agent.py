@@ -10,6 +10,7 @@ from pincite_schemas import InvalidEventError
 from pincite_streams.runtime.dead_letters import CRASH_LOOP
 from pincite_streams.runtime.delivery import Delivery
 from pincite_streams.runtime.faust_overrides import Record
+from pincite_streams.runtime.ledger import Ledger
 
 # One death in a block makes its records suspects; two more on one of them convict it.
 MAX_TRIES = 3
@@ -21,8 +22,9 @@ Handler = Callable[[Record], Awaitable[None]]
 class RecordLoop:
     """Hands each record to a handler, which must submit or reject it before it returns."""
 
-    def __init__(self, delivery: Delivery, commit: Callable[[], Awaitable[bool]]) -> None:
+    def __init__(self, delivery: Delivery, ledger: Ledger, commit: Callable[[], Awaitable[bool]]) -> None:
         self._delivery = delivery
+        self._ledger = ledger
         self._commit = commit
         self._in_hand = asyncio.Lock()
 
@@ -31,6 +33,8 @@ class RecordLoop:
         async for event in stream.events():
             record = cast(Record, event.message)
             cursor = record.cursor
+            if queue.empty():
+                self._ledger.want_more()
             if not cursor.open:
                 continue
             async with self._in_hand:

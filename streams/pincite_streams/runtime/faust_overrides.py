@@ -19,6 +19,8 @@ from pincite_streams.runtime.ledger import Commit, Cursor, Ledger, Partition, we
 from pincite_streams.runtime.sending import Output
 
 _IDLE_SECONDS = 0.5
+# A round of requests costs more than an answer, so a steady stream is taken a few records at a time.
+_FETCH_PAUSE_SECONDS = 0.005
 # Records are handed to the agent without a pause, so this bounds how long the loop is busy with that.
 _MAX_FETCH_RECORDS = 1_000
 _MAX_QUEUED_CHANGELOG_RECORDS = 5_000
@@ -267,6 +269,7 @@ class Consumer(driver.Consumer):
                 await self._open_cursors()
             elif self.flow_active:
                 await self._fetch(room)
+                await asyncio.sleep(_FETCH_PAUSE_SECONDS)
 
     async def _open_cursors(self) -> None:
         revocations = self._revocations

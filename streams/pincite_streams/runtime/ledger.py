@@ -109,21 +109,27 @@ class Ledger:
         self.cursors: dict[Partition, Cursor] = {}
         self.buffer_bytes = buffer_bytes
         self._held_bytes = 0
-        self._room = asyncio.Event()
+        self._agent_has_work = False
+        self._changed = asyncio.Event()
 
     def hold(self, size: int) -> None:
         self._held_bytes += size
+        self._agent_has_work = True
 
     def free(self, size: int) -> None:
         self._held_bytes -= size
-        if self._held_bytes <= self.buffer_bytes // 2:
-            self._room.set()
+        if not self._agent_has_work:
+            self._changed.set()
+
+    def want_more(self) -> None:
+        self._agent_has_work = False
+        self._changed.set()
 
     async def room(self) -> int:
-        """Wait until half of the buffer is free, so that fetches are few and large."""
-        while self._held_bytes > self.buffer_bytes // 2:
-            self._room.clear()
-            await self._room.wait()
+        """Wait for the agent's last record and half a free buffer, so that load makes fetches larger."""
+        while self._agent_has_work or self._held_bytes > self.buffer_bytes // 2:
+            self._changed.clear()
+            await self._changed.wait()
         return self.buffer_bytes - self._held_bytes
 
     def close(self) -> None:
@@ -132,7 +138,8 @@ class Ledger:
 
     def clear(self) -> None:
         self.cursors = {}
-        self.free(self._held_bytes)
+        self._held_bytes = 0
+        self.want_more()
 
 
 def weight(key: bytes | None, value: bytes | None) -> int:

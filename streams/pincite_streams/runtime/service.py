@@ -157,7 +157,7 @@ class Service:
         sender = Sender(app.writer.enqueue, self._metrics.send_retries.inc)
         dead_letter_topic = topic_names(kafka).dead_letter
         self.delivery = Delivery(sender, app.ledger, dead_letter_topic, self._metrics.count_dead_letter)
-        self._records = RecordLoop(self.delivery, lambda: app.reader.commit())
+        self._records = RecordLoop(self.delivery, app.ledger, lambda: app.reader.commit())
         app.drain = self._records.drain
         app.on_assigned, app.on_committed = self._on_assigned, self._on_committed
         app.on_recovering = self.health.progressed

@@ -1,6 +1,5 @@
 """On a worker's PYTHONPATH, this lets an answer's `question` tell the aligner how to misbehave."""
 
-import ctypes
 import os
 import signal
 import time
@@ -18,8 +17,6 @@ def _rigged_cite(self, event):
         raise KeyError(event.answer)
     elif order == "sleep":
         time.sleep(float(argument))
-    elif order == "hold-gil":
-        ctypes.PyDLL(None).sleep(int(argument))
     elif order == "wait-for":
         print("waiting for", argument, flush=True)
         while not os.path.exists(argument):
