@@ -109,9 +109,7 @@ def main() -> None:
     if not is_compiled():
         raise SystemExit("pincite is not compiled")
     chat, deep = chat_events(arguments.data), deep_events(arguments.data)
-    print(
-        f"Python {platform.python_version()} on {platform.machine()}; median (least to most) of {arguments.rounds} rounds\n"
-    )
+    print(f"Python {platform.python_version()}; median (least to most) of {arguments.rounds} rounds\n")
     print("| Workload | pincite, ms | cite-right, ms | Ratio |\n|---|--:|--:|--:|")
     results = {}
     for name, events, makers in (

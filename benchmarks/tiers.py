@@ -94,7 +94,7 @@ def judge(name: str, answers, citers, paraphrases: ParaphraseTier | None) -> lis
 
 
 def revise(claims: list[Claim], tier) -> tuple[list[float], float]:
-    """Set each score that the tier takes to its held-out blend. Returns the weights fitted to all, and the share taken."""
+    """Set each score that the tier takes to its held-out blend. Returns the weights and the share taken."""
     taken = [claim for claim in claims if claim.judgement and tier.takes(claim.judgement)]
     signals = tier.signals([claim.judgement for claim in taken])
     inputs = np.array(
@@ -126,8 +126,9 @@ def report(title: str, claims: list[Claim]) -> None:
             Outcome(claim.supported, score >= 0.5, score) for claim, score in zip(chosen, scores, strict=True)
         ]
         print(
-            f"  {name + ' markers' * is_marker:17} {len(chosen):5} labels  balanced_accuracy {100 * balanced_accuracy(outcomes):.1f}"
-            f"  auc {100 * area_under_roc(outcomes):.1f}  false_alarms {100 * error_rate(outcomes, supported=True):.1f}",
+            f"  {name + ' markers' * is_marker:17} {len(chosen):5} labels"
+            f"  balanced_accuracy {100 * balanced_accuracy(outcomes):.1f}  auc {100 * area_under_roc(outcomes):.1f}"
+            f"  false_alarms {100 * error_rate(outcomes, supported=True):.1f}",
             flush=True,
         )
 

@@ -15,13 +15,26 @@ def verdicts(answer, sources=SOURCES, **options):
     return [(marker.index, marker.verdict) for marker in markers(answer, sources, **options)]
 
 
+FIRST = [
+    "[1]", "[^1]", "[[1]](https://example.com/a_(b))", "[1](https://example.com)", "[Source 1]", "[doc1]", "[ID:0]",
+    "【1】", "【1†source】", "¹", "<sup>1</sup>", "(Passage 1)", "(source 1)", "[1, p. 4]", r"\[1\]",
+    "［1］", "[cite: 1]",
+]  # fmt: skip
+FIRST_AND_THIRD = [
+    "[1, 3]",
+    "[1; 3]",
+    "[1,3]",
+    "[1][3]",
+    "[1] [3]",
+    "[Sources 1 and 3]",
+    "(Passages 1, 3)",
+    "¹˒³",
+]
+
+
 @pytest.mark.parametrize(
-    ("written", "indexes"),
-    [
-        *[(form, [1]) for form in ("[1]", "[^1]", "[[1]](https://example.com/a_(b))", "[1](https://example.com)", "[Source 1]", "[doc1]", "[ID:0]", "【1】", "【1†source】", "¹", "<sup>1</sup>", "(Passage 1)", "(source 1)", "[1, p. 4]", r"\[1\]", "［1］", "[cite: 1]")],
-        *[(form, [1, 3]) for form in ("[1, 3]", "[1; 3]", "[1,3]", "[1][3]", "[1] [3]", "[Sources 1 and 3]", "(Passages 1, 3)", "¹˒³")],
-    ],
-)  # fmt: skip
+    ("written", "indexes"), [(form, [1]) for form in FIRST] + [(form, [1, 3]) for form in FIRST_AND_THIRD]
+)
 @pytest.mark.parametrize(
     "shape",
     ["{claim} {marker}. Owls audit moss.", "{claim}.{marker} Owls audit moss.", "**{claim}{marker}**"],

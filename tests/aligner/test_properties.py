@@ -3,6 +3,7 @@ import os
 import random
 import subprocess
 import sys
+from itertools import chain
 
 import pytest
 from hypothesis import given, settings
@@ -28,9 +29,10 @@ from tests.support.requirements import ROOT
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 
 PIECES = [
-    *["fee", "lease", "tenant", "pays", "not", "Orlo", "days", "the", "may", "before", "30", "1,5", "$4M", "9:30", "twenty"],
-    *["oﬃce", "İstanbul", "Straße", "e\u0301te\u0301", "👩\u200d💻", "𝒜", "租客支付", "किराया", "ค่าน้ำ", "١٥", "so\xadft", "ter-\nm"],
-    *[". ", ".\n\n", ", ", "[1]", "[2-3]", "**", "- ", "\r\n", "\x00", "’s", "n't", "(", ")", ":\n"],
+    "fee", "lease", "tenant", "pays", "not", "Orlo", "days", "the", "may", "before", "30", "1,5", "$4M", "twenty",
+    "oﬃce", "İstanbul", "Straße", "e\u0301te\u0301", "👩\u200d💻", "𝒜", "so\xadft", "ter-\nm", "9:30",
+    "租客支付", "किराया", "ค่าน้ำ", "١٥",
+    ". ", ".\n\n", ", ", "[1]", "[2-3]", "**", "- ", "\r\n", "\x00", "’s", "n't", "(", ")", ":\n",
 ]  # fmt: skip
 texts = st.lists(
     st.sampled_from(PIECES) | st.text(st.characters(codec="utf-8"), max_size=3), max_size=30
@@ -126,7 +128,7 @@ def test_a_cache_or_a_prepared_corpus_changes_no_result():
     writer = Writer(seed=3)
     events = [writer.event(f"a{number}", claims=4, sources=3, sentences=6) for number in range(30)]
     citer = Citer(cache_bytes=60_000)
-    for event in [each for event in events for each in (event, event)]:
+    for event in chain.from_iterable(zip(events, events, strict=True)):
         assert encode(citer.cite(event)) == encode(cite(event))
         assert 0 < citer.cached_bytes <= 60_000
     assert (citer.cache_hits, citer.cache_misses) == (90, 90)

@@ -19,6 +19,8 @@ def split(text):
         'He asked "why?" and left... but came back. |Fine!',
         "the fee is due monthly. |the term is long.",
         "It costs $4.50. |It weighs 2 lbs. |Buy it.",
+        "The vendor is Orlo Inc. |Sales rose.",
+        "Call at 5 p.m. EST or 9 a.m. Monday. |Ask for Ann.",
         "Take vitamin C. |It helps.",
         "雨が降る。|風が吹く。",
     ],
@@ -50,7 +52,8 @@ def test_paragraphs_are_numbered():
     assert [span.paragraph_index for span in spans] == [0, 0, 0, 1, 1, 2]
 
 
-ANSWER = "The kiln cools overnight, but the loom needs daily oiling. Clay is stored in the shed.\n\nClay is stored in the shed."
+CLAY = "Clay is stored in the shed."
+ANSWER = f"The kiln cools overnight, but the loom needs daily oiling. {CLAY}\n\n{CLAY}"
 SOURCES = ["The kiln cools overnight. The loom needs weekly oiling. Clay is stored in the shed."]
 
 
@@ -77,6 +80,7 @@ def test_a_paragraph_is_as_good_as_its_weakest_sentence():
     [
         "Hi there!",
         "Good morning!",
+        "Good news!",
         "Thanks for reaching out.",
         "That's a great question.",
         "I hope this helps!",
@@ -111,6 +115,7 @@ def test_what_asserts_nothing_is_not_graded(text):
     [
         "Of course, owls audit moss.",
         "Thank you for asking; owls audit moss.",
+        "Thanks for asking, owls audit moss.",
         "Great question, owls audit moss.",
         "I couldn't find the fee, but owls audit moss.",
         "Owls audit moss, but the sources do not say when.",

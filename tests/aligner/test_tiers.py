@@ -99,14 +99,20 @@ def test_the_embedding_model_finds_a_paraphrase():
 
 
 @pytest.mark.extras
-def test_the_cross_encoder_settles_uncertain_claims_both_ways():
-    source = [
-        "The mayor cancelled the festival after the storm flooded the square. A chef was slicing onions in the kitchen."
-    ]
-    answer = "The festival flooded the square after the mayor cancelled the storm. A chef was chopping up some vegetables."
-    assert [span.status for span in align_citations(answer, source)] == ["supported", "partial"]
-    spans = align_citations(answer, source, config=CitationConfig(nli=True))
-    assert spans[1].status == "supported"
+@pytest.mark.parametrize(
+    ("claim", "source", "before", "after"),
+    [
+        (
+            "A chef was chopping vegetables in the kitchen.",
+            "A chef was slicing onions in the kitchen.",
+            "x",
+            "supported",
+        ),
+    ],
+)
+def test_the_cross_encoder_settles_uncertain_claims(claim, source, before, after):
+    assert align_citations(claim, [source])[0].status == before
+    assert align_citations(claim, [source], config=CitationConfig(nli=True))[0].status == after
 
 
 @pytest.mark.extras

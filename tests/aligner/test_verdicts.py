@@ -46,7 +46,10 @@ def test_no_preset_passes_a_conflict_or_fails_a_copy(preset):
 
 
 def test_strict_flags_one_other_word_in_a_long_copied_sentence():
-    source = "The survey team mapped the northern glacier, sampled its meltwater, photographed the crevasses and measured the snowpack near the summit hut."
+    source = (
+        "The survey team mapped the northern glacier, sampled its meltwater, photographed the crevasses"
+        " and measured the snowpack near the summit hut."
+    )
     claim = source.replace("photographed", "sketched")
     (span,) = align_citations(claim, [source], config=CitationConfig(preset="strict"))
     assert [(reason.code, reason.answer_words) for reason in span.reasons] == [

@@ -42,6 +42,10 @@ SUPPORTED = [
     ),
     ("Smoking is not allowed on the terrace.", "Smoking is prohibited on the terrace."),
     ("The pump doesn't need priming.", "The pump does not need priming."),
+    ("The firm did not pay the invoice.", "The firm failed to pay the invoice."),
+    ("Staff may not share passwords.", "Staff are prohibited from sharing passwords."),
+    ("The school provides lunch.", "The school does not provide transport, but it provides lunch."),
+    ("Sales declined to 40 units.", "In June, sales declined to 40 units."),
     # Inflection, order and voice
     ("Calloway was acquired by Ferrand.", "Ferrand acquired Calloway."),
     ("The auditor signed the accounts.", "The accounts were signed by the auditor."),
@@ -61,6 +65,15 @@ SUPPORTED = [
         "Laptops are replaced every 3 years.",
     ),
     ("Yes, the ferry carries bicycles.", "The ferry carries bicycles."),
+    (
+        "According to the Services Agreement, payment is due within 30 days.",
+        "Payment shall be due within 30 days.",
+    ),
+    ("Late payments incur a 1.5% monthly fee.", "A late fee of 1.5% per month applies to overdue payments."),
+    (
+        "The agreement is governed by Delaware law.",
+        "This Agreement shall be governed by the laws of the State of Delaware.",
+    ),
     # Several passages together
     ("Orlo makes valves.", "Orlo was founded in Leeds. It makes valves."),
     (
@@ -168,6 +181,24 @@ FLAGGED = [
     ),
     ("negation_mismatch", "Der Mieter darf Tiere halten.", "Der Mieter darf keine Tiere halten."),
     (None, "租客可以饲养宠物。", "租客不可以饲养宠物。"),
+    (
+        "negation_mismatch",
+        "The school provides transport but does not provide lunch.",
+        "The school provides lunch but does not provide transport.",
+    ),
+    (
+        "negation_mismatch",
+        "The school does not provide lunch.",
+        "The school provides lunch but does not provide transport.",
+    ),
+    (
+        "negation_mismatch",
+        "The drug is approved for children.",
+        "The drug is no longer approved for children.",
+    ),
+    ("negation_mismatch", "The app supports tablets.", "The app does not currently support tablets."),
+    ("negation_mismatch", "The firm paid the invoice.", "The firm failed to pay the invoice."),
+    ("negation_mismatch", "Staff may share passwords.", "Staff are prohibited from sharing passwords."),
     ("opposite_word", "Payment is due before delivery.", "Payment is due after delivery."),
     ("opposite_word", "Revenue fell by 4% in the quarter.", "Revenue rose by 4% in the quarter."),
     ("opposite_word", "The fee is refundable.", "The fee is non-refundable."),
@@ -208,6 +239,23 @@ FLAGGED = [
         "The policy covers fire, theft and hail.",
     ),
     ("words_not_found", "The rent includes water and broadband.", "The rent includes water."),
+    (
+        "words_not_found",
+        "Refunds are issued within 5 days by bank transfer.",
+        "Refunds are issued within 5 days.",
+    ),
+    (
+        "words_not_found",
+        "Subject to all applicable laws and regulations, the Contractor shall demolish the old garage.",
+        "Subject to all applicable laws and regulations, the Contractor shall keep accurate records.",
+    ),
+    ("name_mismatch", "Model A is waterproof.", "Model B is waterproof."),
+    ("word_substituted", "会议将于周五在上海举行。", "会议将于周五在北京举行。"),
+    (
+        "scattered_support",
+        "The company fired the senior accountant.",
+        "The company opened a branch. The army fired a cannon. A senior accountant won a prize.",
+    ),
     ("number_not_found", "The bridge was repainted in 2019.", "The bridge was repainted."),
     ("swapped_parties", "Calloway acquired Ferrand.", "Ferrand acquired Calloway."),
     ("swapped_parties", "Calloway acquired Ferrand.", "Calloway was acquired by Ferrand."),

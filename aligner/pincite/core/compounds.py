@@ -7,6 +7,7 @@ from mypy_extensions import i64
 from pincite.core import chars, traits
 from pincite.core.chars import class_at, code_at, fold, skip_blanks
 from pincite.core.lexicon import LEXICON
+from pincite.core.stemming import stem_word
 from pincite.core.table import ABSENT
 from pincite.core.terms import (
     MAX_MANTISSA,
@@ -18,6 +19,8 @@ from pincite.core.terms import (
 )
 from pincite.core.tokens import Tokens
 
+_A: Final[i64] = LEXICON.term("a")
+_LETTER_A: Final[i64] = stem_word("a")
 _AND: Final[i64] = LEXICON.term("and")
 _CENT: Final[i64] = LEXICON.term("cent")
 _DEGREE: Final[i64] = LEXICON.term("degree")
@@ -144,7 +147,7 @@ def _scale_last(power: i64, end: i64, tokens: Tokens) -> None:
 
 
 def _add_as_read(text: str, term: i64, bits: i64, start: i64, end: i64, tokens: Tokens) -> None:
-    """Tell "the note" from "note that", March from march, US from us, May from may, and No. 12 from no."""
+    """Tell "the note" from "note that", March from march, Plan A from a, US from us, May from may, No. from no."""
     if (
         bits & traits.ALSO_NOUN
         and tokens.last_traits() & traits.DETERMINER
@@ -153,6 +156,10 @@ def _add_as_read(text: str, term: i64, bits: i64, start: i64, end: i64, tokens: 
         bits &= ~traits.FRAMING
     elif not bits & traits.CAPITAL:
         bits &= ~traits.DATE
+    elif (
+        term == _A and not (bits | tokens.last_traits()) & traits.ALL_CAPS and not bits & traits.CLAUSE_START
+    ):
+        term, bits = _LETTER_A, bits & (traits.PLACEMENT | traits.CAPITAL)
     elif term == _US and bits & traits.ALL_CAPS and not tokens.last_traits() & traits.ALL_CAPS:
         term, bits = _USA, bits & ~(traits.FUNCTION | traits.PRONOUN)
     elif term == _MAY and (_before_digit(text, end) or not bits & (traits.AFTER_BREAK | traits.ALL_CAPS)):

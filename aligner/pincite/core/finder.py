@@ -145,21 +145,19 @@ class Finder:
         findings.spliced = self._is_spliced(findings)
 
     def _is_spliced(self, findings: Findings) -> bool:
-        claim, masks = findings.claim, self._prefilter.masks
-        runs_on = findings.ranked[0].alignment >= _NEARLY_ALL  # over a line break that was no sentence's end
-        if runs_on or not claim.is_one_clause() or claim.share(findings.in_support) < _NEARLY_ALL:
+        """Whether a single clause takes two or more words from sentences that have nothing to do with its best one."""
+        claim, prefilter, best = findings.claim, self._prefilter, findings.ranked[0]
+        runs_on = best.alignment >= _NEARLY_ALL  # over a line break that was no sentence's end
+        if runs_on or not claim.is_one_clause() or claim.share(findings.found) < _NEARLY_ALL:
             return False
-        whole = findings.in_sentence | findings.ranked[0].context | claim.asked
-        for match in findings.support:
-            for sentence in range(match.first_sentence, match.last_sentence + 1):
-                part = masks[sentence]
-                if (
-                    bits.count(part & ~whole) >= 2
-                    and not part & findings.in_sentence
-                    and not self._prefilter.haystack.refers_back(sentence)
-                ):
-                    return True
-        return False
+        linked = findings.in_sentence | best.context | claim.asked
+        for sentence in prefilter.touched:
+            if prefilter.masks[sentence] & findings.in_sentence or prefilter.haystack.refers_back(sentence):
+                linked |= prefilter.masks[sentence]
+        if prefilter.haystack.refers_back(best.last_sentence):
+            linked |= findings.near_best
+        strays = bits.count(prefilter.found & ~linked)
+        return strays >= 2 and 3 * strays >= claim.word_count()
 
     def _known(self, findings: Findings, sentence: i64) -> Match | None:
         for match in findings.ranked:

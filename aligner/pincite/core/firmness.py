@@ -80,7 +80,7 @@ def _is_plain_swap(match: Match, conflict: Conflict) -> bool:
         first -= 1
     while last + 1 < len(pairs) and pairs[last + 1] == UNPAIRED:
         last += 1
-    return last - first < 3 and is_in_step(match, first, last) and _breaks(match) <= 1 + len(pairs) // 20
+    return last - first < 4 and is_in_step(match, first, last) and _breaks(match) <= 1 + len(pairs) // 20
 
 
 def _is_verbatim(match: Match) -> bool:
@@ -88,7 +88,8 @@ def _is_verbatim(match: Match) -> bool:
     unpaired: i64 = 0
     for token in range(match.claim.length()):
         unpaired += match.pairs[token] == UNPAIRED and not match.claim.traits[token] & traits.FRAMING
-    return unpaired <= 2 and _breaks(match) == 0
+    # A word of two characters is three overlapping fragments.
+    return unpaired <= (4 if traits.count(match.claim.traits, traits.FRAGMENT) else 2) and _breaks(match) == 0
 
 
 def _breaks(match: Match) -> i64:

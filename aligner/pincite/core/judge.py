@@ -31,7 +31,7 @@ _NO_EVIDENCE: Final = Bounds(0.0, 0.0)
 CONTRADICTED: Final = Bounds(0.0, 0.2)
 _INVENTED: Final = Bounds(
     0.0, 0.3
-)  # a figure, name or list item that no source has, or a clause put together from scraps
+)  # a figure, name or phrase that no source has, or a clause put together from scraps
 _REWORDED: Final = Bounds(0.35, 0.6)  # other words in a long copied sentence: as often synonyms as not
 _OPEN: Final = Bounds(0.0, 1.0)
 _PIECED: Final = Bounds(0.55, 1.0)  # every phrase is there, in several passages
@@ -85,7 +85,7 @@ def _bounds(judgement: Judgement) -> Bounds:
     if (
         (claim.figures | claim.names) & ~findings.found & ~claim.asked
         or findings.spliced
-        or _adds_an_item(findings)
+        or _adds_to_a_copy(findings)
     ):
         return _INVENTED
     if conflicts:
@@ -103,8 +103,8 @@ def _bounds(judgement: Judgement) -> Bounds:
     )
 
 
-def _adds_an_item(findings: Findings) -> bool:
-    """Whether the claim copies a list, and adds an item or two that no source has."""
+def _adds_to_a_copy(findings: Findings) -> bool:
+    """Whether the claim copies its passage, and adds a list item or a phrase that no source has."""
     claim, best = findings.claim, findings.ranked[0]
     added = best.lacking()
     if (
@@ -113,12 +113,14 @@ def _adds_an_item(findings: Findings) -> bool:
         or best.alignment < _COPIED_ALIGNMENT
     ):
         return False
-    return claim.list_items(added) == added
+    rare = added & ~claim.common
+    is_phrase = bits.longest_run(rare) >= 2 or (bits.longest_run(added) >= 3 and bits.count(rare) >= 2)
+    return is_phrase or claim.list_items(added) == added
 
 
 def _may_be_reworded(claim: Claim, conflicts: list[Conflict]) -> bool:
     """In a short claim every word carries weight, and so it does in one that states a duty or a right."""
-    if claim.word_count() <= _LONG_CLAIM or traits.count(claim.traits, traits.MODAL):
+    if claim.word_count() <= _LONG_CLAIM or traits.count(claim.traits, traits.MODAL | traits.FRAGMENT):
         return False
     return all(conflict.code == "word_substituted" for conflict in conflicts)
 

@@ -54,6 +54,8 @@ class Lexicon:
         self._mark(lists["negation"]["bounds"], traits.BOUND)
         self._mark(lists["negation"]["exceptions"], traits.EXCEPTION)
         self._mark(lists["numbers"]["hedges"], traits.HEDGE)
+        self.negating_verbs = self._term_set(lists["negation"]["verbs"])
+        self.adverbs = self._term_set(lists["negation"]["adverbs"])
         self._add_relations(lists["content"]["synonyms"], lists["content"]["opposites"])
         for kind, name in enumerate(["leading", "numbered", "trailing", "closing"]):
             for word in lists["abbreviations"][name].split():
@@ -82,6 +84,12 @@ class Lexicon:
         """How many of the second unit make one of the first; 0 if they measure different things."""
         one, other = self._measures.get(first), self._measures.get(second)
         return one[1] / other[1] if one is not None and other is not None and one[0] == other[0] else 0.0
+
+    def _term_set(self, words: str) -> IntTable:
+        table = IntTable()
+        for word in words.split():
+            table.put(self.term(word), 0)
+        return table
 
     def _entry(self, term: i64, bits: i64) -> i64:
         self.terms = append(self.terms, term)

@@ -41,6 +41,7 @@ _COURTESY: Final = re.compile(
         ,\ (?: please\ )? (?: let | feel | just | don't | do\ not | i ) \b
     | (?: i (?: 'm | \ am | 'd\ be | \ would\ be ) \ )? (?: happy | glad ) \ to\ (?: help | assist )
     | i\ can\ (?: \w+ly\ )? help | thanks? (?: \ you )? \ for | you (?: 're | \ are ) \ welcome
+    | (?: good | great | bad ) \ news
     | good\ (?: morning | afternoon | evening | luck ) | have\ a\ (?: great | nice | good ) | (?:best|kind)\ regards
     | (?: of\ course | no\ problem | absolutely | i (?: 'm | \ am ) \ sorry | i\ apologi[sz]e ) (?= \ for | \W*\Z )
     | let\ me\ (?: check | look | explain | summari[sz]e )
@@ -56,7 +57,13 @@ _PRESENTS: Final = re.compile(
 _CARRIES_ON: Final = re.compile(
     r"[,;] (?:but|however|although|though|yet)\b,?|[;:] |, (?:and |so )?(?=the |your |our )| [—–-] |—"
 )
-_COMMA: Final = re.compile(", ")
+_AFTER_COURTESY: Final = re.compile(r", |(?<= for) [^,]{1,40}, (?=\w+ \w+ \w)")
+# A document is named by its title, which a source need not repeat.
+_ATTRIBUTION: Final = re.compile(
+    r"(?:according to|based on|as (?:stated|noted|described) in|per) (?:the|your|our) (?:[\w'-]+ ){0,4}"
+    r"(?:agreement|contract|lease|policy|handbook|manual|guide|report|memo|e-?mail|documents?|documentation|sources?"
+    r"|information)(?: provided)?[ \x01]*+, "
+)
 _QUESTION_MARKS: Final = "?？؟"
 _DRESSING: Final = " \t\r\n*_)\x01"
 _MAX_LABEL_WORDS: Final = 4
@@ -74,9 +81,10 @@ def claim_range(text: str, start: int, end: int, content_words: int, has_figure:
         return start, start
     found = _COURTESY.match(lowered) or _find_refusal(lowered)
     if found is None:
-        return start, end
+        attribution = _ATTRIBUTION.match(lowered)
+        return (start if attribution is None else start + attribution.end()), end
     # "I could not find the fee, but the term is two years" claims what follows the "but".
-    rest = _COMMA.match(lowered, found.end()) or _CARRIES_ON.search(lowered, found.end())
+    rest = _AFTER_COURTESY.match(lowered, found.end()) or _CARRIES_ON.search(lowered, found.end())
     if (
         rest is not None
         and _COURTESY.match(lowered, rest.end()) is None

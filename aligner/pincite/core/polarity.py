@@ -18,6 +18,8 @@ HEAD: Final = 3  # the very word that is negated
 
 _MAX_LEAD_WORDS: Final = 4  # after the negation: "shall not, without prior written consent:"
 _NOT: Final[i64] = LEXICON.term("not")
+_FROM: Final[i64] = LEXICON.term("from")
+_THAN: Final[i64] = LEXICON.term("than")
 _OR: Final[i64] = LEXICON.term("or")
 _TO: Final[i64] = LEXICON.term("to")
 _WHETHER: Final[i64] = LEXICON.term("whether")
@@ -32,6 +34,13 @@ def mark_polarity(
     if under_lead:
         _mark_scope(terms, kinds, start + (kinds[start] & traits.NUMBER != 0), end, False, False, marks)
     for token in range(start, end):
+        if (
+            kinds[token] & traits.IMPLIES_NOT
+            and marks[token] == PLAIN
+            and _is_negating_verb(terms, kinds, token, end)
+        ):
+            _mark_clause_before(kinds, start, token + 1, marks)
+            _mark_scope(terms, kinds, token + 2, end, True, False, marks)
         if not kinds[token] & traits.NEGATION or _is_whether_or_not(terms, start, token):
             continue
         bound = _bound_after(kinds, token, end)
@@ -51,6 +60,12 @@ def mark_polarity(
                 token <= opening + 1 and terms[token] != _NOT,
                 marks,
             )
+
+
+def _is_negating_verb(terms: vec[i64], kinds: vec[i32], token: i64, end: i64) -> bool:
+    if token + 2 >= end or not LEXICON.negating_verbs.has(terms[token]):
+        return False
+    return (terms[token + 1] == _TO or terms[token + 1] == _FROM) and not kinds[token + 2] & traits.FIGURE
 
 
 def _is_whether_or_not(terms: vec[i64], start: i64, token: i64) -> bool:
@@ -127,7 +142,8 @@ def _mark_scope(
             wants_head, wants_verb = True, kinds[token] & traits.MODAL != 0
         if wants_head and traits.is_content(kind):
             marks[token] = max(marks[token], HEAD if level == NEGATED else level)
-            wants_head, head = False, token
+            wants_head = LEXICON.adverbs.has(terms[token]) and token + 1 < end and terms[token + 1] != _THAN
+            head = token
         else:
             marks[token] = max(marks[token], level)
             # "Not allowed to sublet" negates "sublet".
@@ -201,7 +217,13 @@ def negation_conflict(match: Match, ours: vec[i32], theirs: vec[i32]) -> Conflic
             balance -= i64(max(one, other) >= NEGATED)
         elif max(one, other) >= NEGATED:
             balance += 1
-            if max(one, other) == HEAD and head == NONE and not _implies_not(match, token, one == PLAIN):
+            is_object = _follows_same_word(match, token)
+            balance += is_object
+            if (
+                (max(one, other) == HEAD or is_object)
+                and head == NONE
+                and not _implies_not(match, token, one == PLAIN)
+            ):
                 head = token
     if head == NONE or balance <= 0:
         return None
@@ -213,6 +235,18 @@ def negation_conflict(match: Match, ours: vec[i32], theirs: vec[i32]) -> Conflic
         _phrase_start(match.traits, there),
         there,
     )
+
+
+def _follows_same_word(match: Match, token: i64) -> bool:
+    """In "provides lunch but does not provide transport" the verb pairs either way, so its object decides."""
+    claim, there = match.claim, match.pairs[token]
+    if claim.word_at[token] < 1:
+        return False
+    verb = claim.words[claim.word_at[token] - 1]
+    for before in range(there - 1, max(-1, there - 4), -1):
+        if traits.is_content(i64(match.traits[before])):
+            return match.slots[before] == claim.slots[verb] and match.pairs[verb] != before
+    return False
 
 
 def _implies_not(match: Match, token: i64, in_claim: bool) -> bool:
@@ -229,6 +263,6 @@ def _implies_not(match: Match, token: i64, in_claim: bool) -> bool:
 def _phrase_start(kinds: vec[i32], head: i64) -> i64:
     """Where the words that show a head's polarity start: at its negation, else at the word before it."""
     for token in range(head - 1, max(-1, head - 9), -1):
-        if kinds[token] & traits.NEGATION:
+        if kinds[token] & (traits.NEGATION | traits.IMPLIES_NOT):
             return token - 1 if token > 0 and kinds[token - 1] & _VERB else token
     return head - 1 if head > 0 and kinds[head - 1] & traits.FUNCTION else head

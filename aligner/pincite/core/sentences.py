@@ -155,8 +155,16 @@ def _ends_at_dot(text: str, stop: i64, following: i64, in_lower_case: bool) -> b
         return False
     if kind == lexicon.NUMBERED:
         return not _is_reference(text, following)
-    if kind == lexicon.CLOSING:
-        return is_capital(code_at(text, following))
+    after = _ascii_word_end(text, following)
+    if kind == lexicon.CLOSING:  # but not "5 p.m. EST" or "9 a.m. Monday"
+        names_a_day = text[following:after].endswith("day") and stop - start == 1
+        return (
+            is_capital(code_at(text, following))
+            and class_at(text, following + 1) != chars.UPPER
+            and not names_a_day
+        )
+    if stop - start > 2 and is_capital(code_at(text, following)) and class_at(text, after + 1) == chars.LOWER:
+        return code_at(text, after) == 32  # "Orlo Inc. Sales rose", but not "Orlo Inc. Chief Ann Lund"
     return _opens_sentence(text, following)
 
 

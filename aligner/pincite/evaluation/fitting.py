@@ -150,4 +150,5 @@ def _inputs(examples: Sequence[Example]) -> Floats:
 
 
 def _logistic(logits: Floats) -> Floats:
-    return np.reciprocal(1 + np.exp(-np.clip(logits, -50, 50)))
+    chances: Floats = 1 / (1 + np.exp(-np.clip(logits, -50, 50)))
+    return chances

@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from pincite.evaluation.labels import GoldSpan, Label, LabelledAnswer
-from pincite_schemas import CitationEvent, SpanCitations
+from pincite_schemas import Citation, CitationEvent, EvidenceSpan, SpanCitations
 
 Ranges = list[tuple[str, int, int]]
 
@@ -120,9 +120,7 @@ def _evidence_quality(
     best = [span.citations[0] for span in spans if span.citations]
     cited = _merged((each.source_id, each.char_start, each.char_end) for each in best)
     marked = _merged(
-        (each.source_id, part.char_start, part.char_end)
-        for each in best
-        for part in each.evidence_spans or [each]
+        (each.source_id, part.char_start, part.char_end) for each in best for part in _highlights(each)
     )
     golds = [
         _merged((str(part.source_id), part.char_start, part.char_end) for part in gold)
@@ -130,6 +128,11 @@ def _evidence_quality(
     ]
     hit = any(2 * _shared(cited, gold) >= min(_size(cited), _size(gold)) > 0 for gold in golds)
     return float(hit), max(_f1(cited, gold) for gold in golds), max(_f1(marked, gold) for gold in golds)
+
+
+def _highlights(citation: Citation) -> Sequence[EvidenceSpan | Citation]:
+    whole = [citation]
+    return citation.evidence_spans or whole
 
 
 def _merged(ranges: Iterable[tuple[str, int, int]]) -> Ranges:
