@@ -23,6 +23,34 @@ _FIXED_BY_CORPUS = (
 )
 
 
+class _Sources:
+    def __init__(
+        self,
+        sources: Sequence[SourceLike],
+        config: CitationConfig | None,
+        segmenter: SourceSegmenter | None,
+        tokenizer: Tokenizer | None,
+        unit: OffsetUnit,
+    ) -> None:
+        self.config = config = config or DEFAULT_CONFIG
+        self.unit = unit
+        plain = as_sources(sources)
+        check_sources(plain)
+        stretches = join_sources(plain, unit)
+        preparer = make_preparer(config, segmenter, tokenizer)
+        self.scanner = preparer.scanner
+        self.corpus = preparer.corpus(plain, stretches)
+        self.locator = Locator(plain, stretches, config.label_profile, config.label_profile_files)
+
+    def agree(self, config: CitationConfig | None) -> CitationConfig:
+        if config is None or config is self.config:
+            return self.config
+        for name in _FIXED_BY_CORPUS:
+            if getattr(config, name) != getattr(self.config, name):
+                raise ValueError(f"config.{name}: differs from the setting that the corpus was prepared with")
+        return config
+
+
 class PreparedCorpus:
     """Sources that are segmented and tokenized once. Pass it as `sources` for any number of answers."""
 
@@ -37,23 +65,8 @@ class PreparedCorpus:
     ) -> None:
         if offset_unit not in ("codepoint", "utf16", "utf8"):
             raise ValueError(f"offset_unit: must be 'codepoint', 'utf16' or 'utf8', not {offset_unit!r}")
-        self._config = config = config or DEFAULT_CONFIG
-        self._unit = offset_unit
-        plain = as_sources(sources)
-        check_sources(plain)
-        stretches = join_sources(plain, offset_unit)
-        preparer = make_preparer(config, source_segmenter, tokenizer)
-        self._scanner = preparer.scanner
-        self._corpus = preparer.corpus(plain, stretches)
-        self._locator = Locator(plain, stretches, config.label_profile, config.label_profile_files)
-
-    def _agree(self, config: CitationConfig | None) -> CitationConfig:
-        if config is None or config is self._config:
-            return self._config
-        for name in _FIXED_BY_CORPUS:
-            if getattr(config, name) != getattr(self._config, name):
-                raise ValueError(f"config.{name}: differs from the setting that the corpus was prepared with")
-        return config
+        self._sources = _Sources(sources, config, source_segmenter, tokenizer, offset_unit)
+        self._sources.locator.read_ahead()
 
 
 def align_citations(
@@ -75,10 +88,10 @@ def align_citations(
     if not isinstance(answer, str):
         raise TypeError(f"answer must be a str, not {type(answer).__name__}")
     if not isinstance(sources, PreparedCorpus):
-        sources = PreparedCorpus(
-            sources, config=config, source_segmenter=source_segmenter, tokenizer=tokenizer
-        )
-    elif source_segmenter is not None or tokenizer is not None:
+        read = _Sources(sources, config, source_segmenter, tokenizer, "codepoint")
+    elif source_segmenter is None and tokenizer is None:
+        read = sources._sources
+    else:
         raise ValueError("source_segmenter, tokenizer: give these to the PreparedCorpus instead")
-    pipeline = Pipeline(sources._agree(config), sources._scanner, answer_segmenter, embedder, backend)
-    return pipeline.run(answer, question, sources._corpus, sources._locator, sources._unit, "")
+    pipeline = Pipeline(read.agree(config), read.scanner, answer_segmenter, embedder, backend)
+    return pipeline.run(answer, question, read.corpus, read.locator, read.unit, "")

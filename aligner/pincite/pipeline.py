@@ -74,9 +74,8 @@ class Pipeline:
             layout.split(self._config.granularity == "clause")
         else:
             given = list(self._segmenter.segment(answer))
-            checked_edges(
-                ((span.char_start, span.char_end) for span in given), len(answer), "answer_segmenter"
-            )
+            ranges = [(span.char_start, span.char_end) for span in given]
+            checked_edges(ranges, len(answer), "answer_segmenter")
             layout.split_as_given(given)
         asked = Tokens(0)
         if question:

@@ -76,6 +76,11 @@ class Locator:
         start = member.start + len(opening) - len(opening.lstrip())
         return self.place(position, stretch, start, start)
 
+    def read_ahead(self) -> None:
+        """Scan every source for headers now, rather than when it is first cited."""
+        for stretch in range(len(self._stretches)):
+            self._surroundings.is_featureless(stretch)
+
     def link_target(self, position: int) -> LinkTarget | None:
         facts = self._facts.get(position) or self._learn(position, self._members[position][0])
         return facts.target

@@ -26,7 +26,7 @@ def citations(answer, sources, **settings):
 
 def test_importing_loads_no_kafka_and_no_model_library():
     heavy = "{'faust', 'aiokafka', 'numpy', 'torch', 'spacy', 'rapidfuzz', 'rich'}"
-    code = f"import sys, pincite; pincite.align_citations('Ice melts.', ['Ice melts.']); print({heavy} & set(sys.modules))"
+    code = f"import sys, pincite; pincite.align_citations('It is.', ['It is.']); print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 

@@ -53,6 +53,8 @@ def _classify_ascii(char: str) -> int:
 
 
 _ASCII: Final = bytes([_classify_ascii(chr(code)) for code in range(128)])
+_PUNCTUATION_START: Final = 0x2000  # dashes and curly quotes are too frequent to classify each time
+_PUNCTUATION: Final = bytes([_classify(chr(_PUNCTUATION_START + offset)) for offset in range(0x70)])
 
 
 def code_at(text: str, at: i64) -> i64:
@@ -67,6 +69,8 @@ def class_of(code: i64) -> i64:
         return _ASCII[code]
     if isalpha(i32(code)) and code != 0xBA:  # the ordinal sign is mostly typed for degrees
         return UNSPACED if _is_unspaced(code) else FOREIGN
+    if _PUNCTUATION_START <= code < _PUNCTUATION_START + len(_PUNCTUATION):
+        return _PUNCTUATION[code - _PUNCTUATION_START]
     return _classify(chr(code))
 
 
@@ -127,6 +131,8 @@ _DROP_ACCENTS: Final[dict[int, str | None]] = {
 
 def fold(word: str, drop_accents: bool) -> str:
     """NFKC and casefold, without invisible characters."""
+    if word.isascii():
+        return word.lower()
     word = unicodedata.normalize("NFKC", word.translate(_DROP_INVISIBLE)).casefold()
     if drop_accents and not word.isascii():
         word = unicodedata.normalize("NFC", unicodedata.normalize("NFD", word).translate(_DROP_ACCENTS))

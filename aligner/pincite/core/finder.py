@@ -1,4 +1,4 @@
-"""Finds the passages that speak to a claim. What they say about it is for the judge."""
+"""Finds the passages that speak to a claim, and ranks them. The verdict is for the judge."""
 
 from typing import Final, final
 
@@ -8,8 +8,9 @@ from pincite.core import bits
 from pincite.core.claim import Claim
 from pincite.core.conflicts import find_conflicts
 from pincite.core.haystack import NONE
-from pincite.core.match import Match, pair_tokens, rate
+from pincite.core.match import Match, rate
 from pincite.core.options import Options
+from pincite.core.pairing import pair_tokens
 from pincite.core.prefilter import Prefilter, Scope
 from pincite.core.quantities import pair_equivalents
 
@@ -105,10 +106,8 @@ class Finder:
             return True
         if match.covered == 0 or claim.share(match.covered | match.context) < self._options.min_coverage:
             return False
-        distinct = claim.all & ~claim.repeats
-        return bits.count(claim.distinct(match.covered | match.context)) >= min(
-            self._options.min_matches, bits.count(distinct)
-        )
+        needed = min(self._options.min_matches, bits.count(claim.all & ~claim.repeats))
+        return bits.count(claim.distinct(match.covered | match.context)) >= needed
 
     def _rank(self, ranked: list[Match], match: Match) -> None:
         place = len(ranked)
@@ -119,10 +118,8 @@ class Finder:
     def _outranks(self, one: Match, other: Match) -> bool:
         if one.score != other.score:
             return one.score > other.score
-        key, other_key = (
-            self._prefilter.tie_key(one.first_sentence),
-            self._prefilter.tie_key(other.first_sentence),
-        )
+        key = self._prefilter.tie_key(one.first_sentence)
+        other_key = self._prefilter.tie_key(other.first_sentence)
         return key < other_key or (key == other_key and one.last_sentence < other.last_sentence)
 
     def _gather_support(self, findings: Findings, hints: Hints) -> None:

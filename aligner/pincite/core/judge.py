@@ -4,6 +4,7 @@ import math
 from typing import Final, final
 
 from librt.vecs import vec
+from mypy_extensions import i64
 
 from pincite.core import bits, traits
 from pincite.core.claim import Claim
@@ -29,9 +30,7 @@ class Bounds:
 
 _NO_EVIDENCE: Final = Bounds(0.0, 0.0)
 CONTRADICTED: Final = Bounds(0.0, 0.2)
-_INVENTED: Final = Bounds(
-    0.0, 0.3
-)  # a figure, name or phrase that no source has, or a clause put together from scraps
+_INVENTED: Final = Bounds(0.0, 0.3)  # a figure, name or phrase from nowhere, or a clause made of scraps
 _REWORDED: Final = Bounds(0.35, 0.6)  # other words in a long copied sentence: as often synonyms as not
 _OPEN: Final = Bounds(0.0, 1.0)
 _PIECED: Final = Bounds(0.55, 1.0)  # every phrase is there, in several passages
@@ -82,11 +81,8 @@ def _bounds(judgement: Judgement) -> Bounds:
     conflicts = judgement.conflicts
     if conflicts and not _may_be_reworded(claim, conflicts):
         return CONTRADICTED
-    if (
-        (claim.figures | claim.names) & ~findings.found & ~claim.asked
-        or findings.spliced
-        or _adds_to_a_copy(findings)
-    ):
+    unknown = ~findings.found & ~claim.asked
+    if (claim.figures | claim.names) & unknown or findings.spliced or _adds_to_a_copy(findings, unknown):
         return _INVENTED
     if conflicts:
         return _REWORDED
@@ -94,26 +90,17 @@ def _bounds(judgement: Judgement) -> Bounds:
         return _OPEN
     if best.lacking() == 0 and is_compact(best):
         return _COPIED
-    return (
-        _PIECED
-        if findings.in_support == claim.all
-        and claim.share(findings.chained) >= 0.5
-        and findings.phrased == claim.all
-        else _OPEN
-    )
+    in_phrases = findings.phrased == claim.all and claim.share(findings.chained) >= 0.5
+    return _PIECED if in_phrases and findings.in_support == claim.all else _OPEN
 
 
-def _adds_to_a_copy(findings: Findings) -> bool:
+def _adds_to_a_copy(findings: Findings, unknown: i64) -> bool:
     """Whether the claim copies its passage, and adds a list item or a phrase that no source has."""
     claim, best = findings.claim, findings.ranked[0]
     added = best.lacking()
-    if (
-        added & (findings.found | claim.asked)
-        or not added & ~claim.common
-        or best.alignment < _COPIED_ALIGNMENT
-    ):
-        return False
     rare = added & ~claim.common
+    if added & ~unknown or not rare or best.alignment < _COPIED_ALIGNMENT:
+        return False
     is_phrase = bits.longest_run(rare) >= 2 or (bits.longest_run(added) >= 3 and bits.count(rare) >= 2)
     return is_phrase or claim.list_items(added) == added
 

@@ -21,6 +21,7 @@ from pincite.core.unspaced import read_unspaced
 
 _DOT: Final = 46
 _CANNOT: Final[i64] = packed("cannot")
+_T: Final[i64] = packed("t")
 _CLITICS: Final = frozenset(packed(ending) for ending in ("s", "re", "ve", "ll", "d", "m"))
 _CONTRACTED_VERBS: Final = {"ca": "can", "wo": "will", "sha": "shall", "ai": "is"}
 _MAX_PIECE: Final = 40
@@ -97,18 +98,17 @@ class Scanner:
         """The hot path: up to 12 ASCII letters with nothing unusual after them."""
         letters: i64 = 0
         lower: i64 = 0
-        code: i64 = 0
         at = start
         stop = min(limit, start + PACKED_LETTERS + 1)
         while at < stop:
-            code = ord(text[at])
+            code: i64 = ord(text[at])
             if not 97 <= code | 32 <= 122:
                 break
             letters = ((letters & (PACKED_MASK >> 5)) << 5) | (code & 31)
             lower |= code
             at += 1
         length = at - start
-        unusual = at < limit and (code_at(text, at + 1) == 45 if code == 32 else _may_continue(code, length))
+        unusual = at < limit and _may_continue(text, at, limit, letters, length)
         if unusual or length > PACKED_LETTERS or letters == _CANNOT or not self._stem:
             return self._read_unusual_word(text, start, limit, placement, tokens)
         if i64(ord(text[start])) < 97:
@@ -146,7 +146,7 @@ class Scanner:
             return self._add_negated_verb(text, "can", placement, start, start + 3, end, tokens)
         after = _word_end(text, end + 1, limit) if is_apostrophe(code_at(text, end)) else end
         ending = pack(text, end + 1, after) if end + 1 < after <= end + 3 else i64(0)
-        if ending == packed("t") and end > start + 1 and word.endswith("n"):
+        if ending == _T and end > start + 1 and word.endswith("n"):
             verb = _CONTRACTED_VERBS.get(word[:-1], word[:-1])
             return self._add_negated_verb(text, verb, placement, start, end - 1, after, tokens)
         if ending in _CLITICS:
@@ -199,14 +199,16 @@ def _after_punctuation(placement: i64, kind: i64) -> i64:
     return placement & ~traits.ATTACHED
 
 
-def _may_continue(code: i64, length: i64) -> bool:
-    return (
-        code > 127
-        or code == 39
-        or code == 45
-        or (code == _DOT and length == 1)
-        or (code == 41 and length < 5)
-    )
+def _may_continue(text: str, at: i64, limit: i64, letters: i64, length: i64) -> bool:
+    """Whether what follows a run of ASCII letters may belong to its word, or change how it is read."""
+    code: i64 = ord(text[at])
+    if code == 32:
+        return at + 1 < limit and ord(text[at + 1]) == 45
+    if code == 45:
+        return class_at(text, at + 1) == chars.SPACE or LEXICON.prefixes.has(letters)
+    if code > 127:
+        return is_apostrophe(code) or class_of(code) <= chars.MARK or class_of(code) == chars.HYPHEN
+    return code == 39 or (code == _DOT and length == 1) or (code == 41 and length < 5)
 
 
 def _word_end(text: str, at: i64, limit: i64) -> i64:

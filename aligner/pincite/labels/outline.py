@@ -54,8 +54,8 @@ class Outline:
             if start < reached or low <= start:
                 continue
             rule = self._rules[number]
-            if rule.reference.fill(match) is None:
-                if rule.title.fill(match) is None:
+            if not rule.reference.is_filled_by(match):
+                if not rule.title.is_filled_by(match):
                     continue
                 plain = len(self._starts)
             self._starts.append(start)

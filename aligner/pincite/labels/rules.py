@@ -32,6 +32,13 @@ class Template:
             filled += literal + value
         return " ".join(filled.split()) or None
 
+    def is_filled_by(self, match: re.Match[str]) -> bool:
+        """Whether `fill` gives text, without making it for the many headers that are never cited."""
+        if len(self._parts) == 1 and not self._parts[0][0] and not self._parts[0][2]:
+            value = match[self._parts[0][1] or 0]
+            return bool(value) and not value.isspace()
+        return self.fill(match) is not None
+
     def _styled(self, value: str | None, style: str | None) -> str | None:
         if value is None or not style:
             return value
