@@ -10,13 +10,14 @@ from benchmarks.kafka_bench import open_bench, print_table, spread, take, traffi
 from benchmarks.workloads import chat_events
 
 VARIANTS = {
-    "defaults": ["worker"],
+    "baseline (`--compression lz4`)": ["worker"],
     "with uvloop": ["with-uvloop"],
     **{f"`--compression {name}`": ["worker", "--compression", name] for name in ("none", "zstd", "gzip")},
     **{f"`--fetch-wait {wait}`": ["worker", "--fetch-wait", wait] for wait in (0.02, 1.5)},
     "`--buffer-bytes` 1 MiB": ["worker", "--buffer-bytes", 2**20],
     "1 MiB and `--fetch-wait 1.5`": ["worker", "--buffer-bytes", 2**20, "--fetch-wait", 1.5],
 }
+BASELINE = ["--cache-bytes", 0, "--compression", "lz4"]
 IDLE_SECONDS = 5
 
 
@@ -29,7 +30,7 @@ def main() -> None:
     options = parser.parse_args()
     records, results = traffic(chat_events(options.data)), defaultdict(list)
     with open_bench() as bench:
-        subjects = {name: bench.start(*command, "--cache-bytes", 0) for name, command in VARIANTS.items()}
+        subjects = {name: bench.start(kind, *BASELINE, *flags) for name, (kind, *flags) in VARIANTS.items()}
         for number in range(options.rounds + 1):
             backlog = take(records, 2000 if number else 500)
             for name, subject in subjects.items():

@@ -16,7 +16,7 @@ from tests.support.records import Records
 from tests.support.workers import ACCEPT_SENDS, REFUSE_SENDS, SESSION_SECONDS, Served
 
 # Smaller than pincite's default, so that an output can be too large for it.
-CITATION_BYTES = 10_000
+CITATION_BYTES = 8_000
 PATIENCE_SECONDS = 400
 
 

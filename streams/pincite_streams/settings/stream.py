@@ -29,7 +29,7 @@ class StreamSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     ] = 0.1
     compression: Annotated[
         Literal["none", "gzip", "snappy", "lz4", "zstd"], Meta(description="Compression of the outputs.")
-    ] = "lz4"
+    ] = "zstd"
     log_level: Annotated[
         Literal["debug", "info", "warning", "error"], Meta(description="The least severe level to log.")
     ] = "info"
