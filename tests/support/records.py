@@ -7,6 +7,11 @@ from functools import wraps
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewPartitions
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
+from aiokafka.errors import (
+    GroupCoordinatorNotAvailableError,
+    GroupLoadInProgressError,
+    NotCoordinatorForGroupError,
+)
 
 MAX_RECORD_BYTES = 16 * 1024 * 1024
 
@@ -90,7 +95,16 @@ class Records:
     @blocking
     async def commits(self, group):
         async with self.admin() as admin:
-            return await admin.list_consumer_group_offsets(group)
+            while True:
+                try:
+                    return await admin.list_consumer_group_offsets(group)
+                except (
+                    GroupCoordinatorNotAvailableError,
+                    GroupLoadInProgressError,
+                    NotCoordinatorForGroupError,
+                ):
+                    # A new broker makes its topic of offsets when it is first asked.
+                    await asyncio.sleep(0.1)
 
     def committed(self, group, topic):
         """The sum of the group's committed offsets."""
