@@ -56,7 +56,7 @@ class CitationConfig(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         float, _share("Weight of the share of the evidence's words used.")
     ] = 0.1
     idf_overlap_weight: Annotated[float, _share("Weight of the overlap by word rarity.")] = 0.4
-    embedding_weight: Annotated[float, _share("The share of the score given to an embedder, if any.")] = 0.4
+    embedding_weight: Annotated[float, _share("The share of the score given to an embedder, if any.")] = 0.2
 
     # Tokens
     stem: Annotated[bool, Meta(description="Match English words by their stem.")] = True

@@ -16,7 +16,15 @@ from pincite_streams.cli import COMMANDS, build_app
 from pincite_streams.settings.loader import SECTIONS
 
 SNAPSHOT = Path(__file__).with_name("surface.txt")
-PUBLIC_MODULES = ("pincite", "pincite.adapters", "pincite.rendering", "pincite_schemas", "pincite_streams")
+PUBLIC_MODULES = (
+    "pincite",
+    "pincite.adapters",
+    "pincite.embeddings",
+    "pincite.spacy_parts",
+    "pincite.rendering",
+    "pincite_schemas",
+    "pincite_streams",
+)
 
 _PACKAGES = ("pincite", "pincite_schemas", "pincite_streams")
 _METRIC = re.compile(r"pincite_(?!streams|schemas)[a-z_]+")

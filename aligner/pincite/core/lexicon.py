@@ -8,7 +8,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from pincite.core import traits
-from pincite.core.stemming import stem_word
+from pincite.core.stemming import stem_packed, stem_word
 from pincite.core.table import ABSENT, IntTable
 from pincite.core.terms import PACKED_LETTERS, function_term, number_term, opaque_term, packed, root_of
 
@@ -66,9 +66,20 @@ class Lexicon:
         entry = self.by_spelling.get(spelling_key(word))
         if entry != ABSENT and (stem or self.traits[entry] & (traits.FUNCTION | traits.FIGURE)):
             return self.terms[entry], self.traits[entry]
-        term = stem_word(word, stem)
+        return self._look_up_stem(stem_word(word, stem))
+
+    def look_up_packed(self, letters: i64, length: i64) -> tuple[i64, i64]:
+        """`look_up` for a word of up to 12 ASCII letters, without a string."""
+        entry = self.by_spelling.get(letters)
+        if entry != ABSENT:
+            return self.terms[entry], self.traits[entry]
+        return self._look_up_stem(stem_packed(letters, length))
+
+    def _look_up_stem(self, term: i64) -> tuple[i64, i64]:
         entry = self.by_stem.get(term)
-        return (term, 0) if entry == ABSENT else (self.terms[entry], self.traits[entry])
+        if entry == ABSENT:
+            return term, 0
+        return self.terms[entry], self.traits[entry]
 
     def term(self, word: str) -> i64:
         return self.look_up(word)[0]

@@ -8,6 +8,11 @@ from mypy_extensions import i64
 ABSENT: Final = -1
 
 
+def spread(key: i64, mask: i64) -> i64:
+    """A hash of the key. It is folded to 31 bits first, so that the product is the same compiled and interpreted."""
+    return ((((key ^ (key >> 30)) & 0x7FFFFFFF) * 0x9E3779B1) >> 30) & mask
+
+
 @final
 class IntTable:
     """Maps positive keys to values that are not negative."""
@@ -37,8 +42,7 @@ class IntTable:
                 self._grow()
 
     def _cell(self, key: i64) -> i64:
-        # Folded to 31 bits first, so that the product is the same compiled and interpreted.
-        place = ((((key ^ (key >> 30)) & 0x7FFFFFFF) * 0x9E3779B1) >> 30) & self._mask
+        place = spread(key, self._mask)
         held = self._cells[2 * place]
         while held != key and held != 0:
             place = (place + 1) & self._mask

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Final, final
 
-from librt.vecs import append
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from pincite.core import chars, traits
@@ -13,8 +13,7 @@ from pincite.core.compounds import add_listed, add_symbol
 from pincite.core.lexicon import LEXICON, spelling_key
 from pincite.core.numerals import read_figure, read_plain_digits
 from pincite.core.sentences import item_marker_end
-from pincite.core.stemming import stem_packed
-from pincite.core.table import ABSENT
+from pincite.core.table import ABSENT, spread
 from pincite.core.terms import PACKED_LETTERS, PACKED_MASK, number_term, opaque_term, pack, packed
 from pincite.core.tokens import Tokens
 from pincite.core.unspaced import read_unspaced
@@ -24,6 +23,7 @@ _CANNOT: Final[i64] = packed("cannot")
 _T: Final[i64] = packed("t")
 _CLITICS: Final = frozenset(packed(ending) for ending in ("s", "re", "ve", "ll", "d", "m"))
 _CONTRACTED_VERBS: Final = {"ca": "can", "wo": "will", "sha": "shall", "ai": "is"}
+_RECENT_WORDS: Final = 2048
 _MAX_PIECE: Final = 40
 _PLAIN_NUMBER: Final = re.compile(r"(-?)(?=.{1,15}\Z)([0-9]+)(?:\.([0-9]+))?")
 
@@ -33,12 +33,13 @@ CustomTokens = Callable[[str], list[tuple[str, int, int]]]
 
 @final
 class Scanner:
-    """Holds only its options, so one can serve any number of texts."""
+    """Serves any number of texts. It remembers a fixed number of recent words, so that most are looked up once."""
 
     def __init__(
         self, stem: bool, fold_diacritics: bool, normalize_numbers: bool, custom: CustomTokens | None
     ) -> None:
         self._custom = custom
+        self._recent = vec[i64]([0] * (3 * _RECENT_WORDS))  # letters, term and traits, in turn
         self._stem = stem
         self._fold_diacritics = fold_diacritics
         self._normalize_numbers = normalize_numbers
@@ -113,14 +114,12 @@ class Scanner:
             return self._read_unusual_word(text, start, limit, placement, tokens)
         if i64(ord(text[start])) < 97:
             placement |= traits.CAPITAL if lower & 32 or length == 1 else traits.CAPITAL | traits.ALL_CAPS
-        entry = LEXICON.by_spelling.get(letters)
-        if entry == ABSENT:
-            term = stem_packed(letters, length)
-            entry = LEXICON.by_stem.get(term)
-            if entry == ABSENT:
-                add_listed(text, term, placement, start, at, tokens)
-                return at
-        add_listed(text, LEXICON.terms[entry], LEXICON.traits[entry] | placement, start, at, tokens)
+        recent = self._recent
+        cell = 3 * spread(letters, _RECENT_WORDS - 1)
+        if recent[cell] != letters:
+            recent[cell + 1], recent[cell + 2] = LEXICON.look_up_packed(letters, length)
+            recent[cell] = letters
+        add_listed(text, recent[cell + 1], recent[cell + 2] | placement, start, at, tokens)
         return at
 
     def _read_unusual_word(self, text: str, start: i64, limit: i64, placement: i64, tokens: Tokens) -> i64:

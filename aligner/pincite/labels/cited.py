@@ -11,8 +11,9 @@ from pincite_schemas import Source
 
 # A label in brackets, but not the text of a Markdown link. A bare number is a marker of another kind.
 _SQUARE = re.compile(r"\[(?![\d, ]{1,40}\])([^\[\]\n]{2,420})\](?!\()")
-# Words in round brackets are usually an aside, so there a label must end in, or hold, a number.
-_ROUND = re.compile(r"\((?=[^()\n]{1,40}?[ §][\dIVXLC])([^\d()\n][^()\n]{1,420})\)")
+# Words in round brackets are usually an aside, so there a label must hold a number that is no year.
+_NUMBER = r"(?:§ ?\d| (?!(?:1[89]|20)\d\d\b)\d| [IVXLC]{1,8}\b)"
+_ROUND = re.compile(rf"\((?=[^()\n]{{0,40}}?{_NUMBER})([^\d()\n][^()\n]{{1,420}})\)")
 _INLINE_CODE = re.compile(r"`[^`\n]{1,400}`")
 _NUMBERED = re.compile(r"\b(?P<work>[A-Z][A-Za-z]{1,20}) \d{1,4}(?:[.:]\d{1,4}){1,3}+(?!\w)")
 _REFERENCE_IN_LABEL = re.compile(r"(?:[^\W\d]{2,20}|§) ?[\dIVXLC][\w.:()-]{0,30}+(?<![.:])")
