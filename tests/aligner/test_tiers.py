@@ -99,20 +99,20 @@ def test_the_embedding_model_finds_a_paraphrase():
 
 
 @pytest.mark.extras
-@pytest.mark.parametrize(
-    ("claim", "source", "before", "after"),
-    [
-        (
-            "A chef was chopping vegetables in the kitchen.",
-            "A chef was slicing onions in the kitchen.",
-            "x",
-            "supported",
-        ),
-    ],
-)
-def test_the_cross_encoder_settles_uncertain_claims(claim, source, before, after):
-    assert align_citations(claim, [source])[0].status == before
-    assert align_citations(claim, [source], config=CitationConfig(nli=True))[0].status == after
+def test_the_cross_encoder_moves_uncertain_claims_both_ways():
+    answer = (
+        "The tenant has to get the owner's go-ahead to repaint."
+        " The festival went ahead in the square after the storm."
+    )
+    sources = [
+        "Before repainting, the tenant must obtain consent from the owner.",
+        "After the storm, the festival in the square was called off.",
+    ]
+    right, wrong = align_citations(answer, sources)
+    right_again, wrong_again = align_citations(answer, sources, config=CitationConfig(nli=True))
+    assert (right_again.status, wrong_again.reasons[0].code) == ("supported", "model_disagrees")
+    assert right_again.score > right.score + 0.1
+    assert wrong_again.score < wrong.score - 0.1
 
 
 @pytest.mark.extras
