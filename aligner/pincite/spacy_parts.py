@@ -1,5 +1,6 @@
 """Segmenters and a tokenizer that use spaCy. The names in `__all__` are public, and need the `spacy` extra."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
@@ -16,6 +17,8 @@ from pincite_schemas import AnswerSpan
 __all__ = ["SpacyAnswerSegmenter", "SpacySourceSegmenter", "SpacyTokenizer"]
 
 _MAX_PARSED: Final = 100_000  # characters; parsing takes about 1 GB for as many
+# Of a gap, only its last space is kept.
+_WORD_OR_SPACE: Final = re.compile(rf"[^\s{HIDDEN}]+|\s(?=[^\s{HIDDEN}])")
 _SUBJECTS: Final = ("nsubj", "nsubjpass", "csubj", "expl")
 
 
@@ -56,7 +59,7 @@ class SpacyAnswerSegmenter:
         for block in layout.blocks:
             prose = layout.prose[block.start : block.end]
             starts = (
-                self._starts(prose.replace(HIDDEN, " "))
+                self._starts(prose)
                 if block.is_prose and len(prose) <= _MAX_PARSED
                 else []
             )
@@ -66,14 +69,13 @@ class SpacyAnswerSegmenter:
         return spans
 
     def _starts(self, prose: str) -> list[int]:
-        parsed = self._nlp(prose)
+        """Markers and runs of white space mislead the parser, so it reads the text without them."""
+        kept = [at for found in _WORD_OR_SPACE.finditer(prose) for at in range(*found.span())]
+        parsed = self._nlp("".join(prose[at] for at in kept))
         firsts = [sentence.start for sentence in parsed.sents]
         if self._kind == "clause":
             firsts += [_clause_start(token) for token in parsed if _heads_a_clause(token)]
-        # A marker shows as white space, and stays with the words before it.
-        return sorted(
-            {next((token.idx for token in parsed[first:] if not token.is_space), 0) for first in firsts}
-        )
+        return sorted({kept[parsed[first].idx] for first in firsts})
 
 
 class SpacyTokenizer:
