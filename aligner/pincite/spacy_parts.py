@@ -58,11 +58,7 @@ class SpacyAnswerSegmenter:
         spans = []
         for block in layout.blocks:
             prose = layout.prose[block.start : block.end]
-            starts = (
-                self._starts(prose)
-                if block.is_prose and len(prose) <= _MAX_PARSED
-                else []
-            )
+            starts = self._starts(prose) if block.is_prose and len(prose) <= _MAX_PARSED else []
             for low, high in _ranges(prose, starts):
                 start, end = block.start + low, block.start + high
                 spans.append(AnswerSpan(text[start:end], start, end, self._kind, block.paragraph))

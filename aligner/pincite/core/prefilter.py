@@ -89,14 +89,15 @@ class Prefilter:
         return best
 
     def best_complement(self, claim: Claim, covered: i64) -> i64:
-        """The sentence that adds most to the covered words, or NONE. A lone word adds nothing."""
+        """The sentence that adds most to the covered words, or NONE."""
         best: i64 = NONE
         best_gain = 0.0
         for sentence in self.touched:
             mask = self.masks[sentence]
-            new = mask & ~covered
-            if new and sentence < self.haystack.citable and new & (mask << 1 | mask >> 1):
-                gain = claim.weight_share(new) + 0.01 * self._weights[sentence] / claim.total_weight
+            if sentence < self.haystack.citable and _adds_a_phrase(mask, covered):
+                gain = (
+                    claim.weight_share(mask & ~covered) + 0.01 * self._weights[sentence] / claim.total_weight
+                )
                 if gain > best_gain or (gain == best_gain and self.tie_key(sentence) < self.tie_key(best)):
                     best, best_gain = sentence, gain
         return best
@@ -142,9 +143,7 @@ class Prefilter:
 
     def _gain(self, claim: Claim, sentence: i64, covered: i64, distance: i64) -> float:
         mask = self.masks[sentence]
-        if mask & ~covered == 0 or bits.count(mask) < 2:
-            return 0.0
-        return claim.weight_share(mask & ~covered) / float(distance)
+        return claim.weight_share(mask & ~covered) / float(distance) if _adds_a_phrase(mask, covered) else 0.0
 
     def _is_window(self, first: i64, last: i64) -> bool:
         """Whether one of the windows, which start every `window_stride` sentences, holds these sentences."""
@@ -209,6 +208,11 @@ class Prefilter:
 def are_related(term: i64, other: i64) -> bool:
     """Whether two terms of one slot match: they are equal, synonyms, or forms of one word."""
     return term == other or root_of(term) != root_of(other) or are_akin(term, other)
+
+
+def _adds_a_phrase(mask: i64, covered: i64) -> bool:
+    """Whether a sentence has a new word of the claim together with its neighbour there. A lone word adds nothing."""
+    return mask & ~covered & (mask << 1 | mask >> 1) != 0
 
 
 def _is_near(slots: vec[i32], token: i64, slot: i32) -> bool:
