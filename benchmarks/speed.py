@@ -76,13 +76,12 @@ def spread(values: Sequence[float], digits: int) -> str:
     return f"{statistics.median(values):.{digits}f} ({min(values):.{digits}f} to {max(values):.{digits}f})"
 
 
-def compare(name: str, first: list[float], second: list[float]) -> float:
+def compare(name: str, first: list[float], second: list[float]) -> None:
     ratios = [other / one for one, other in zip(first, second, strict=True)]
     print(
         f"| {name} | {spread(first, 2)} | {spread(second, 2)} | {spread(ratios, 2 if max(ratios) < 2 else 1)} |",
         flush=True,
     )
-    return statistics.median(ratios)
 
 
 def draw(results: dict[str, tuple[float, float]], path: Path) -> None:
@@ -93,7 +92,7 @@ def draw(results: dict[str, tuple[float, float]], path: Path) -> None:
         bars = axes.barh(["pincite", "cite-right"], times, color=["#1a6b4f", "#9aa0a6"])
         axes.bar_label(bars, [f" {value:.2f} ms" if value < 10 else f" {value:.0f} ms" for value in times])
         axes.set(xlim=(0, 1.15 * times[1]), xticks=[], frame_on=False)
-        axes.set_title(f"{name}: {times[1] / times[0]:.1f} times as fast", loc="left", fontsize=10, pad=2)
+        axes.set_title(name, loc="left", fontsize=10, pad=2)
         axes.invert_yaxis()
         axes.tick_params(length=0)
     figure.supxlabel("CPU time for one answer", fontsize=9)

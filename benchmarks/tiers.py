@@ -2,7 +2,7 @@
 
 python -m benchmarks.tiers DATA_DIR [--write] [--cache FILE]
 
-It needs the `embeddings` and `nli` extras, and about half an hour of one core.
+It needs the `embeddings` and `nli` extras, and about 20 minutes of one core.
 """
 
 import argparse

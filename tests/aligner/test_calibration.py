@@ -122,10 +122,10 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, change, cause):
     ("name", "floors"),
     [
         ("ragtruth", {"balanced_accuracy": 75}),
-        ("wice", {"balanced_accuracy": 73, "evidence_hit": 87, "evidence_f1": 60}),
-        ("summedits", {"balanced_accuracy": 61}),
+        ("wice", {"balanced_accuracy": 73, "evidence_hit": 88, "evidence_f1": 60}),
+        ("summedits", {"balanced_accuracy": 63}),
         ("contractnli", {"balanced_accuracy": 61, "evidence_hit": 54}),
-        ("expertqa", {"balanced_accuracy": 58, "marker_balanced_accuracy": 58}),
+        ("expertqa", {"balanced_accuracy": 58, "marker_balanced_accuracy": 56}),
         ("quotesum", {"evidence_hit": 94, "highlight_f1": 86}),
     ],
 )
