@@ -224,7 +224,7 @@ def test_feedback_is_checked():
         (b"{", "invalid_json"),
         (b"{}", "missing_field"),
         (b'{"schema_version": 2}', "unsupported_schema_version"),
-        (b'{"x":' + b"[" * 5000, "max_nesting"),
+        (b'{"x":' + b"[" * 5000 + b"]" * 5000 + b"}", "max_nesting"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
