@@ -127,13 +127,13 @@ def test_a_model_that_is_no_entailment_model_is_refused():
 
 @pytest.mark.extras
 def test_spacy_gives_clauses_and_lemmas():
-    answer = "## Farm\nThe tenant feeds the geese [1] and the landlord repairs 9 barns. [1]"
-    source = ["The tenant feeds the goose. The landlord repairs 8 barns."]
+    answer = "## Farm\nThe tenant must feed the calves [1] and the landlord must repair 9 barns. [1]"
+    source = ["The tenant must feed the calf. The landlord must repair 8 barns."]
     spans = align_citations(answer, source, config=CitationConfig(spacy=True, granularity="clause"))
     assert [(span.answer_span.text, span.status) for span in spans] == [
         ("## Farm", "not_a_claim"),
-        ("The tenant feeds the geese [1]", "supported"),
-        ("and the landlord repairs 9 barns. [1]", "unsupported"),
+        ("The tenant must feed the calves [1]", "supported"),
+        ("and the landlord must repair 9 barns. [1]", "unsupported"),
     ]
 
 
