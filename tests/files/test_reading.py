@@ -80,7 +80,8 @@ def test_every_layout_in_every_encoding(layout):
                 assert [item.record for item in items] == ROWS
 
 
-@pytest.mark.parametrize("data", [b"", b"\n\n", b"[]", b"\xef\xbb\xbf", gzip.compress(b"")])
+# The bytes are the test's id, so a timestamp in them would differ between pytest's workers.
+@pytest.mark.parametrize("data", [b"", b"\n\n", b"[]", b"\xef\xbb\xbf", gzip.compress(b"", mtime=0)])
 def test_a_file_without_records(data):
     assert read(data) == []
 
