@@ -8,6 +8,7 @@ from mypy_extensions import i64
 from pincite.core.haystack import NONE, Haystack
 from pincite.core.prefilter import Scope
 from pincite.core.prepared import PreparedText, count_below
+from pincite.sources import citing_index
 from pincite.stretches import Stretch
 from pincite_schemas import Source
 
@@ -32,9 +33,7 @@ class Corpus:
             self.titles.append(NONE if title is None else len(self.texts))
             if title is not None:
                 self.texts.append(title)
-        self.indexes = [
-            position + 1 if source.index is None else source.index for position, source in enumerate(sources)
-        ]
+        self.indexes = [citing_index(source, position) for position, source in enumerate(sources)]
         self.positions = {index: position for position, index in enumerate(self.indexes)}
         self._places: dict[int, tuple[int, int, int]] = {}  # by position: stretch, start, end
         for number, stretch in enumerate(stretches):
