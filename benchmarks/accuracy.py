@@ -13,7 +13,14 @@ from benchmarks.peer import peer_event
 from benchmarks.workloads import read_records
 from pincite import CitationConfig, Citer
 from pincite.calibration import DEFAULT_FILE, Calibration, Thresholds
-from pincite.evaluation.fitting import FOLDS, balancing_weights, examples_of, fit, fit_without
+from pincite.evaluation.fitting import (
+    FOLDS,
+    balancing_weights,
+    examples_of,
+    fit,
+    fit_marker_bias,
+    fit_without,
+)
 from pincite.evaluation.labels import LabelledAnswer, labelled_answer
 from pincite.evaluation.scoring import Scorecard
 from pincite_schemas import convert_answer
@@ -29,6 +36,8 @@ SHARES = {
 }
 # A false alarm counts a little more than a miss, which keeps them under 20% on ragtruth.
 FALSE_ALARM_COST = 1.1
+# About the rate at which the same sentences are flagged as spans. Only expertqa has labelled markers.
+MARKER_FALSE_ALARMS = 0.3
 BLANK = Calibration(bias=0, weights={}, thresholds=Thresholds(strict=0.65, balanced=0.5, permissive=0.35))
 
 
@@ -45,13 +54,19 @@ def read_sets(data_dir: Path) -> dict[str, list[LabelledAnswer]]:
 def fit_models(sets: dict[str, list[LabelledAnswer]]) -> tuple[Calibration, list[Calibration]]:
     """The model fitted to everything, and one for each fold, fitted without it."""
     by_set = {name: examples_of(Citer(), answers) for name, answers in sets.items() if SHARES[name]}
-    examples = [example for found in by_set.values() for example in found]
+    examples = [example for found in by_set.values() for example in found.claims]
+    markers = [example for found in by_set.values() for example in found.markers]
     weights = np.concatenate(
-        [balancing_weights(found, SHARES[name] * len(examples)) for name, found in by_set.items()]
+        [balancing_weights(found.claims, SHARES[name] * len(examples)) for name, found in by_set.items()]
     )
     weights[[example.supported for example in examples]] *= FALSE_ALARM_COST
-    return fit(examples, weights, BLANK), [
-        fit_without(fold, examples, weights, BLANK) for fold in range(FOLDS)
+    return fit_marker_bias(markers, fit(examples, weights, BLANK), MARKER_FALSE_ALARMS), [
+        fit_marker_bias(
+            [marker for marker in markers if marker.fold != fold],
+            fit_without(fold, examples, weights, BLANK),
+            MARKER_FALSE_ALARMS,
+        )
+        for fold in range(FOLDS)
     ]
 
 

@@ -11,6 +11,7 @@ from pincite.core.features import FEATURES
 from pincite.core.judge import CONTRADICTED
 
 FORMAT_VERSION: Final = 1
+MAX_MARKER_BIAS: Final = 2.0
 DEFAULT_FILE: Final = Path(__file__).parent / "data" / "calibration.json"
 
 Weight = Annotated[float, Meta(ge=-1000, le=1000)]
@@ -31,6 +32,8 @@ class Calibration(Struct, frozen=True, kw_only=True):
     version: int = FORMAT_VERSION
     bias: Weight
     weights: dict[str, Weight]
+    # Added to a marker's log-odds: its source must back the claim, but need not hold every word of it.
+    marker_bias: Annotated[float, Meta(ge=-MAX_MARKER_BIAS, le=MAX_MARKER_BIAS)] = 0.0
     thresholds: Thresholds
 
     def weight_list(self) -> list[float]:

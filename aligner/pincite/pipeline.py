@@ -96,7 +96,9 @@ def _options(config: CitationConfig, calibration: Calibration, backend: Backend)
         )
     threshold = getattr(calibration.thresholds, config.preset)
     loops = reference if backend == "python" else None
-    return Options(config, calibration.bias, calibration.weight_list(), threshold, loops)
+    return Options(
+        config, calibration.bias, calibration.weight_list(), calibration.marker_bias, threshold, loops
+    )
 
 
 def _label_cues(answer: str, corpus: Corpus, locator: Locator) -> list[Cue]:

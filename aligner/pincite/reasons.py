@@ -23,6 +23,7 @@ OTHER_MESSAGES: Final = {
     "number_not_found": "The sources do not give this figure.",
     "name_not_found": "The sources do not give this name.",
     "words_not_found": "The sources do not say this part.",
+    "restriction_added": "The source says this, but not that it is the only case.",
     "scattered_support": "The sources have these words, but do not put them together this way.",
     "model_disagrees": "The entailment model does not find this in the evidence.",
     "search_limited": "The search was cut short by the size of the event, so evidence may have been missed.",

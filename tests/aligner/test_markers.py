@@ -154,3 +154,10 @@ def test_verification_lists_each_failed_marker():
 def test_annotating_adds_and_repairs_markers(answer, annotated):
     assert annotate_answer(answer, SOURCES) == annotated
     assert annotate_answer(annotated, SOURCES) == annotated
+
+
+def test_a_marker_does_not_depend_on_the_size_of_other_sources():
+    answer = "The kiln cools slowly overnight in winter [1]."
+    filler = " ".join(f"Owl {number} audits moss." for number in range(900))
+    (alone,), (beside,) = (markers(answer, [KILN, other]) for other in ("Owls audit moss.", filler))
+    assert alone.similarity == pytest.approx(beside.similarity, abs=0.05)

@@ -21,6 +21,8 @@ def split(text):
         "It costs $4.50. |It weighs 2 lbs. |Buy it.",
         "The vendor is Orlo Inc. |Sales rose.",
         "Call at 5 p.m. EST or 9 a.m. Monday. |Ask for Ann.",
+        "She has MS. |The clinic is in Fresno, CA. |Other sites follow, says Ms. Lund.",
+        "Ask DR. OKAFOR about it.",
         "Take vitamin C. |It helps.",
         "雨が降る。|風が吹く。",
     ],

@@ -7,6 +7,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from pincite.core.claim import Claim, split_claims
+from pincite.core.clauses import clause_dispute, clauses_to_check
 from pincite.core.corpus import Corpus
 from pincite.core.finder import NO_HINTS, Finder, Hints
 from pincite.core.haystack import Haystack, Mend, Slots
@@ -20,6 +21,7 @@ from pincite.core.tokens import Tokens
 
 # Work is bounded by counts, never by the clock, so that results repeat.
 MAX_SEARCHES: Final = 6000
+_MAX_CLAUSES: Final = 12_000
 _MAX_VISITS: Final = 60_000_000  # occurrences of words looked at, for the whole answer
 _MIN_VISITS_PER_WORD: Final = 200
 
@@ -39,8 +41,14 @@ class Grade:
             lowest = min(lowest, judgement.score)
         return lowest
 
+    def backing(self, marker_odds: float) -> float:
+        lowest = 1.0 if self.judgements else 0.0
+        for judgement in self.judgements:
+            lowest = min(lowest, judgement.backing(marker_odds))
+        return lowest
+
     def has_conflict(self) -> bool:
-        return any(judgement.conflicts for judgement in self.judgements)
+        return any(judgement.has_conflict() for judgement in self.judgements)
 
 
 @final
@@ -53,6 +61,7 @@ class Checker:
         self.options = options
         self.propose: Propose | None = None
         self.judged: list[Judgement] = []
+        self._clauses_checked: i64 = 0
         self._slots = Slots(layout.tokens)
         self.haystack = Haystack(corpus.texts, corpus.titles, corpus.bases, self._slots, mends)
         self._question = IntTable(question.count())
@@ -92,9 +101,29 @@ class Checker:
             if self.options.has_tiers:
                 claim.text = self.layout.text_of(claim.first, claim.first + claim.length())
             hints = NO_HINTS if self.propose is None else self.propose(claim, scope)
-            judgements.append(judge(self._finder.find(claim, scope, hints), self.options))
+            judgement = judge(self._finder.find(claim, scope, hints), self.options)
+            if judgement.may_hide_a_conflict():
+                self._check_clauses(judgement, hints)
+            judgements.append(judgement)
         self.judged += judgements
         return judgements
+
+    def _check_clauses(self, whole: Judgement, hints: Hints) -> None:
+        findings = whole.findings
+        claim = findings.claim
+        edges = clauses_to_check(claim, findings.found)
+        for at in range(0, len(edges), 2):
+            if self._clauses_checked == _MAX_CLAUSES:
+                findings.cut_short = True
+                return
+            self._clauses_checked += 1
+            first, last = claim.first + edges[at], claim.first + edges[at + 1]
+            clause = Claim(self.layout.answer, self.layout.tokens, first, last, self._slots)
+            clause.weigh(self.haystack, self._question)
+            dispute = clause_dispute(self._finder.find(clause, findings.scope, NO_HINTS), claim)
+            if dispute is not None:
+                whole.contradict(dispute, self._finder.with_whole_claim(findings, dispute.match, hints))
+                return
 
     def _scope(self, positions: tuple[int, ...] | None) -> Scope:
         if positions is None:

@@ -81,6 +81,14 @@ class Claim:
     def share(self, mask: i64) -> float:
         return float(bits.count(mask)) / float(len(self.words))
 
+    def words_between(self, first: i64, end: i64) -> i64:
+        """The words among a range of tokens."""
+        mask: i64 = 0
+        for token in range(first, end):
+            if self.word_at[token] != NONE:
+                mask |= bits.bit(self.word_at[token])
+        return mask
+
     def distinct(self, mask: i64) -> i64:
         """The words of a set, with each repeat standing as its first use."""
         if mask & self.repeats:

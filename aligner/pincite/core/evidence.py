@@ -47,15 +47,15 @@ def _offers(judgements: list[Judgement], options: Options) -> list[Match]:
         findings = judgement.findings
         if not findings.ranked:
             continue
-        if judgement.conflicts and judgement.contested is not None:
-            offers.append(judgement.contested)
+        if judgement.counter_evidence is not None:
+            offers.append(judgement.counter_evidence)
         # A passage that contradicts a claim is shown only where that is the verdict.
         for match in findings.support[1:]:
             if not match.is_contradicted() and _adds_a_part(match, findings.ranked[0], options):
                 offers.append(match)
         for match in findings.ranked[1:]:
             if match.score >= _RUNNER_UP * findings.ranked[0].score and (
-                judgement.conflicts or not match.is_contradicted()
+                judgement.has_conflict() or not match.is_contradicted()
             ):
                 offers.append(match)
     return offers

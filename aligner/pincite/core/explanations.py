@@ -9,6 +9,7 @@ from pincite.core.checker import Grade
 from pincite.core.claim import Claim
 from pincite.core.corpus import Corpus
 from pincite.core.evidence import position_of
+from pincite.core.haystack import NONE
 from pincite.core.judge import Judgement
 from pincite.core.match import Conflict, Match
 from pincite.reasons import CONFLICT_MESSAGES, OTHER_MESSAGES
@@ -29,15 +30,20 @@ def explain(grade: Grade, threshold: float, corpus: Corpus) -> list[Reason]:
 
 
 def _explain_one(judgement: Judgement, corpus: Corpus) -> list[Reason]:
-    findings, contested = judgement.findings, judgement.contested
+    findings, dispute = judgement.findings, judgement.dispute
     claim = findings.claim
-    if contested is None:
+    if dispute is None:
         return [_reason("no_evidence", _quote(claim, claim.all & ~findings.found or claim.all))]
-    if judgement.conflicts:
-        return _conflict_reasons(judgement.conflicts, contested, corpus)
+    contested = dispute.match
+    if dispute.conflicts:
+        return _conflict_reasons(dispute.conflicts, contested, corpus)
     missing = claim.all & ~findings.found & ~claim.asked & ~claim.repeats
     reasons = [_reason("model_disagrees", None)] if judgement.disputed_by_tier else []
-    doubts = [doubt for doubt in judgement.doubts if doubt.code != "word_substituted"]
+    if judgement.restriction != NONE:
+        reasons.append(
+            _reason("restriction_added", claim.spelling(judgement.restriction, judgement.restriction))
+        )
+    doubts = [doubt for doubt in dispute.doubts if doubt.code != "word_substituted"]
     reasons += _conflict_reasons(doubts, contested, corpus)
     for code, words in (
         ("number_not_found", missing & claim.figures),

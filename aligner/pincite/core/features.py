@@ -23,7 +23,7 @@ FEATURES: Final = (
     "claim_figures",
     "claim_common_words",
     "claim_framing_words",
-    "source_length",  # long sources get summarised more freely
+    "source_length",  # of the sources searched: long ones get summarised more freely
     "rare_words_not_near",  # not within two sentences of the best passage, nor in the title or question
     "figures_not_near",  # not beside any supporting passage
     "longest_gap",  # words in a row that occur nowhere

@@ -37,9 +37,10 @@ NO_HINTS: Final = Hints([], [], True)
 class Findings:
     """The passages for one claim, and which of its words occur where."""
 
-    def __init__(self, claim: Claim, prefilter: Prefilter) -> None:
+    def __init__(self, claim: Claim, prefilter: Prefilter, scope: Scope) -> None:
         self.claim = claim
-        self.source_tokens: i64 = len(prefilter.haystack.terms)
+        self.scope = scope
+        self.source_tokens: i64 = scope.token_count(prefilter.haystack)
         self.found: i64 = prefilter.found
         self.exact: i64 = prefilter.exact
         self.phrased: i64 = prefilter.phrased
@@ -64,7 +65,7 @@ class Finder:
     def find(self, claim: Claim, scope: Scope, hints: Hints) -> Findings:
         prefilter = self._prefilter
         prefilter.gather(claim, scope, self._budget)
-        findings = Findings(claim, prefilter)
+        findings = Findings(claim, prefilter, scope)
         findings.cut_short = prefilter.cut_short or not hints.is_complete
         for first, end in hints.ranges:
             self._consider(findings, prefilter.heaviest(first, end), scope, hints, True)
@@ -75,6 +76,11 @@ class Finder:
         if findings.ranked:
             self._gather_support(findings, hints)
         return findings
+
+    def with_whole_claim(self, findings: Findings, part: Match, hints: Hints) -> Match:
+        """The passage that a clause was matched with, as a citation for its sentence."""
+        self._prefilter.gather(findings.claim, findings.scope, self._budget)
+        return self._match(findings.claim, part.first_sentence, part.last_sentence, hints)
 
     def _consider(self, findings: Findings, seed: i64, scope: Scope, hints: Hints, is_hinted: bool) -> None:
         first, last = self._prefilter.grow(findings.claim, seed, scope)

@@ -9,11 +9,12 @@ from pincite.core.alignment import UNPAIRED
 from pincite.core.frames import is_compact, is_in_step
 from pincite.core.haystack import NONE
 from pincite.core.match import Conflict, Match
+from pincite.core.polarity import is_exception
 from pincite.core.terms import is_time
 
 _TIGHT_ALIGNMENT: Final = 0.6
 _VERBATIM_ALIGNMENT: Final = 0.75
-_FIGURE_CODES: Final = ("number_mismatch", "date_mismatch", "time_mismatch", "code_mismatch")
+FIGURE_CODES: Final = ("number_mismatch", "date_mismatch", "time_mismatch", "code_mismatch")
 
 
 def mark_firm(match: Match, found: i64, phrased: i64) -> None:
@@ -26,11 +27,7 @@ def mark_firm(match: Match, found: i64, phrased: i64) -> None:
 
 
 def words_of(match: Match, conflict: Conflict) -> i64:
-    words: i64 = 0
-    for token in range(conflict.first, conflict.last + 1):
-        if match.claim.word_at[token] != NONE:
-            words |= bits.bit(match.claim.word_at[token])
-    return words
+    return match.claim.words_between(conflict.first, conflict.last + 1)
 
 
 def _is_firm(match: Match, conflict: Conflict, unexplained: i64, found: i64, phrased: i64) -> bool:
@@ -38,22 +35,19 @@ def _is_firm(match: Match, conflict: Conflict, unexplained: i64, found: i64, phr
     own = words_of(match, conflict) & ~match.covered
     nearly_whole = unexplained <= match.claim.word_count() // 6
     tight = match.alignment >= _TIGHT_ALIGNMENT or is_compact(match)
-    if code in _FIGURE_CODES:
+    if code in FIGURE_CODES:
         figures = own & (match.claim.figures | match.claim.common)
         return nearly_whole or (not figures & (phrased if tight else found) and _are_alike(match, conflict))
     if code == "name_mismatch":
         if unexplained == 0 and _is_plain_swap(match, conflict):
-            return not _may_abbreviate(match, conflict)
+            return not may_abbreviate(match, conflict)
         return (
-            not own & found
-            and own & match.claim.names != 0
-            and tight
-            and not _may_abbreviate(match, conflict)
+            not own & found and own & match.claim.names != 0 and tight and not may_abbreviate(match, conflict)
         )
     if code == "word_substituted":
         return (
             unexplained == 0
-            and _is_verbatim(match)
+            and is_verbatim(match)
             and _is_plain_swap(match, conflict)
             and _changes_meaning(match, conflict)
         )
@@ -83,7 +77,7 @@ def _is_plain_swap(match: Match, conflict: Conflict) -> bool:
     return last - first < 4 and is_in_step(match, first, last) and _breaks(match) <= 1 + len(pairs) // 20
 
 
-def _is_verbatim(match: Match) -> bool:
+def is_verbatim(match: Match) -> bool:
     """Whether the claim copies the passage in order, function words too, but for one or two words."""
     unpaired: i64 = 0
     for token in range(match.claim.length()):
@@ -113,7 +107,7 @@ def _changes_meaning(match: Match, conflict: Conflict) -> bool:
     return not (one.startswith(other) or other.startswith(one))
 
 
-def _may_abbreviate(match: Match, conflict: Conflict) -> bool:
+def may_abbreviate(match: Match, conflict: Conflict) -> bool:
     """ISU for Illinois State, or Yemen for Yemeni."""
     one, other = _spellings(match, conflict)
     in_capitals = (
@@ -151,9 +145,9 @@ def _is_anchored(match: Match, token: i64) -> bool:
 
 def _has_exception(match: Match) -> bool:
     for token in range(len(match.traits)):
-        if match.traits[token] & traits.EXCEPTION and match.partners[token] == UNPAIRED:
+        if is_exception(match.terms, match.traits, token) and match.partners[token] == UNPAIRED:
             return True
     for token in range(len(match.pairs)):
-        if match.claim.traits[token] & traits.EXCEPTION and match.pairs[token] == UNPAIRED:
+        if is_exception(match.claim.terms, match.claim.traits, token) and match.pairs[token] == UNPAIRED:
             return True
     return False

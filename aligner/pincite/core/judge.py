@@ -7,12 +7,14 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from pincite.core import bits, traits
+from pincite.core.additions import added_restriction
 from pincite.core.claim import Claim
+from pincite.core.disputes import Dispute, find_dispute
 from pincite.core.features import measure, unmatched_negations
 from pincite.core.finder import Findings
-from pincite.core.firmness import words_of
 from pincite.core.frames import is_compact
-from pincite.core.match import Conflict, Match
+from pincite.core.haystack import NONE
+from pincite.core.match import Match
 from pincite.core.options import Options
 
 
@@ -48,22 +50,39 @@ class Judgement:
         self.score = 0.0
         self.bounds = _NO_EVIDENCE
         self.features = vec[float]()
-        self.contested: Match | None = None  # the passage closest to the claim, whether it agrees or not
-        self.conflicts: list[Conflict] = []  # its firm ones
-        self.doubts: list[Conflict] = []  # its others
+        self.dispute: Dispute | None = None  # None only if there is no passage
+        self.counter_evidence: Match | None = None  # the passage to cite for its firm conflicts
+        self.restriction: i64 = NONE  # the token of an "only" that the evidence lacks
         self.disputed_by_tier = False
+
+    def has_conflict(self) -> bool:
+        return self.counter_evidence is not None
+
+    def backing(self, marker_odds: float) -> float:
+        """The score as a marker's similarity. A source need not back every word, but no rule is waived."""
+        if self.bounds.high < 1.0:
+            return self.score
+        return marker_odds * self.score / (marker_odds * self.score + 1.0 - self.score)
+
+    def may_hide_a_conflict(self) -> bool:
+        return self.dispute is not None and self.bounds is not CONTRADICTED and self.bounds is not _COPIED
+
+    def contradict(self, dispute: Dispute, evidence: Match) -> None:
+        """Let the dispute over one clause settle the verdict."""
+        self.score = CONTRADICTED.place((self.score - self.bounds.low) / (self.bounds.high - self.bounds.low))
+        self.bounds, self.dispute, self.counter_evidence = CONTRADICTED, dispute, evidence
 
 
 def judge(findings: Findings, options: Options) -> Judgement:
     judgement = Judgement(findings)
     if not findings.ranked:
         return judgement
-    contested = judgement.contested = _closest_passage(findings)
-    for conflict in contested.conflicts:
-        if not _is_settled(findings, contested, conflict):
-            (judgement.conflicts if conflict.firm else judgement.doubts).append(conflict)
+    dispute = judgement.dispute = find_dispute(findings)
+    if dispute.conflicts:
+        judgement.counter_evidence = dispute.match
+    judgement.restriction = added_restriction(findings.ranked)
     judgement.features = measure(findings)
-    judgement.bounds = _bounds(judgement)
+    judgement.bounds = _bounds(judgement, dispute)
     judgement.score = judgement.bounds.place(_probability(judgement.features, options))
     return judgement
 
@@ -75,18 +94,19 @@ def _probability(features: vec[float], options: Options) -> float:
     return 1.0 / (1.0 + math.exp(-max(logit, -50.0)))
 
 
-def _bounds(judgement: Judgement) -> Bounds:
+def _bounds(judgement: Judgement, dispute: Dispute) -> Bounds:
     findings = judgement.findings
     claim, best = findings.claim, findings.ranked[0]
-    conflicts = judgement.conflicts
-    if conflicts and not _may_be_reworded(claim, conflicts):
+    if dispute.conflicts and not (dispute.is_about_wording() and _may_be_reworded(claim)):
         return CONTRADICTED
     unknown = ~findings.found & ~claim.asked
     if (claim.figures | claim.names) & unknown or findings.spliced or _adds_to_a_copy(findings, unknown):
         return _INVENTED
-    if conflicts:
+    if judgement.restriction != NONE:
+        return _INVENTED
+    if dispute.conflicts:
         return _REWORDED
-    if judgement.doubts or unmatched_negations(findings):
+    if dispute.doubts or unmatched_negations(findings):
         return _OPEN
     if best.lacking() == 0 and is_compact(best):
         return _COPIED
@@ -105,32 +125,6 @@ def _adds_to_a_copy(findings: Findings, unknown: i64) -> bool:
     return is_phrase or claim.list_items(added) == added
 
 
-def _may_be_reworded(claim: Claim, conflicts: list[Conflict]) -> bool:
+def _may_be_reworded(claim: Claim) -> bool:
     """In a short claim every word carries weight, and so it does in one that states a duty or a right."""
-    if claim.word_count() <= _LONG_CLAIM or traits.count(claim.traits, traits.MODAL | traits.FRAGMENT):
-        return False
-    return all(conflict.code == "word_substituted" for conflict in conflicts)
-
-
-def _closest_passage(findings: Findings) -> Match:
-    closest = findings.ranked[0]
-    for match in findings.ranked:
-        if bits.count(match.lacking()) < bits.count(closest.lacking()):
-            closest = match
-    return closest
-
-
-def _is_settled(findings: Findings, contested: Match, conflict: Conflict) -> bool:
-    """Whether another passage, with no conflict of its own, has the disputed words as the claim does."""
-    words = words_of(contested, conflict)
-    disputed = words | (contested.lacking() & (contested.claim.names | contested.claim.figures))
-    beside = (disputed << 1 | disputed >> 1) & ~disputed
-    for match in [*findings.support, *findings.ranked]:
-        if match.is_contradicted() or match.covered & words != words:
-            continue
-        if contested.covered & words == words:  # the same words, differently put: it must match as fully
-            if bits.count(match.covered) >= bits.count(contested.covered):
-                return True
-        elif match.covered & beside:
-            return True
-    return False
+    return claim.word_count() > _LONG_CLAIM and not traits.count(claim.traits, traits.MODAL | traits.FRAGMENT)

@@ -1,5 +1,6 @@
 """What the core needs of the configuration, as native fields."""
 
+import math
 from typing import final
 
 from librt.vecs import vec
@@ -14,12 +15,19 @@ class Options:
     """`loops`, if set, replace the compiled ones."""
 
     def __init__(
-        self, config: CitationConfig, bias: float, weights: list[float], threshold: float, loops: Loops | None
+        self,
+        config: CitationConfig,
+        bias: float,
+        weights: list[float],
+        marker_bias: float,
+        threshold: float,
+        loops: Loops | None,
     ) -> None:
         self.loops = loops
         self.has_tiers = False
         self.bias = bias
         self.weights = vec[float](weights)
+        self.marker_odds = math.exp(marker_bias)
         self.threshold = threshold
         self.marker_threshold = float(config.weak_support_threshold)
         self.citations: i64 = config.top_k

@@ -23,6 +23,9 @@ _THAN: Final[i64] = LEXICON.term("than")
 _OR: Final[i64] = LEXICON.term("or")
 _TO: Final[i64] = LEXICON.term("to")
 _WHETHER: Final[i64] = LEXICON.term("whether")
+_OTHER: Final[i64] = LEXICON.term("other")
+_ANY: Final[i64] = LEXICON.term("any")
+_CONDITIONS: Final = frozenset(LEXICON.term(word) for word in ("if", "unless", "whether", "when", "until"))
 _VERB: Final = traits.AUXILIARY | traits.MODAL
 _CLOSED_CLASS: Final = _VERB | traits.DETERMINER | traits.PRONOUN | traits.CONJUNCTION | traits.COORDINATOR
 
@@ -51,15 +54,10 @@ def mark_polarity(
         else:
             opening = _mark_clause_before(kinds, start, token, marks)
             subordinate = kinds[opening] & traits.CONJUNCTION != 0
-            _mark_scope(
-                terms,
-                kinds,
-                token + 1,
-                end,
-                subordinate,
-                token <= opening + 1 and terms[token] != _NOT,
-                marks,
-            )
+            negates_subject = token <= opening + 1 and terms[token] != _NOT
+            _mark_scope(terms, kinds, token + 1, end, subordinate, negates_subject, marks)
+            if negates_subject and not subordinate:
+                _mark_clause_after(kinds, token + 1, end, marks)
 
 
 def _is_negating_verb(terms: vec[i64], kinds: vec[i32], token: i64, end: i64) -> bool:
@@ -111,6 +109,16 @@ def _mark_clause_before(kinds: vec[i32], start: i64, token: i64, marks: vec[i32]
     return token
 
 
+def _mark_clause_after(kinds: vec[i32], start: i64, end: i64, marks: vec[i32]) -> None:
+    """In "nothing here shall be read as granting a licence" no word is plain, however far from the "nothing"."""
+    for token in range(start, end):
+        kind = i64(kinds[token])
+        after_comma_and = kind & traits.AFTER_PAUSE != 0 and kind & traits.COORDINATOR != 0
+        if after_comma_and or kind & (traits.CONJUNCTION | traits.AFTER_BREAK):
+            return
+        marks[token] = max(marks[token], UNSURE)
+
+
 def _mark_scope(
     terms: vec[i64],
     kinds: vec[i32],
@@ -129,7 +137,7 @@ def _mark_scope(
         if kind & traits.CONJUNCTION and not wants_head:
             return
         if kind & (traits.CLAUSE_START | traits.COORDINATOR) and not (wants_head and token <= start + 1):
-            if (ends_at_pause and kind & traits.CLAUSE_START) or _has_own_verb(kinds, token, end):
+            if (ends_at_pause and kind & traits.CLAUSE_START) or has_own_verb(kinds, token, end):
                 return
             # "Not copy, lend or sell" negates each verb; after "and" or a semicolon it may not.
             level = min(
@@ -150,7 +158,7 @@ def _mark_scope(
             wants_head = wants_head or (terms[token] == _TO and token <= start + 3)
 
 
-def _has_own_verb(kinds: vec[i32], token: i64, end: i64) -> bool:
+def has_own_verb(kinds: vec[i32], token: i64, end: i64) -> bool:
     for other in range(token, min(end, token + 7)):
         if other > token and kinds[other] & (traits.CLAUSE_START | traits.CONJUNCTION):
             return False
@@ -164,6 +172,17 @@ def _continues_list(terms: vec[i64], kinds: vec[i32], token: i64, end: i64) -> b
         if kinds[other] & traits.COORDINATOR:
             return terms[other] == _OR
     return False
+
+
+def is_exception(terms: vec[i64], kinds: vec[i32], token: i64) -> bool:
+    """Whether this word, such as "except", lets a negated sentence allow what it seems to forbid."""
+    if terms[token] != _OTHER:
+        return kinds[token] & traits.EXCEPTION != 0
+    return (token > 0 and terms[token - 1] == _ANY) or (token + 1 < len(terms) and terms[token + 1] == _THAN)
+
+
+def is_condition(term: i64) -> bool:
+    return term in _CONDITIONS
 
 
 def claim_polarity(match: Match) -> vec[i32]:
@@ -222,7 +241,7 @@ def negation_conflict(match: Match, ours: vec[i32], theirs: vec[i32]) -> Conflic
             if (
                 (max(one, other) == HEAD or is_object)
                 and head == NONE
-                and not _implies_not(match, token, one == PLAIN)
+                and not implies_not(match, token, there, one == PLAIN)
             ):
                 head = token
     if head == NONE or balance <= 0:
@@ -230,9 +249,9 @@ def negation_conflict(match: Match, ours: vec[i32], theirs: vec[i32]) -> Conflic
     there = match.pairs[head]
     return Conflict(
         "negation_mismatch",
-        _phrase_start(claim.traits, head),
+        phrase_start(claim.traits, head),
         head,
-        _phrase_start(match.traits, there),
+        phrase_start(match.traits, there),
         there,
     )
 
@@ -249,18 +268,18 @@ def _follows_same_word(match: Match, token: i64) -> bool:
     return False
 
 
-def _implies_not(match: Match, token: i64, in_claim: bool) -> bool:
+def implies_not(match: Match, token: i64, there: i64, in_claim: bool) -> bool:
     """Whether the side without a negation has a word such as "refused" or "prohibited" in its place."""
     kinds = match.claim.traits if in_claim else match.traits
     partners = match.pairs if in_claim else match.partners
-    at = token if in_claim else match.pairs[token]
+    at = token if in_claim else there
     for other in range(max(0, at - 6), min(len(kinds), at + 7)):
         if kinds[other] & traits.IMPLIES_NOT and partners[other] == UNPAIRED:
             return True
     return False
 
 
-def _phrase_start(kinds: vec[i32], head: i64) -> i64:
+def phrase_start(kinds: vec[i32], head: i64) -> i64:
     """Where the words that show a head's polarity start: at its negation, else at the word before it."""
     for token in range(head - 1, max(-1, head - 9), -1):
         if kinds[token] & (traits.NEGATION | traits.IMPLIES_NOT):

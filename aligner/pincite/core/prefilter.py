@@ -33,6 +33,12 @@ class Scope:
                 return True
         return False
 
+    def token_count(self, haystack: Haystack) -> i64:
+        count: i64 = 0
+        for at in range(0, len(self.ranges), 2):
+            count += i64(haystack.firsts[self.ranges[at + 1]] - haystack.firsts[self.ranges[at]])
+        return count
+
 
 @final
 class Prefilter:

@@ -27,7 +27,8 @@ def pair_equivalents(match: Match) -> None:
             continue
         for there in range(len(match.terms)):
             free = match.traits[there] & traits.NUMBER and match.partners[there] == UNPAIRED
-            if free and _are_equivalent(match, token, there):
+            # The same figure is still free only because it stands in the wrong place.
+            if free and match.terms[there] != claim.terms[token] and _are_equivalent(match, token, there):
                 match.pair(token, there)
                 unit, other = unit_of(claim.traits, token), unit_of(match.traits, there)
                 if unit != NONE and other != NONE and match.pairs[unit] == match.partners[other] == UNPAIRED:
@@ -104,6 +105,16 @@ def figure_conflict(match: Match, token: i64) -> Conflict | None:
         return _unit_conflict(match, token, match.pairs[token]) if kind & traits.NUMBER else None
     there = _rival_figure(match, token, kind & (traits.NUMBER | traits.DATE))
     return None if there == NONE else _conflict(_code_of(match, token), match, token, there)
+
+
+def differing_figures(match: Match, token: i64, there: i64) -> Conflict | None:
+    """The conflict of two tokens that stand in the same place, if both are figures and mean something else."""
+    ours, theirs = i64(match.claim.traits[token]), i64(match.traits[there])
+    if not ours & theirs & (traits.NUMBER | traits.DATE) or (ours | theirs) & traits.VAGUE:
+        return None
+    if _are_equivalent(match, token, there):
+        return None
+    return _conflict(_code_of(match, token), match, token, there)
 
 
 def _unit_conflict(match: Match, token: i64, there: i64) -> Conflict | None:

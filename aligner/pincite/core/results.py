@@ -63,7 +63,7 @@ class ResultBuilder:
     def _marker(self, span: Span, check: MarkerCheck) -> Marker:
         cue, checker = check.cue, self._checker
         start, end = self._in_answer(cue.start), self._in_answer(cue.end)
-        similarity = _rounded(check.similarity())
+        similarity = _rounded(check.similarity(checker.options.marker_odds))
         threshold = checker.options.marker_threshold
         index = (
             cue.index

@@ -191,6 +191,8 @@ def _abbreviation(text: str, start: i64, end: i64) -> i64:
     if end == start + 1 and is_capital(ord(text[start])):
         return lexicon.TRAILING
     kind = LEXICON.abbreviations.get(letters)
+    if kind == lexicon.LEADING and class_at(text, start + 1) == chars.UPPER:
+        return lexicon.TRAILING  # "MS." and "CA." are more often acronyms than "Ms." and "ca."
     if kind == lexicon.TRAILING and not is_capital(ord(text[start])) and end - start > 2:
         return ABSENT  # "Mass." is a state, "mass." is not
     if kind == lexicon.LEADING and end - start == 2 and code_at(text, start - 1) == 32:

@@ -35,12 +35,12 @@ class MarkerCheck:
                         return position_of(match, corpus)
         return self.cue.positions[0]
 
-    def similarity(self) -> float:
+    def similarity(self, marker_odds: float) -> float:
         best = 0.0
         for grade in self.alone:
-            best = max(best, grade.score())
+            best = max(best, grade.backing(marker_odds))
         if self.jointly is not None and _contributes(self.alone[0]):
-            best = max(best, self.jointly.score())
+            best = max(best, self.jointly.backing(marker_odds))
         return best
 
 
@@ -90,7 +90,8 @@ def suggest(checker: Checker, span: Span, check: MarkerCheck, threshold: float) 
             position = position_of(match, checker.corpus)
             if position not in tried:
                 tried.append(position)
-                if checker.grade(span, check.first, check.last, (position,)).score() >= threshold:
+                grade = checker.grade(span, check.first, check.last, (position,))
+                if grade.backing(checker.options.marker_odds) >= threshold:
                     return position
     return None
 

@@ -4,12 +4,15 @@ from collections.abc import Iterable, Sequence
 from typing import Final, NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from pincite.calibration import Calibration, Thresholds
+from pincite.calibration import MAX_MARKER_BIAS, Calibration, Thresholds
 from pincite.citer import Citer
+from pincite.core.checker import Checker
 from pincite.core.features import FEATURES
 from pincite.core.judge import CONTRADICTED
+from pincite.core.layout import Span
 from pincite.evaluation.labels import LabelledAnswer
 from pincite.offsets import Ruler
 
@@ -33,27 +36,40 @@ class Example(NamedTuple):
     fold: int
 
 
-def examples_of(citer: Citer, answers: Iterable[LabelledAnswer]) -> list[Example]:
-    examples = []
+class Examples(NamedTuple):
+    """Claims against all of their sources, and markers against the one that each names."""
+
+    claims: list[Example]
+    markers: list[Example]
+
+
+def examples_of(citer: Citer, answers: Iterable[LabelledAnswer]) -> Examples:
+    examples = Examples([], [])
     for labelled in answers:
-        checker = citer._checker(labelled.event)
+        checker, fold = citer._checker(labelled.event), labelled.fold(FOLDS)
         measure = Ruler(labelled.event.answer, labelled.event.offset_unit).measure
         claims = [span for span in checker.layout.spans if span.first < span.last]
         for label in labelled.labels:
-            if label.status is None:
-                continue
             spans = [span for span in claims if label.is_about(measure(span.start), measure(span.end))]
-            judgements = [
-                each for span in spans for each in checker.grade(span, span.first, span.last, None).judgements
-            ]
-            # Chosen without the weights, so that an earlier fit has no say in this one.
-            weakest = min(
-                judgements, key=lambda each: (each.bounds.high, list(each.features)[:1]), default=None
-            )
-            low, high = (1.0, 1.0) if weakest is None else (weakest.bounds.low, weakest.bounds.high)
-            features = list(weakest.features) if weakest and len(weakest.features) else [0.0] * len(FEATURES)
-            examples.append(Example(features, low, high, label.status == "supported", labelled.fold(FOLDS)))
+            if label.status is not None:
+                examples.claims.append(_example(checker, spans, None, label.status == "supported", fold))
+            for marker in label.markers or []:
+                if (position := checker.corpus.positions.get(marker.index)) is not None:
+                    examples.markers.append(_example(checker, spans, (position,), marker.supports, fold))
     return examples
+
+
+def _example(
+    checker: Checker, spans: list[Span], positions: tuple[int, ...] | None, supported: bool, fold: int
+) -> Example:
+    judgements = [
+        each for span in spans for each in checker.grade(span, span.first, span.last, positions).judgements
+    ]
+    # Chosen without the weights, so that an earlier fit has no say in this one.
+    weakest = min(judgements, key=lambda each: (each.bounds.high, list(each.features)[:1]), default=None)
+    low, high = (1.0, 1.0) if weakest is None else (weakest.bounds.low, weakest.bounds.high)
+    features = list(weakest.features) if weakest and len(weakest.features) else [0.0] * len(FEATURES)
+    return Example(features, low, high, supported, fold)
 
 
 def balancing_weights(examples: Sequence[Example], total: float) -> Floats:
@@ -84,9 +100,20 @@ def fit(examples: Sequence[Example], weights: Floats, start: Calibration) -> Cal
     prior = np.array([*start.weight_list(), start.bias])
     fitted = logistic_regression(_inputs(examples)[rows], wanted, weights[rows], prior)
     *feature_weights, bias = (round(float(value), 3) for value in fitted)
-    return Calibration(
-        bias=bias, weights=dict(zip(FEATURES, feature_weights, strict=True)), thresholds=start.thresholds
-    )
+    return replace(start, bias=bias, weights=dict(zip(FEATURES, feature_weights, strict=True)))
+
+
+def fit_marker_bias(markers: Sequence[Example], model: Calibration, false_alarms: float) -> Calibration:
+    """The model with the bias at which about that share of the good markers has a similarity below a half."""
+    good = [example for example in markers if example.supported]
+    if len(good) < MIN_PER_CLASS:
+        return model
+    scores = _scores(good, model).clip(1e-9, 1 - 1e-9)
+    # The bias does not reach a marker that a rule has capped.
+    capped = np.array([example.high < 1.0 for example in good])
+    log_odds = np.where(capped, np.where(scores < 0.5, -np.inf, np.inf), np.log(scores / (1 - scores)))
+    cut = np.sort(log_odds)[min(len(good) - 1, int(false_alarms * len(good)))]
+    return replace(model, marker_bias=round(float(np.clip(-cut, 0.0, MAX_MARKER_BIAS)), 3))
 
 
 def fit_without(fold: int, examples: Sequence[Example], weights: Floats, start: Calibration) -> Calibration:
@@ -96,16 +123,20 @@ def fit_without(fold: int, examples: Sequence[Example], weights: Floats, start: 
 
 def held_out_scores(examples: Sequence[Example], weights: Floats, start: Calibration) -> Floats:
     """Each example's score under weights that were fitted without its sources."""
-    inputs = _inputs(examples)
-    low, high, folds = (
-        np.array(column)
-        for column in zip(*[(each.low, each.high, each.fold) for each in examples], strict=True)
-    )
+    folds = np.array([example.fold for example in examples])
     scores = np.zeros(len(examples))
     for fold in range(FOLDS):
-        model = fit_without(fold, examples, weights, start)
-        chance = _logistic(inputs @ np.array([*model.weight_list(), model.bias]))
-        scores = np.where(folds == fold, low + (high - low) * chance, scores)
+        scores = np.where(
+            folds == fold, _scores(examples, fit_without(fold, examples, weights, start)), scores
+        )
+    return scores
+
+
+def _scores(examples: Sequence[Example], model: Calibration) -> Floats:
+    low, high = np.array([(example.low, example.high) for example in examples]).T
+    scores: Floats = low + (high - low) * _logistic(
+        _inputs(examples) @ np.array([*model.weight_list(), model.bias])
+    )
     return scores
 
 
@@ -116,8 +147,9 @@ class Fitted(NamedTuple):
     error_rates: dict[str, tuple[float, float]]
 
 
-def calibrate(examples: Sequence[Example], start: Calibration, false_alarms: float) -> Fitted:
-    """`balanced` gets the wanted false-alarm rate, `strict` twice it and `permissive` half."""
+def calibrate(labelled: Examples, start: Calibration, false_alarms: float) -> Fitted:
+    """`balanced` and markers get the wanted false-alarm rate, `strict` twice it and `permissive` half."""
+    examples = labelled.claims
     supported = np.array([example.supported for example in examples], dtype=bool)
     if min(supported.sum(), (~supported).sum()) < MIN_PER_CLASS:
         raise ValueError(
@@ -128,9 +160,9 @@ def calibrate(examples: Sequence[Example], start: Calibration, false_alarms: flo
     scores = held_out_scores(examples, weights, start)
     rates = {"strict": min(1.0, 2 * false_alarms), "balanced": false_alarms, "permissive": false_alarms / 2}
     cuts = {preset: _threshold(scores[supported], rate) for preset, rate in rates.items()}
-    model = fit(examples, weights, start)
+    model = fit_marker_bias(labelled.markers, fit(examples, weights, start), false_alarms)
     return Fitted(
-        Calibration(bias=model.bias, weights=model.weights, thresholds=Thresholds(**cuts)),
+        replace(model, thresholds=Thresholds(**cuts)),
         {
             preset: (float(np.mean(scores[supported] < cut)), float(np.mean(scores[~supported] >= cut)))
             for preset, cut in cuts.items()

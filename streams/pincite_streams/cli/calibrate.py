@@ -39,7 +39,7 @@ def command(
     examples = examples_of(Citer(config), answers)
     fitted = calibrate(examples, load_calibration(config.calibration), false_alarm_rate)
     fitted.calibration.save(output)
-    print(f"Fitted to {len(examples)} labels. Error rates in {FOLDS}-fold cross-validation by source:")
+    print(f"Fitted to {len(examples.claims)} labels. Error rates in {FOLDS}-fold cross-validation by source:")
     print(f"{'preset':12}{'threshold':>10}{'false alarms':>14}{'misses':>9}")
     for preset, (false_alarms, misses) in fitted.error_rates.items():
         print(

@@ -1,0 +1,65 @@
+"""Picks, from all that a claim's passages say differently, what counts against the claim."""
+
+from typing import final
+
+from pincite.core import bits
+from pincite.core.additions import added_negation
+from pincite.core.finder import Findings
+from pincite.core.firmness import words_of
+from pincite.core.match import Conflict, Match
+from pincite.core.phrases import phrase_conflict
+
+
+@final
+class Dispute:
+    """A passage, its firm conflicts with the claim, and its other ones. Both lists may be empty."""
+
+    def __init__(self, match: Match, conflicts: list[Conflict], doubts: list[Conflict]) -> None:
+        self.match = match
+        self.conflicts = conflicts
+        self.doubts = doubts
+
+    def is_about_wording(self) -> bool:
+        return all(conflict.code == "word_substituted" for conflict in self.conflicts)
+
+
+def find_dispute(findings: Findings) -> Dispute:
+    """With the closest passage, or else within a copied phrase, or else over an added negation."""
+    dispute = with_closest_passage(findings)
+    if not dispute.is_about_wording():
+        return dispute
+    passages = [*findings.support, *findings.ranked]
+    for match in findings.support:
+        conflict = phrase_conflict(match, passages)
+        if conflict is not None:
+            return Dispute(match, [conflict], [])
+    negated = added_negation(findings.support, passages)
+    return dispute if negated is None else Dispute(negated[0], [negated[1]], [])
+
+
+def with_closest_passage(findings: Findings) -> Dispute:
+    closest = findings.ranked[0]
+    for match in findings.ranked:
+        if bits.count(match.lacking()) < bits.count(closest.lacking()):
+            closest = match
+    dispute = Dispute(closest, [], [])
+    for conflict in closest.conflicts:
+        if not _is_settled(findings, closest, conflict):
+            (dispute.conflicts if conflict.firm else dispute.doubts).append(conflict)
+    return dispute
+
+
+def _is_settled(findings: Findings, contested: Match, conflict: Conflict) -> bool:
+    """Whether another passage, with no conflict of its own, has the disputed words as the claim does."""
+    words = words_of(contested, conflict)
+    disputed = words | (contested.lacking() & (contested.claim.names | contested.claim.figures))
+    beside = (disputed << 1 | disputed >> 1) & ~disputed
+    for match in [*findings.support, *findings.ranked]:
+        if match.is_contradicted() or match.covered & words != words:
+            continue
+        if contested.covered & words == words:  # the same words, differently put: it must match as fully
+            if bits.count(match.covered) >= bits.count(contested.covered):
+                return True
+        elif match.covered & beside:
+            return True
+    return False
