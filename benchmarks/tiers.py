@@ -2,7 +2,7 @@
 
 python -m benchmarks.tiers DATA_DIR [--write] [--cache FILE]
 
-It needs the `embeddings` and `nli` extras, and about 20 minutes of one core.
+It needs the `embeddings` and `nli` extras, and about half an hour of one core.
 """
 
 import argparse
@@ -11,6 +11,7 @@ import random
 import shelve
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,11 +23,11 @@ from pincite.embeddings import SentenceTransformerEmbedder
 from pincite.evaluation.fitting import FOLDS, logistic_regression
 from pincite.evaluation.scoring import Outcome, Scorecard, area_under_roc, balanced_accuracy, error_rate
 from pincite.tiers.blending import WEIGHTS_FILE, blend, logit
-from pincite.tiers.entailment import EntailmentTier, premise
+from pincite.tiers.entailment import EntailmentTier
 from pincite.tiers.paraphrases import ParaphraseTier
 
 # Answers drawn from each set, since the models take about a second an answer.
-SAMPLE = {"ragtruth": 250, "wice": 349, "summedits": 301, "contractnli": 25, "expertqa": 178}
+SAMPLE = {"ragtruth": 250, "wice": 349, "summedits": 301, "contractnli": 61, "expertqa": 178}
 SIGNALS = {"embeddings": ["similarity"], "nli": ["entailment", "contradiction"]}
 
 
@@ -38,17 +39,20 @@ class Claim(NamedTuple):
     supported: bool
     is_marker: bool
     judgement: object
+    marker_odds: float
+
+    def score(self) -> float:
+        if self.judgement is None:
+            return 1.0
+        return self.judgement.backing(self.marker_odds) if self.is_marker else self.judgement.score
 
 
-class Remembered:
-    """Keeps the models' outputs on disk, so that a second run is quick."""
+class RememberedEmbedder:
+    """Keeps the model's outputs on disk, so that a second run is quick."""
 
     def __init__(self, store: shelve.Shelf) -> None:
         self._store = store
         self._embedder = SentenceTransformerEmbedder()
-        self.entailment = EntailmentTier(DEFAULT_CONFIG.nli_model)
-        self.pairs = 0
-        self.pair_seconds = 0.0
 
     def encode(self, texts):
         new = [text for text in texts if text not in self._store]
@@ -56,20 +60,22 @@ class Remembered:
             self._store.update(zip(new, self._embedder.encode(new), strict=True))
         return [self._store[text] for text in texts]
 
-    def takes(self, judgement) -> bool:
-        return self.entailment.takes(judgement)
 
-    def signals(self, judgements):
-        keys = [f"{premise(judgement)}\n{judgement.findings.claim.text}" for judgement in judgements]
-        new = {
-            key: judgement for key, judgement in zip(keys, judgements, strict=True) if key not in self._store
-        }
+class RememberedEntailment(EntailmentTier):
+    def __init__(self, store: shelve.Shelf) -> None:
+        super().__init__(DEFAULT_CONFIG.nli_model)
+        self._store = store
+        self.pairs = 0
+        self.pair_seconds = 0.0
+
+    def chances(self, pairs):
         started = time.process_time()
-        for key in new:
-            self._store[key] = self.entailment.signals([new[key]])[0]
-        self.pairs += len(new)
+        for pair in pairs:
+            if "\n".join(pair) not in self._store:
+                self._store["\n".join(pair)] = super().chances([pair])[0]
+                self.pairs += 1
         self.pair_seconds += time.process_time() - started
-        return [self._store[key] for key in keys]
+        return [self._store["\n".join(pair)] for pair in pairs]
 
 
 def judge(name: str, answers, citers, paraphrases: ParaphraseTier | None) -> list[Claim]:
@@ -89,7 +95,9 @@ def judge(name: str, answers, citers, paraphrases: ParaphraseTier | None) -> lis
                     each for s in spans for each in checker.grade(s, s.first, s.last, positions).judgements
                 ]
                 weakest = min(found, key=lambda each: each.score, default=None)
-                claims.append(Claim(name, fold, supported, positions is not None, weakest))
+                claims.append(
+                    Claim(name, fold, supported, positions is not None, weakest, checker.options.marker_odds)
+                )
     return claims
 
 
@@ -102,11 +110,15 @@ def revise(claims: list[Claim], tier) -> tuple[list[float], float]:
     )
     wanted = np.array([claim.supported for claim in taken], dtype=float)
     folds = np.array([claim.fold for claim in taken])
-    sizes = {
-        key: sum((claim.data_set, claim.supported) == key for claim in claims)
-        for key in {(c.data_set, c.supported) for c in claims}
-    }
-    weights = np.array([len(claims) * SHARES[c.data_set] / 2 / sizes[c.data_set, c.supported] for c in taken])
+    spans = [claim for claim in claims if not claim.is_marker]
+    sizes = Counter((claim.data_set, claim.supported) for claim in spans)
+    # Markers have a bias of their own, so they have no say in the fit.
+    weights = np.array(
+        [
+            0 if c.is_marker else len(spans) * SHARES[c.data_set] / 2 / sizes[c.data_set, c.supported]
+            for c in taken
+        ]
+    )
     unchanged = np.array([0.0, 1.0] + [0.0] * len(signals[0]))
     by_fold = [
         logistic_regression(inputs[folds != f], wanted[folds != f], weights[folds != f], unchanged)
@@ -121,10 +133,7 @@ def report(title: str, claims: list[Claim]) -> None:
     print(title)
     for name, is_marker in dict.fromkeys((claim.data_set, claim.is_marker) for claim in claims):
         chosen = [claim for claim in claims if (claim.data_set, claim.is_marker) == (name, is_marker)]
-        scores = [claim.judgement.score if claim.judgement else 1.0 for claim in chosen]
-        outcomes = [
-            Outcome(claim.supported, score >= 0.5, score) for claim, score in zip(chosen, scores, strict=True)
-        ]
+        outcomes = [Outcome(claim.supported, claim.score() >= 0.5, claim.score()) for claim in chosen]
         print(
             f"  {name + ' markers' * is_marker:17} {len(chosen):5} labels"
             f"  balanced_accuracy {100 * balanced_accuracy(outcomes):.1f}  auc {100 * area_under_roc(outcomes):.1f}"
@@ -133,14 +142,17 @@ def report(title: str, claims: list[Claim]) -> None:
         )
 
 
-def report_evidence(sets, citers, paraphrases: ParaphraseTier) -> None:
+def report_evidence(sets, citers, name: str, tier) -> None:
+    """Add a tier to the citers, and report the evidence that they then find in the whole sets."""
+    print(f"evidence, and {name}")
     for citer in citers:
-        citer._pipeline._tiers.append(paraphrases)
-    for name in ("wice", "contractnli"):
+        citer._pipeline._tiers.append(tier)
+        citer._pipeline._options.has_tiers = True
+    for data_set in ("wice", "contractnli"):
         scorecard = Scorecard()
-        for labelled in sets[name]:
+        for labelled in sets[data_set]:
             scorecard.add(labelled, citers[labelled.fold(FOLDS)].cite(labelled.event))
-        print(f"  {name:17} evidence_hit {scorecard.figures()['evidence_hit']}")
+        print(f"  {data_set:17} evidence_hit {scorecard.figures()['evidence_hit']}", flush=True)
 
 
 def main() -> None:
@@ -156,20 +168,23 @@ def main() -> None:
         tempfile.TemporaryDirectory() as folder,
         shelve.open(arguments.cache or f"{folder}/outputs") as store,
     ):
-        models = Remembered(store)
-        paraphrases = ParaphraseTier(models)
+        paraphrases, entailment = ParaphraseTier(RememberedEmbedder(store)), RememberedEntailment(store)
+        tiers = {"embeddings": paraphrases, "nli": entailment}
         report("core alone", [claim for name in sets for claim in judge(name, sets[name], citers, None)])
         claims = [claim for name in sets for claim in judge(name, sets[name], citers, paraphrases)]
         fitted = {}
-        for name, tier in (("embeddings", paraphrases), ("nli", models)):
+        for name, tier in tiers.items():
             weights, share = revise(claims, tier)
             fitted[name] = dict(zip(["bias", "core_score", *SIGNALS[name]], weights, strict=True))
             report(f"and {name}, which takes {share:.0%} of the labels: {fitted[name]}", claims)
-        report_evidence(sets, citers, paraphrases)
-    if models.pairs:
-        print(f"{models.pair_seconds / models.pairs:.2f} s of CPU for each of {models.pairs} pairs")
-    if arguments.write:
-        WEIGHTS_FILE.write_text(json.dumps(fitted, indent=2) + "\n")
+        if arguments.write:
+            WEIGHTS_FILE.write_text(json.dumps(fitted, indent=2) + "\n")
+        for name, tier in tiers.items():
+            report_evidence(sets, citers, name, tier)
+    if entailment.pairs:
+        print(
+            f"{entailment.pair_seconds / entailment.pairs:.2f} s of CPU for each of {entailment.pairs} pairs"
+        )
 
 
 if __name__ == "__main__":

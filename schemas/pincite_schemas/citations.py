@@ -51,6 +51,7 @@ class Components(Struct, omit_defaults=True, gc=False):
     evidence_coverage: float
     idf_overlap: float
     embedding: float | None = None
+    entailment: float | None = None
 
 
 class Location(Struct, omit_defaults=True, frozen=True, gc=False):

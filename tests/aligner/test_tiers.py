@@ -116,6 +116,19 @@ def test_the_cross_encoder_moves_uncertain_claims_both_ways():
 
 
 @pytest.mark.extras
+def test_the_cross_encoder_cites_the_passage_that_entails_the_claim():
+    claim = "Visitors can borrow bicycles from the hotel."
+    sources = [
+        "Visitors often ask whether they can borrow bicycles.",
+        "The hotel lends bicycles to its visitors on request.",
+    ]
+    assert align_citations(claim, sources)[0].citations[0].source_index == 0
+    best = align_citations(claim, sources, config=CitationConfig(nli=True))[0].citations[0]
+    assert best.source_index == 1
+    assert best.components.entailment > 0.5
+
+
+@pytest.mark.extras
 def test_a_model_that_is_no_entailment_model_is_refused():
     with pytest.raises(ValueError, match="nli_model"):
         align_citations(

@@ -74,7 +74,7 @@ class Checker:
             _MIN_VISITS_PER_WORD, _MAX_VISITS // (2 * searches_per_word * (layout.tokens.count() + 1))
         )
         self._finder = Finder(Prefilter(self.haystack, options), options, budget)
-        self._everywhere = Scope(vec[i64]([0, len(self.haystack.text_of)]))
+        self._everywhere = Scope(vec[i64]([0, len(self.haystack.text_of)]), True)
         self._scopes: dict[tuple[int, ...], Scope] = {}
         self._grades: dict[tuple[int, int, tuple[int, ...] | None], Grade] = {}
 

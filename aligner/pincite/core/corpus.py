@@ -60,7 +60,7 @@ class Corpus:
                 ranges[len(ranges) - 1] = max(ranges[len(ranges) - 1], i64(end))
             elif first < end:
                 ranges = append(append(ranges, first), end)
-        return Scope(ranges)
+        return Scope(ranges, False)
 
     def holder_of(self, stretch: int, start: int, end: int) -> int:
         """The position of the source that holds most of a range of a stretch; the best-ranked among equals."""

@@ -59,6 +59,7 @@ class Match:
         self.evidence_coverage = 0.0
         self.idf_overlap = 0.0
         self.similarity = -1.0  # from an embedder, if there is one
+        self.entailment = -1.0  # from a cross-encoder, if it read this passage
         self.score = 0.0
 
     def text(self) -> PreparedText:

@@ -24,8 +24,9 @@ _NEIGHBOUR_GAIN: Final = 0.06  # of the claim's weight, for a neighbouring sente
 class Scope:
     """The sentences that may back a claim: those of all sources, or of the ones that markers name."""
 
-    def __init__(self, ranges: vec[i64]) -> None:
+    def __init__(self, ranges: vec[i64], is_whole: bool) -> None:
         self.ranges = ranges  # first and end, in turn
+        self.is_whole = is_whole
 
     def holds(self, sentence: i64) -> bool:
         for at in range(0, len(self.ranges), 2):

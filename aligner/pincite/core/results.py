@@ -146,6 +146,7 @@ def _components(match: Match) -> Components:
         _rounded(match.evidence_coverage),
         _rounded(match.idf_overlap),
         _rounded(match.similarity) if match.similarity >= 0.0 else None,
+        match.entailment if match.entailment >= 0.0 else None,
     )
 
 

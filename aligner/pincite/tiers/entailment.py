@@ -3,12 +3,16 @@
 from typing import Final
 
 from pincite.core.checker import Checker
+from pincite.core.finder import Findings
 from pincite.core.judge import Judgement
+from pincite.core.match import Match
 from pincite.tiers.blending import blend, blend_weights, logit
 from pincite.tiers.models import load_model
 
 UNCERTAIN: Final = (0.2, 0.85)
-_MAX_PAIRS: Final = 200  # for one answer
+_MAX_CLAIMS: Final = 200  # for one answer
+_RERANKED: Final = 3
+_PROMOTION: Final = 0.3  # of what a passage's score lacks to 1, if the passage surely entails the claim
 _MAX_TOKENS: Final = 320
 _PREMISE_CHARS: Final = 1100
 _BATCH: Final = 8
@@ -28,13 +32,25 @@ class EntailmentTier:
 
     def review(self, judgements: list[Judgement]) -> None:
         uncertain = [judgement for judgement in judgements if self.takes(judgement)]
-        for judgement in uncertain[_MAX_PAIRS:]:
+        for judgement in uncertain[_MAX_CLAIMS:]:
             judgement.findings.cut_short = True
-        uncertain = uncertain[:_MAX_PAIRS]
+        uncertain = uncertain[:_MAX_CLAIMS]
         for judgement, signals in zip(uncertain, self.signals(uncertain), strict=True):
             revised = blend(blend_weights("nli"), judgement.score, signals)
             judgement.disputed_by_tier = revised < judgement.score and signals[0] < 0
             judgement.score = revised
+        # Only the search of all sources gives citations.
+        self._rerank([judgement.findings for judgement in uncertain if judgement.findings.scope.is_whole])
+
+    def _rerank(self, searches: list[Findings]) -> None:
+        """Among the best few passages, prefer one that entails the claim on its own."""
+        rivals = [match for each in searches if len(each.ranked) > 1 for match in each.ranked[:_RERANKED]]
+        pairs = [(_passage(match), match.claim.text) for match in rivals]
+        for match, (entailment, _) in zip(rivals, self.chances(pairs), strict=True):
+            match.entailment = round(entailment, 2)
+            match.score += _PROMOTION * match.entailment * (1.0 - match.score)
+        for each in searches:
+            each.ranked.sort(key=lambda match: -match.score)
 
     def takes(self, judgement: Judgement) -> bool:
         """A rule that found a wrong or invented figure or name is not second-guessed."""
@@ -42,14 +58,20 @@ class EntailmentTier:
 
     def signals(self, judgements: list[Judgement]) -> list[list[float]]:
         """The log-odds of entailment and of contradiction."""
-        if not judgements:
-            return []
         pairs = [(premise(judgement), judgement.findings.claim.text) for judgement in judgements]
-        chances = self._model.predict(pairs, batch_size=_BATCH, apply_softmax=True, show_progress_bar=False)
-        return [
-            [round(logit(float(row[at])), 2) for at in (self._entailment, self._contradiction)]
-            for row in chances
-        ]
+        return [[round(logit(chance), 2) for chance in row] for row in self.chances(pairs)]
+
+    def chances(self, pairs: list[tuple[str, str]]) -> list[tuple[float, float]]:
+        """How likely each premise is to entail its claim, and to contradict it."""
+        if not pairs:
+            return []
+        rows = self._model.predict(pairs, batch_size=_BATCH, apply_softmax=True, show_progress_bar=False)
+        return [(float(row[self._entailment]), float(row[self._contradiction])) for row in rows]
+
+
+def _passage(match: Match) -> str:
+    sentences = map(match.haystack.sentence_text, range(match.first_sentence, match.last_sentence + 1))
+    return " ".join(" ".join(sentences).split())
 
 
 def premise(judgement: Judgement) -> str:

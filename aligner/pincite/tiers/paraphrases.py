@@ -16,6 +16,8 @@ from pincite_schemas import InvalidEventError
 
 _PROPOSALS: Final = 3
 _MIN_SIMILARITY: Final = 0.45
+# Above this a passage is on the topic, and more similarity says nothing of whether it agrees.
+_ON_TOPIC: Final = 0.65
 _MAX_SENTENCES: Final = 2000  # embedded for one answer; any others are searched by their words alone
 
 
@@ -46,7 +48,8 @@ class ParaphraseTier:
         return judgement.bounds.high == 1.0 and judgement.findings.ranked[0].similarity >= 0
 
     def signals(self, judgements: list[Judgement]) -> list[list[float]]:
-        return [[max(match.similarity for match in judgement.findings.ranked)] for judgement in judgements]
+        closest = (max(match.similarity for match in judgement.findings.ranked) for judgement in judgements)
+        return [[min(similarity, _ON_TOPIC)] for similarity in closest]
 
 
 class _Proposer:
