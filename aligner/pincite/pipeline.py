@@ -6,6 +6,7 @@ from pincite import reference
 from pincite.calibration import Calibration, load_calibration
 from pincite.config import CitationConfig
 from pincite.core.build import is_compiled
+from pincite.core.chars import narrowed
 from pincite.core.checker import Checker
 from pincite.core.corpus import Corpus
 from pincite.core.layout import Layout
@@ -79,7 +80,7 @@ class Pipeline:
             layout.split_as_given(given)
         asked = Tokens(0)
         if question:
-            self._scanner.scan(question, 0, len(question), asked)
+            self._scanner.scan(question, narrowed(question), 0, len(question), asked)
         mends = [] if self._mender is None else self._mender.mends(answer, corpus)
         checker = Checker(layout, asked, corpus, self._options, mends)
         for tier in self._tiers:

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from pincite.core.chars import narrowed
 from pincite.core.layout import Layout
 from pincite.core.sentences import find_sentences
 from pincite.tokenizers import StandardTokenizer, scanner_for
@@ -10,7 +11,7 @@ from pincite_schemas import AnswerSpan
 
 def sentence_ranges(text: str) -> list[tuple[int, int]]:
     """The code-point range of each sentence of a source, without the white space around it."""
-    edges = list(find_sentences(text, 0, len(text), True))
+    edges = list(find_sentences(text, narrowed(text), 0, len(text), True))
     return list(zip(edges[::2], edges[1::2], strict=True))
 
 

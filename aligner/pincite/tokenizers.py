@@ -1,6 +1,6 @@
 """The default tokenizer, and the bridge from any other to the core."""
 
-from pincite.core.chars import fold
+from pincite.core.chars import fold, narrowed
 from pincite.core.terms import spell
 from pincite.core.tokenizer import Scanner
 from pincite.core.tokens import Tokens
@@ -18,7 +18,7 @@ class StandardTokenizer:
 
     def tokenize(self, text: str) -> list[Token]:
         tokens = Tokens(0)
-        self._scanner.scan(text, 0, len(text), tokens)
+        self._scanner.scan(text, narrowed(text), 0, len(text), tokens)
         return [
             Token(spell(term) or fold(text[start:end], self._fold_diacritics), start, end)
             for term, start, end in zip(tokens.terms, tokens.starts, tokens.ends, strict=True)

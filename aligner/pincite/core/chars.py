@@ -57,6 +57,11 @@ _PUNCTUATION_START: Final = 0x2000  # dashes and curly quotes are too frequent t
 _PUNCTUATION: Final = bytes([_classify(chr(_PUNCTUATION_START + offset)) for offset in range(0x70)])
 
 
+def narrowed(text: str) -> bytes:
+    """A byte for each code point, with "?" outside ASCII. Compiled code reads bytes far faster than a str."""
+    return text.encode("ascii", "replace")
+
+
 def code_at(text: str, at: i64) -> i64:
     """The code point at a position, or 0 outside the text."""
     if at < 0 or at >= i64(len(text)):

@@ -8,7 +8,7 @@ from mypy_extensions import i64
 
 from pincite.core import traits
 from pincite.core.blocks import Block, find_blocks, quiet_ranges
-from pincite.core.chars import HIDDEN, skip_blanks
+from pincite.core.chars import HIDDEN, narrowed, skip_blanks
 from pincite.core.markers import Cue, MarkerReader, hide
 from pincite.core.non_claims import claim_range
 from pincite.core.polarity import ends_negated
@@ -60,6 +60,7 @@ class Layout:
         labels = [(cue.start, cue.end) for cue in self._cues if cue.label is not None and not cue.in_prose]
         self.prose = hide(answer, sorted(reader.hidden + labels))  # for finding sentences
         self._words = hide(self.prose, [(cue.start, cue.end) for cue in self._cues if cue.in_prose])
+        self._narrow_words = narrowed(self._words)
         self.blocks = find_blocks(self.prose, quiet)
 
     def text_of(self, first: i64, last: i64) -> str:
@@ -71,12 +72,13 @@ class Layout:
     def split(self, into_clauses: bool) -> None:
         """Cut the answer into sentences or clauses by our own rules."""
         negated_lead = False
+        narrow = narrowed(self.prose)
         for block in self.blocks:
             if not block.is_prose:
                 self.spans.append(Span(block.start, block.end, "sentence", block.paragraph))
                 continue
             negated_lead = negated_lead and block.is_item
-            edges = find_sentences(self.prose, block.start, block.end, False)
+            edges = find_sentences(self.prose, narrow, block.start, block.end, False)
             for at in range(0, len(edges), 2):
                 first = self.tokens.count()
                 self._add_sentence(edges[at], edges[at + 1], block, into_clauses, negated_lead and at == 0)
@@ -128,7 +130,8 @@ class Layout:
         tokens = self.tokens
         label = _STEP_LABEL.match(self._words, start, span.end)
         first = tokens.count()
-        self._scanner.scan(self._words, start if label is None else label.end(), span.end, tokens)
+        opening = start if label is None else label.end()
+        self._scanner.scan(self._words, self._narrow_words, opening, span.end, tokens)
         last = tokens.count()
         has_figure = False
         for token in range(first, last):

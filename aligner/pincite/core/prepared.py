@@ -6,7 +6,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i32, i64
 
 from pincite.core import traits
-from pincite.core.chars import code_at
+from pincite.core.chars import code_at, narrowed
 from pincite.core.sentences import find_sentences, item_marker_end
 from pincite.core.tokenizer import Scanner
 from pincite.core.tokens import Tokens
@@ -26,8 +26,11 @@ class PreparedText:
     """
 
     def __init__(self, text: str, given_edges: list[int] | None, scanner: Scanner) -> None:
+        narrow = narrowed(text)
         # A list, because a vec that interpreted code passes to a compiled function is never freed.
-        edges = find_sentences(text, 0, len(text), True) if given_edges is None else vec[i64](given_edges)
+        edges = (
+            find_sentences(text, narrow, 0, len(text), True) if given_edges is None else vec[i64](given_edges)
+        )
         self.text = text
         self.tokens = Tokens(len(text) // 5 + 4)
         self.firsts = vec[i32]([0])
@@ -35,7 +38,7 @@ class PreparedText:
         self.ends = vec[i32]()
         self.leads = vec[i32]()
         for at in range(0, len(edges), 2):
-            scanner.scan(text, edges[at], edges[at + 1], self.tokens)
+            scanner.scan(text, narrow, edges[at], edges[at + 1], self.tokens)
             self._add_sentence(edges[at], edges[at + 1])
 
     def sentence_count(self) -> i64:

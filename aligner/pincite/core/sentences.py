@@ -15,20 +15,20 @@ _NEWLINE: Final = 10
 _DOT: Final = 46
 _WRAP_WIDTHS: Final = (45, 125)  # lines between these lengths were probably wrapped by a typesetter
 _FULL_STOPS: Final = code_set("。！？।॥؟۔።։…")
-_MAY_END: Final = bytes([chr(code) in ".!?\n\f" for code in range(0x500)])
+_MAY_END: Final = bytes([chr(code) in ".!?\n\f" for code in range(128)])
 _CLOSERS: Final = code_set("\"')]}*_`”’»」』）\x01")
 _OPENERS: Final = code_set("\"'([*_`“‘«¿¡")
 _BULLETS: Final = code_set("-*+•·▪◦‣–—#>|")
 
 
-def find_sentences(text: str, start: i64, limit: i64, mend_glued: bool) -> vec[i64]:
+def find_sentences(text: str, narrow: bytes, start: i64, limit: i64, mend_glued: bool) -> vec[i64]:
     """The start and end of each sentence, in turn. `mend_glued` also parts "one sentence.And the next"."""
     edges = vec[i64]()
     opening = skip_blanks(text, start, limit)
     line_start = start
     at = opening
     while at < limit:
-        at = _next_candidate(text, at, limit)
+        at = _next_candidate(narrow, at, limit)
         if at == limit:
             break
         code: i64 = ord(text[at])
@@ -64,21 +64,19 @@ def item_marker_end(text: str, at: i64) -> i64:
     kind = class_at(text, start)
     while end < start + 4 and class_at(text, end) == kind:
         end += 1
+    closer = code_at(text, end)
+    if closer != 41 and (closer != _DOT or start != at or kind == chars.UPPER):
+        return at
     label = kind == chars.DIGIT and end < start + 4
     if kind <= chars.UPPER:
         label = end == start + 1 or not text[start:end].lower().strip("ivx")
-    closer = code_at(text, end)
-    if label and (closer == 41 or (closer == _DOT and start == at and kind != chars.UPPER)):
-        return end + 1 if is_blank(code_at(text, end + 1)) else at
-    return at
+    return end + 1 if label and is_blank(code_at(text, end + 1)) else at
 
 
-def _next_candidate(text: str, at: i64, limit: i64) -> i64:
+def _next_candidate(narrow: bytes, at: i64, limit: i64) -> i64:
     """The hot loop: skips the characters that cannot end a sentence, with one predictable branch each."""
-    while at < limit:
-        code: i64 = ord(text[at])
-        if code >= 0x500 or _MAY_END[code]:
-            break
+    may_end = _MAY_END
+    while at < limit and not may_end[i64(narrow[at])]:
         at += 1
     return at
 

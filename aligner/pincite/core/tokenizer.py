@@ -44,10 +44,10 @@ class Scanner:
         self._fold_diacritics = fold_diacritics
         self._normalize_numbers = normalize_numbers
 
-    def scan(self, text: str, start: i64, limit: i64, tokens: Tokens) -> None:
-        """Add the tokens of one sentence."""
+    def scan(self, text: str, narrow: bytes, start: i64, limit: i64, tokens: Tokens) -> None:
+        """Add the tokens of one sentence. `narrow` is `narrowed(text)`."""
         if self._custom is None:
-            self._scan_standard(text, start, limit, tokens)
+            self._scan_standard(text, narrow, start, limit, tokens)
         else:
             self._add_custom(text, text[start:limit], start, self._custom, tokens)
 
@@ -65,18 +65,18 @@ class Scanner:
                 add_listed(text, term, bits | placement, base + start, base + end, tokens)
             placement, done = traits.ATTACHED, end
 
-    def _scan_standard(self, text: str, start: i64, limit: i64, tokens: Tokens) -> None:
+    def _scan_standard(self, text: str, narrow: bytes, start: i64, limit: i64, tokens: Tokens) -> None:
         at = start
         placement: i64 = traits.AFTER_BREAK
         while at < limit:
-            code: i64 = ord(text[at])
+            code: i64 = narrow[at]
             if code == 32:
                 placement &= ~traits.ATTACHED
                 at += 1
                 continue
-            kind = class_of(code)
+            kind = i64(chars.LOWER) if _is_ascii_letter(code) else class_of(ord(text[at]))
             if kind <= chars.FOREIGN:
-                at = self._read_word(text, at, limit, placement, tokens)
+                at = self._read_word(text, narrow, at, limit, placement, tokens)
             elif kind == chars.DIGIT:
                 at = self._read_digits(text, at, limit, placement, tokens)
             elif kind == chars.UNSPACED:
@@ -95,24 +95,26 @@ class Scanner:
             return read_figure(text, start, limit, placement, tokens)
         return read_plain_digits(text, start, limit, placement, tokens)
 
-    def _read_word(self, text: str, start: i64, limit: i64, placement: i64, tokens: Tokens) -> i64:
+    def _read_word(
+        self, text: str, narrow: bytes, start: i64, limit: i64, placement: i64, tokens: Tokens
+    ) -> i64:
         """The hot path: up to 12 ASCII letters with nothing unusual after them."""
         letters: i64 = 0
         lower: i64 = 0
         at = start
         stop = min(limit, start + PACKED_LETTERS + 1)
         while at < stop:
-            code: i64 = ord(text[at])
-            if not 97 <= code | 32 <= 122:
+            code: i64 = narrow[at]
+            if not _is_ascii_letter(code):
                 break
             letters = ((letters & (PACKED_MASK >> 5)) << 5) | (code & 31)
             lower |= code
             at += 1
         length = at - start
-        unusual = at < limit and _may_continue(text, at, limit, letters, length)
+        unusual = at < limit and _may_continue(text, narrow, at, limit, letters, length)
         if unusual or length > PACKED_LETTERS or letters == _CANNOT or not self._stem:
             return self._read_unusual_word(text, start, limit, placement, tokens)
-        if i64(ord(text[start])) < 97:
+        if i64(narrow[start]) < 97:
             placement |= traits.CAPITAL if lower & 32 or length == 1 else traits.CAPITAL | traits.ALL_CAPS
         recent = self._recent
         cell = 3 * spread(letters, _RECENT_WORDS - 1)
@@ -198,11 +200,15 @@ def _after_punctuation(placement: i64, kind: i64) -> i64:
     return placement & ~traits.ATTACHED
 
 
-def _may_continue(text: str, at: i64, limit: i64, letters: i64, length: i64) -> bool:
+def _is_ascii_letter(code: i64) -> bool:
+    return 97 <= code | 32 <= 122
+
+
+def _may_continue(text: str, narrow: bytes, at: i64, limit: i64, letters: i64, length: i64) -> bool:
     """Whether what follows a run of ASCII letters may belong to its word, or change how it is read."""
+    if i64(narrow[at]) == 32:
+        return at + 1 < limit and i64(narrow[at + 1]) == 45
     code: i64 = ord(text[at])
-    if code == 32:
-        return at + 1 < limit and ord(text[at + 1]) == 45
     if code == 45:
         return class_at(text, at + 1) == chars.SPACE or LEXICON.prefixes.has(letters)
     if code > 127:

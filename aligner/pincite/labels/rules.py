@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from string import Formatter
 from typing import NamedTuple
 
+from pincite.core.needle import Needle
+
 _LOOK_BEHIND = 40
 _DECORATION = " \t\xa0*_"
 _LINE_ENDS = "\n\r\f\ufeff"
@@ -74,7 +76,7 @@ class Rule(NamedTuple):
                 yield start - len(lead) + len(lead.rstrip("*_")), match
 
     def _at_required(self, text: str) -> Iterator[re.Match[str]]:
-        places = sorted(at for word in self.requires for at in _occurrences(word, text))
+        places = sorted(at for word in self.requires for at in Needle(word).places(text))
         return filter(None, (self.pattern.match(text, at) for at in places))
 
 
@@ -85,7 +87,7 @@ class Ignored(NamedTuple):
     requires: tuple[str, ...]
 
     def ranges(self, text: str) -> Iterator[tuple[int, int]]:
-        if not self.requires or any(word[:1] in text and word in text for word in self.requires):
+        if not self.requires or any(Needle(word).is_in(text) for word in self.requires):
             yield from (match.span() for match in self.pattern.finditer(text))
 
 
@@ -95,11 +97,10 @@ class RuleSet:
     def __init__(self, rules: Sequence[Rule]) -> None:
         self.rules = tuple(rules)
         words = (word for rule in rules for word in rule.requires or ("",))
-        self._words = tuple((_rarest(word), word) for word in dict.fromkeys(words))
+        self._needles = tuple(map(Needle, dict.fromkeys(words)))
 
     def that_may_match(self, text: str) -> Sequence[Rule]:
-        # Looking for one character is many times faster than looking for a word.
-        found = [word for letter, word in self._words if letter in text and word in text]
+        found = [needle.word for needle in self._needles if needle.is_in(text)]
         if not found:
             return ()
         return [rule for rule in self.rules if not rule.requires or not set(rule.requires).isdisjoint(found)]
@@ -114,20 +115,8 @@ class Profile(NamedTuple):
     ignore: Ignored | None
 
 
-def _occurrences(word: str, text: str) -> Iterator[int]:
-    at = text.find(word)
-    while at >= 0:
-        yield at
-        at = text.find(word, at + 1)
-
-
 def _at_an_opening(lead: str, before: str) -> bool:
     """Whether a line or a sentence begins after `lead`; `before` is that without its closing spaces."""
     if not before or before[-1] in _LINE_ENDS:
         return True
     return before != lead and _SENTENCE_END.search(before) is not None
-
-
-def _rarest(word: str) -> str:
-    """The word's character that prose is least likely to hold: its last sign, else its last capital."""
-    return max(reversed(word), key=lambda c: (not c.isalnum() and not c.isspace(), c.isupper()), default="")
