@@ -29,6 +29,8 @@ _NO: Final[i64] = LEXICON.term("no")
 _NUMBER_WORD: Final[i64] = LEXICON.term("number")
 _PER: Final[i64] = LEXICON.term("per")
 _PERCENT: Final[i64] = LEXICON.term("percent")
+_Q: Final[i64] = LEXICON.term("q")
+_QUARTER: Final[i64] = LEXICON.term("quarter")
 _US: Final[i64] = LEXICON.term("us")
 _USA: Final[i64] = LEXICON.term("usa")
 _TEMPERATURES: Final = frozenset([LEXICON.term("celsius"), LEXICON.term("fahrenheit")])
@@ -147,7 +149,7 @@ def _scale_last(power: i64, end: i64, tokens: Tokens) -> None:
 
 
 def _add_as_read(text: str, term: i64, bits: i64, start: i64, end: i64, tokens: Tokens) -> None:
-    """Tell "the note" from "note that", March from march, Plan A from a, US from us, May from may, No. from no."""
+    """Tell "the note" from "note that", March from march, Plan A from a, US from us, No. from no, Q3 from Q."""
     if (
         bits & traits.ALSO_NOUN
         and tokens.last_traits() & traits.DETERMINER
@@ -166,6 +168,8 @@ def _add_as_read(text: str, term: i64, bits: i64, start: i64, end: i64, tokens: 
         term, bits = LEXICON.months[4], (bits & traits.PLACEMENT) | traits.DATE
     elif term == _NO and _before_digit(text, end + 1 if code_at(text, end) == 46 else end):
         term, bits = _NUMBER_WORD, (bits & traits.PLACEMENT) | traits.FRAMING
+    elif term == _Q and 49 <= code_at(text, end) <= 52 and class_at(text, end + 1) != chars.DIGIT:
+        term, bits = _QUARTER, bits & traits.PLACEMENT
     tokens.add(term, bits, start, end)
 
 

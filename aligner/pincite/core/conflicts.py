@@ -7,6 +7,7 @@ from mypy_extensions import i32, i64
 
 from pincite.core import bits, traits
 from pincite.core.alignment import UNPAIRED
+from pincite.core.assertion import unasserted
 from pincite.core.firmness import mark_firm
 from pincite.core.frames import is_enclosed, is_foreign_word, rivals
 from pincite.core.haystack import NONE
@@ -42,6 +43,8 @@ def find_conflicts(match: Match, found: i64, phrased: i64) -> None:
         _add(match, swap_conflict(match))
     if match.conflicts:
         mark_firm(match, found, phrased)
+    else:
+        _add(match, unasserted(match))
     if all(conflict.code == "word_substituted" for conflict in match.conflicts):
         _add(match, _loose_opposite(match, found))
 

@@ -2,10 +2,10 @@
 
 from typing import final
 
-from pincite.core import bits
+from pincite.core import bits, traits
 from pincite.core.additions import added_negation
 from pincite.core.finder import Findings
-from pincite.core.firmness import words_of
+from pincite.core.firmness import FIGURE_CODES, is_verbatim, words_of
 from pincite.core.match import Conflict, Match
 from pincite.core.phrases import phrase_conflict
 
@@ -46,7 +46,31 @@ def with_closest_passage(findings: Findings) -> Dispute:
     for conflict in closest.conflicts:
         if not _is_settled(findings, closest, conflict):
             (dispute.conflicts if conflict.firm else dispute.doubts).append(conflict)
-    return dispute
+    return (_crossed(findings.twins) or dispute) if dispute.is_about_wording() else dispute
+
+
+def _crossed(twins: list[Match]) -> Dispute | None:
+    """ "Ann pays the rent", from "Ben pays the rent. Ann pays the tax": both sentences say something else."""
+    if not all(twin.conflicts and not _may_rename(twin) for twin in twins):
+        return None
+    disputes = [
+        Dispute(twin, twin.conflicts, [])
+        for twin in twins
+        if twin.lacking() and is_verbatim(twin) and all(conflict.firm for conflict in twin.conflicts)
+    ]
+    return max(disputes, key=_plainness) if disputes else None
+
+
+def _may_rename(twin: Match) -> bool:
+    """ "The firm" may well be the one that the claim names."""
+    conflict = twin.conflicts[0]
+    before = conflict.source_first - 1
+    is_named = twin.claim.traits[conflict.first] & ~twin.traits[conflict.source_first] & traits.CAPITAL
+    return is_named != 0 and before >= 0 and twin.traits[before] & traits.DETERMINER != 0
+
+
+def _plainness(dispute: Dispute) -> tuple[bool, bool]:
+    return dispute.conflicts[0].code in FIGURE_CODES, not dispute.is_about_wording()
 
 
 def _is_settled(findings: Findings, contested: Match, conflict: Conflict) -> bool:

@@ -2,6 +2,7 @@
 
 from typing import Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from pincite.core import bits
@@ -15,6 +16,7 @@ from pincite.core.prefilter import Prefilter, Scope
 from pincite.core.quantities import pair_equivalents
 
 _MAX_COMPLEMENTS: Final = 3
+_MAX_TWIN_WORDS: Final = 2
 _NEARLY_ALL: Final = 0.8
 # A passage that contradicts the claim ranks below one that agrees and matches nearly as well.
 _CONFLICT_DISCOUNT: Final = 0.85
@@ -52,6 +54,7 @@ class Findings:
         self.in_support: i64 = 0
         self.near_best: i64 = 0
         self.near_support: i64 = 0
+        self.twins: list[Match] = []  # two sentences that each lack a word or two which the other has
         self.spliced = False  # one clause is put together from sentences that have nothing in common
 
 
@@ -69,12 +72,14 @@ class Finder:
         findings.cut_short = prefilter.cut_short or not hints.is_complete
         for first, end in hints.ranges:
             self._consider(findings, prefilter.heaviest(first, end), scope, hints, True)
-        for seed in prefilter.best_sentences():
+        seeds = prefilter.best_sentences()
+        for seed in seeds:
             if bits.count(prefilter.masks[seed]) > bits.count(findings.in_sentence):
                 findings.in_sentence = prefilter.masks[seed]
             self._consider(findings, seed, scope, hints, False)
         if findings.ranked:
             self._gather_support(findings, hints)
+            findings.twins = self._twins(findings, seeds, hints)
         return findings
 
     def with_whole_claim(self, findings: Findings, part: Match, hints: Hints) -> Match:
@@ -140,7 +145,7 @@ class Finder:
             if sentence == NONE:
                 break
             tried |= prefilter.masks[sentence]
-            match = self._known(findings, sentence) or self._match(claim, sentence, sentence, hints)
+            match = self._alone(findings, sentence, hints)
             findings.support.append(match)
             findings.in_support |= match.covered
             findings.near_support |= prefilter.near(sentence, sentence, 1)
@@ -162,8 +167,18 @@ class Finder:
         strays = bits.count(prefilter.found & ~linked)
         return strays >= 2 and 3 * strays >= claim.word_count()
 
-    def _known(self, findings: Findings, sentence: i64) -> Match | None:
+    def _twins(self, findings: Findings, seeds: vec[i64], hints: Hints) -> list[Match]:
+        masks, words = self._prefilter.masks, findings.claim.all
+        if findings.in_sentence == words:
+            return []
+        close = vec[i64]([seed for seed in seeds if bits.count(words & ~masks[seed]) <= _MAX_TWIN_WORDS])
+        for other in close[1:]:
+            if masks[close[0]] | masks[other] == words and masks[close[0]] & masks[other]:
+                return [self._alone(findings, close[0], hints), self._alone(findings, other, hints)]
+        return []
+
+    def _alone(self, findings: Findings, sentence: i64, hints: Hints) -> Match:
         for match in findings.ranked:
             if match.first_sentence == sentence == match.last_sentence:
                 return match
-        return None
+        return self._match(findings.claim, sentence, sentence, hints)

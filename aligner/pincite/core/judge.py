@@ -12,6 +12,7 @@ from pincite.core.claim import Claim
 from pincite.core.disputes import Dispute, find_dispute
 from pincite.core.features import measure, unmatched_negations
 from pincite.core.finder import Findings
+from pincite.core.firmness import is_verbatim
 from pincite.core.frames import is_compact
 from pincite.core.haystack import NONE
 from pincite.core.match import Match
@@ -65,7 +66,9 @@ class Judgement:
         return marker_odds * self.score / (marker_odds * self.score + 1.0 - self.score)
 
     def may_hide_a_conflict(self) -> bool:
-        return self.dispute is not None and self.bounds is not CONTRADICTED and self.bounds is not _COPIED
+        if self.dispute is None or self.bounds is CONTRADICTED:
+            return False
+        return self.bounds is not _COPIED or not is_verbatim(self.findings.ranked[0])
 
     def contradict(self, dispute: Dispute, evidence: Match) -> None:
         """Let the dispute over one clause settle the verdict."""

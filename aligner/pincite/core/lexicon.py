@@ -56,6 +56,11 @@ class Lexicon:
         self._mark(lists["numbers"]["hedges"], traits.HEDGE)
         self.negating_verbs = self._term_set(lists["negation"]["verbs"])
         self.adverbs = self._term_set(lists["negation"]["adverbs"])
+        self.denials = self._term_set(lists["assertion"]["denials"])
+        self.proofs = self._term_set(lists["assertion"]["proofs"])
+        self.hearsay = self._term_set(lists["assertion"]["hearsay"])
+        self.plans = self._term_set(lists["assertion"]["plans"])
+        self.reservations = self._term_set(lists["assertion"]["reservations"])
         self._add_relations(lists["content"]["synonyms"], lists["content"]["opposites"])
         for kind, name in enumerate(["leading", "numbered", "trailing", "closing"]):
             for word in lists["abbreviations"][name].split():

@@ -12,6 +12,7 @@ from pincite.core.lexicon import LEXICON
 from pincite.core.match import Match
 from pincite.core.options import Options
 from pincite.core.prefilter import are_related
+from pincite.core.series import is_meant
 
 _CONTENT_REWARD: Final = 3
 _FUNCTION_REWARD: Final = 1
@@ -87,7 +88,7 @@ def _is_displaced(match: Match, token: i64, there: i64) -> bool:
         return False
     if match.sentence_of(place) != match.sentence_of(there):
         return True
-    if -_NEAR <= there - place <= _NEAR:
+    if -_NEAR <= there - place <= _NEAR or is_meant(match, there, place):
         return False
     for between in range(min(place, there), max(place, there)):
         if traits.is_content(i64(match.traits[between])) and not _party_kind(i64(match.traits[between])):

@@ -21,6 +21,7 @@ from pincite.core.polarity import (
     phrase_start,
 )
 from pincite.core.quantities import differing_figures
+from pincite.core.series import is_meant
 
 _WIDEST_GAP: Final = 3
 _FRAME_WORDS: Final = 2  # content words that the two sides of a gap hold between them
@@ -93,7 +94,12 @@ def _conflict_in(match: Match, gap: Gap) -> Conflict | None:
         return None
     if _has(ours, gap.start, gap.end, traits.NEGATION) or _has(theirs, gap.low, gap.high, traits.NEGATION):
         return _negation(match, gap)
-    if gap.start == gap.end or gap.low == gap.high or _is_reordered(match, gap):
+    if (
+        gap.start == gap.end
+        or gap.low == gap.high
+        or _is_reordered(match, gap)
+        or _goes_on_elsewhere(match, gap)
+    ):
         return None
     if gap.end - gap.start == 1 == gap.high - gap.low:
         conflict = differing_figures(match, gap.start, gap.low) or _opposite(match, gap.start, gap.low)
@@ -170,6 +176,16 @@ def _is_reordered(match: Match, gap: Gap) -> bool:
         if traits.is_content(i64(match.traits[there])) and match.slots[there] in match.claim.slots:
             return True
     return False
+
+
+def _goes_on_elsewhere(match: Match, gap: Gap) -> bool:
+    """The claim "was 15% in 2024" takes the second half of "was 12% in 2023 and 15% in 2024"."""
+    there = match.pairs[gap.start]
+    if there == UNPAIRED or match.sentence_of(there) != match.sentence_of(gap.low):
+        return False
+    if is_meant(match, there, gap.low):
+        return True
+    return _run(match, gap.start, there, 1) > gap.end - gap.start + _run(match, gap.end, gap.high, 1)
 
 
 def _is_written_so(passages: list[Match], gap: Gap) -> bool:

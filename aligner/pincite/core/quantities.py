@@ -11,6 +11,7 @@ from pincite.core.frames import rivals
 from pincite.core.haystack import NONE
 from pincite.core.lexicon import LEXICON
 from pincite.core.match import Conflict, Match
+from pincite.core.series import is_meant
 from pincite.core.terms import exponent_of, is_number, is_time, minutes_of, number_term, value_of
 
 _MEASURE: Final = traits.UNIT | traits.CURRENCY
@@ -102,7 +103,9 @@ def figure_conflict(match: Match, token: i64) -> Conflict | None:
     """A number or date of the claim that the passage gives differently, or in another unit."""
     kind = i64(match.claim.traits[token])
     if match.pairs[token] != UNPAIRED:
-        return _unit_conflict(match, token, match.pairs[token]) if kind & traits.NUMBER else None
+        if not kind & traits.NUMBER:
+            return None
+        return _unit_conflict(match, token, match.pairs[token]) or _series_conflict(match, token)
     there = _rival_figure(match, token, kind & (traits.NUMBER | traits.DATE))
     return None if there == NONE else _conflict(_code_of(match, token), match, token, there)
 
@@ -128,6 +131,22 @@ def _unit_conflict(match: Match, token: i64, there: i64) -> Conflict | None:
     if not both & _MEASURE:
         return None
     return _conflict("currency_mismatch" if both & traits.CURRENCY else "unit_mismatch", match, token, there)
+
+
+def _series_conflict(match: Match, token: i64) -> Conflict | None:
+    """The sentence has the claim's figure, but gives another for what the claim is about."""
+    paired = match.pairs[token]
+    start, end = match.tokens_of(match.sentence_of(paired))
+    for there in range(start, end):
+        is_free = match.traits[there] & traits.NUMBER != 0 and match.terms[there] not in match.claim.terms
+        if is_free and is_meant(match, there, paired) and _measure(match, there) == _measure(match, paired):
+            return differing_figures(match, token, there)
+    return None
+
+
+def _measure(match: Match, there: i64) -> i64:
+    unit = unit_of(match.traits, there)
+    return i64(is_time(match.terms[there])) if unit == NONE else match.terms[unit]
 
 
 def _rival_figure(match: Match, token: i64, kind: i64) -> i64:
