@@ -36,8 +36,8 @@ SHARES = {
 }
 # A false alarm counts a little more than a miss, which keeps them under 20% on ragtruth.
 FALSE_ALARM_COST = 1.1
-# About the rate at which the same sentences are flagged as spans. Only expertqa has labelled markers.
-MARKER_FALSE_ALARMS = 0.3
+# Only expertqa has labelled markers. Their balanced accuracy is the same at any rate from 0.2 to 0.35.
+MARKER_FALSE_ALARMS = 0.25
 BLANK = Calibration(bias=0, weights={}, thresholds=Thresholds(strict=0.65, balanced=0.5, permissive=0.35))
 
 

@@ -1,7 +1,7 @@
 """Answer events that are built to be expensive. `scale` shrinks them, for the tests."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import count, islice
 
 from benchmarks.workloads import Writer
@@ -10,6 +10,18 @@ CLAIM = "Payment is due within 30 days of the invoice [1]."
 PASSAGE = "Payment is due within 30 days of the invoice date."
 
 _FEW_WORDS = ("pay", "fee", "due", "rent", "late", "term", "day", "30", "not", "may", "sign", "lease")
+_RULE_WORDS = (
+    "5 for rent",
+    "7 for fees,",
+    "9 for pay",
+    "LRF",
+    "Late Rent",
+    "and",
+    "over",
+    "that",
+    "denies",
+    "due",
+)
 _MB = 1_000_000
 _LONGEST_ANSWER = 200_000
 _MOST_SOURCES = 1_000
@@ -30,11 +42,11 @@ def cases(scale: float = 1) -> dict[str, Callable[[], dict]]:
         pieces = islice(count(1), int(size * scale) // len(pattern) + 1)
         return "".join(pattern.format(number) for number in pieces)[: int(size * scale)]
 
-    def shuffled(size: int, seed: int) -> str:
+    def shuffled(size: int, seed: int, words: Sequence[str] = _FEW_WORDS) -> str:
         """Sentences over a few words, so that everything nearly matches everything."""
         draw = random.Random(seed)
         sentences = (
-            " ".join(draw.choices(_FEW_WORDS, k=40)).capitalize() for _ in range(int(size * scale) // 160 + 1)
+            "The " + " ".join(draw.choices(words, k=40)) for _ in range(int(size * scale) // 160 + 1)
         )
         return ". ".join(sentences)[: int(size * scale)]
 
@@ -91,6 +103,9 @@ def cases(scale: float = 1) -> dict[str, Callable[[], dict]]:
             prose(_LONGEST_ANSWER), chunks(prose(7 * _MB))
         ),
         "twelve words in every order": lambda: _event(shuffled(_LONGEST_ANSWER, 1), [shuffled(5 * _MB, 2)]),
+        "clauses, series and acronyms in every order": lambda: _event(
+            shuffled(_LONGEST_ANSWER, 1, _RULE_WORDS), [shuffled(5 * _MB, 2, _RULE_WORDS)]
+        ),
         "emoji in UTF-16 offsets": lambda: _event(
             repeated("Pay 😀 the fee. "), [repeated("Pay 😀 the fee. ", 400_000)], offset_unit="utf16"
         ),

@@ -13,7 +13,7 @@ CONFLICT_MESSAGES: Final = {
     "negation_mismatch": "One side negates what the other states.",
     "opposite_word": "The source says the opposite.",
     "modal_mismatch": "One side requires what the other only allows.",
-    "not_asserted": "The source gives this only as a plan or as hearsay.",
+    "not_asserted": "The source gives this only as a plan, a possibility or hearsay.",
     "name_mismatch": "The source gives a different name.",
     "swapped_parties": "The source has the parties the other way round.",
     "word_substituted": "The source has the same sentence with a different word.",

@@ -123,9 +123,9 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, change, cause):
     [
         ("ragtruth", {"balanced_accuracy": 75}),
         ("wice", {"balanced_accuracy": 73, "evidence_hit": 88, "evidence_f1": 60}),
-        ("summedits", {"balanced_accuracy": 63}),
+        ("summedits", {"balanced_accuracy": 66}),
         ("contractnli", {"balanced_accuracy": 61, "evidence_hit": 54}),
-        ("expertqa", {"balanced_accuracy": 58, "marker_balanced_accuracy": 56}),
+        ("expertqa", {"balanced_accuracy": 58, "marker_balanced_accuracy": 57}),
         ("quotesum", {"evidence_hit": 94, "highlight_f1": 86}),
     ],
 )

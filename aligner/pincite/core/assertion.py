@@ -6,6 +6,7 @@ from mypy_extensions import i64
 
 from pincite.core import bits, traits
 from pincite.core.alignment import UNPAIRED
+from pincite.core.firmness import is_verbatim
 from pincite.core.haystack import NONE
 from pincite.core.lexicon import LEXICON
 from pincite.core.match import Conflict, Match
@@ -14,28 +15,37 @@ from pincite.core.polarity import is_exception
 _THAT: Final[i64] = LEXICON.term("that")
 _TO: Final[i64] = LEXICON.term("to")
 _BE: Final[i64] = LEXICON.term("be")
-_FOR: Final[i64] = LEXICON.term("for")
-_EXCEPTING: Final = frozenset(LEXICON.term(word) for word in ("except", "excluding"))
+_FORMER: Final[i64] = LEXICON.term("former")
+_WHETHER: Final[i64] = LEXICON.term("whether")
+_LINKS: Final = frozenset(LEXICON.term(word) for word in ("for", "of", "than"))
+_POSSIBLE: Final = frozenset(LEXICON.term(word) for word in ("may", "might"))
+_MAY_EXCEPT: Final = traits.EXCEPTION | traits.IMPLIES_NOT | traits.CONJUNCTION
+_EXCEPTING: Final = frozenset(LEXICON.term(word) for word in ("except", "excluding", "instead", "rather"))
 _MIN_WORDS: Final = 2
 
 
 def unasserted(match: Match) -> Conflict | None:
-    """The firm conflict of a plain claim whose words the passage holds, but does not itself assert."""
+    """The conflict of a plain claim whose words the passage holds, but does not itself assert."""
     if match.claim.has_negation or bits.count(match.covered) < _MIN_WORDS:
         return None
     if bits.count(match.lacking()) > match.claim.word_count() // 6:
         return None
-    for there in range(1, len(match.terms) - 1):
+    for there in range(len(match.terms) - 1):
         term = match.terms[there]
         conflict: Conflict | None = None
-        if term == _THAT:
+        if term == _THAT and there > 0:
             conflict = _under_that(match, there)
-        elif term == _TO:
+        elif term == _TO and there > 0:
             conflict = _planned(match, there)
-        elif match.traits[there] & (traits.EXCEPTION | traits.IMPLIES_NOT) and term in _EXCEPTING:
+        elif term == _WHETHER:
+            conflict = _supposed(match, there)
+        elif match.traits[there] & _MAY_EXCEPT and term in _EXCEPTING:
             conflict = _excepted(match, there)
+        elif match.traits[there] & traits.MODAL and term in _POSSIBLE:
+            conflict = _merely_possible(match, there)
+        elif match.partners[there] == UNPAIRED and LEXICON.not_quite.has(term):
+            conflict = _other_title(match, there)
         if conflict is not None and not _keeps_its_distance(match):
-            conflict.firm = True
             return conflict
     return None
 
@@ -53,6 +63,34 @@ def _under_that(match: Match, that: i64) -> Conflict | None:
     first = negation if needs_negation else that - 1
     code = "negation_mismatch" if is_denial else "not_asserted"
     return Conflict(code, match.claim.words[0], match.claim.length() - 1, first, that)
+
+
+def _supposed(match: Match, there: i64) -> Conflict | None:
+    """All of the claim stands in a "whether" clause."""
+    end = _clause_end(match, there + 1)
+    if _paired_words(match, there + 1, end) < bits.count(match.covered) or not is_verbatim(match):
+        return None
+    return Conflict("not_asserted", match.claim.words[0], match.claim.length() - 1, there, end - 1)
+
+
+def _merely_possible(match: Match, modal: i64) -> Conflict | None:
+    """The passage has "may cure", and the claim has "cures"."""
+    token = match.partners[modal + 1]
+    if token < 1 or match.claim.word_at[token] == NONE or match.pairs[token - 1] != modal - 1 or modal == 0:
+        return None
+    if traits.count(match.claim.traits, traits.MODAL) or not is_verbatim(match):
+        return None
+    return Conflict("not_asserted", token, token, modal, modal + 1)
+
+
+def _other_title(match: Match, there: i64) -> Conflict | None:
+    """The passage has "is the former president", and the claim has "is the president"."""
+    token = match.partners[there + 1]
+    if token < 1 or not traits.count(match.claim.traits[max(0, token - 2) : token], traits.AUXILIARY):
+        return None
+    if match.terms[there] == _FORMER and match.claim.spelling(max(0, token - 2), token).split().count("was"):
+        return None
+    return Conflict("word_substituted", token, token, there, there + 1)
 
 
 def _planned(match: Match, to: i64) -> Conflict | None:
@@ -80,7 +118,7 @@ def _excepted(match: Match, excepting: i64) -> Conflict | None:
     """The claim says of contractors what the passage says of "all staff except contractors"."""
     there = excepting + 1
     while there < len(match.terms) - 1 and (
-        match.terms[there] == _FOR or match.traits[there] & traits.DETERMINER
+        match.terms[there] in _LINKS or match.traits[there] & traits.DETERMINER
     ):
         there += 1
     token = match.partners[there]

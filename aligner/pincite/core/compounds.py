@@ -31,6 +31,8 @@ _PER: Final[i64] = LEXICON.term("per")
 _PERCENT: Final[i64] = LEXICON.term("percent")
 _Q: Final[i64] = LEXICON.term("q")
 _QUARTER: Final[i64] = LEXICON.term("quarter")
+_SECOND: Final[i64] = stem_word("second")
+_TWO: Final[i64] = LEXICON.term("second")
 _US: Final[i64] = LEXICON.term("us")
 _USA: Final[i64] = LEXICON.term("usa")
 _TEMPERATURES: Final = frozenset([LEXICON.term("celsius"), LEXICON.term("fahrenheit")])
@@ -80,6 +82,9 @@ def _merge(term: i64, bits: i64, start: i64, end: i64, tokens: Tokens) -> bool:
     last, before = tokens.last_term(), tokens.last_traits()
     if term == _CENT and last == _PER:
         tokens.amend_last(_PERCENT, traits.UNIT, end)
+        return True
+    if last == _PER and bits & traits.SPELLED and end - start == len("second") and term == _TWO:
+        tokens.add(_SECOND, bits & traits.PLACEMENT, start, end)
         return True
     if bits & traits.SPELLED and last == _AND:
         return _merge_after_and(term, end, tokens)

@@ -7,7 +7,6 @@ from mypy_extensions import i32, i64
 
 from pincite.core import bits, traits
 from pincite.core.alignment import UNPAIRED
-from pincite.core.assertion import unasserted
 from pincite.core.firmness import mark_firm
 from pincite.core.frames import is_enclosed, is_foreign_word, rivals
 from pincite.core.haystack import NONE
@@ -43,8 +42,6 @@ def find_conflicts(match: Match, found: i64, phrased: i64) -> None:
         _add(match, swap_conflict(match))
     if match.conflicts:
         mark_firm(match, found, phrased)
-    else:
-        _add(match, unasserted(match))
     if all(conflict.code == "word_substituted" for conflict in match.conflicts):
         _add(match, _loose_opposite(match, found))
 
@@ -58,9 +55,8 @@ def _loose_opposite(match: Match, found: i64) -> Conflict | None:
         token = claim.words[word]
         if not bits.has(found, word) and LEXICON.has_opposite(claim.terms[token]):
             for there in range(len(match.terms)):
-                if match.partners[there] == UNPAIRED and LEXICON.are_opposite(
-                    claim.terms[token], match.terms[there]
-                ):
+                is_free = match.partners[there] == UNPAIRED and traits.is_content(i64(match.traits[there]))
+                if is_free and LEXICON.are_opposite(claim.terms[token], match.terms[there]):
                     return Conflict("opposite_word", token, token, there, there)
     return None
 

@@ -4,6 +4,7 @@ from typing import final
 
 from pincite.core import bits, traits
 from pincite.core.additions import added_negation
+from pincite.core.assertion import unasserted
 from pincite.core.finder import Findings
 from pincite.core.firmness import FIGURE_CODES, is_verbatim, words_of
 from pincite.core.match import Conflict, Match
@@ -24,7 +25,7 @@ class Dispute:
 
 
 def find_dispute(findings: Findings) -> Dispute:
-    """With the closest passage, or else within a copied phrase, or else over an added negation."""
+    """With the closest passage; else within a copied phrase; else over an added negation or a dropped doubt."""
     dispute = with_closest_passage(findings)
     if not dispute.is_about_wording():
         return dispute
@@ -34,7 +35,19 @@ def find_dispute(findings: Findings) -> Dispute:
         if conflict is not None:
             return Dispute(match, [conflict], [])
     negated = added_negation(findings.support, passages)
-    return dispute if negated is None else Dispute(negated[0], [negated[1]], [])
+    if negated is not None:
+        return Dispute(negated[0], [negated[1]], [])
+    return _unasserted(dispute.match, findings.ranked) or dispute
+
+
+def _unasserted(closest: Match, passages: list[Match]) -> Dispute | None:
+    conflict = unasserted(closest)
+    if conflict is None:
+        return None
+    for match in passages:
+        if bits.count(match.lacking()) <= bits.count(closest.lacking()) and unasserted(match) is None:
+            return None
+    return Dispute(closest, [conflict], [])
 
 
 def with_closest_passage(findings: Findings) -> Dispute:

@@ -6,14 +6,15 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from pincite.core import bits
+from pincite.core.acronyms import pair_acronyms
 from pincite.core.claim import Claim
 from pincite.core.conflicts import find_conflicts
+from pincite.core.equivalents import pair_equivalents
 from pincite.core.haystack import NONE
 from pincite.core.match import Match, rate
 from pincite.core.options import Options
 from pincite.core.pairing import pair_tokens
 from pincite.core.prefilter import Prefilter, Scope
-from pincite.core.quantities import pair_equivalents
 
 _MAX_COMPLEMENTS: Final = 3
 _MAX_TWIN_WORDS: Final = 2
@@ -102,8 +103,9 @@ class Finder:
         if hints.similarity:
             match.similarity = max(hints.similarity[first : last + 1])
         pair_tokens(match, self._options)
-        if claim.figures & ~match.covered:
+        if claim.all & ~match.covered:
             pair_equivalents(match)
+            pair_acronyms(match)
         find_conflicts(match, self._prefilter.found, self._prefilter.phrased)
         rate(match, self._options)
         if match.is_contradicted():
@@ -161,7 +163,7 @@ class Finder:
         linked = findings.in_sentence | best.context | claim.asked
         for sentence in prefilter.touched:
             if prefilter.masks[sentence] & findings.in_sentence or prefilter.haystack.refers_back(sentence):
-                linked |= prefilter.masks[sentence]
+                linked |= prefilter.masks[sentence] | prefilter.context_of(sentence)
         if prefilter.haystack.refers_back(best.last_sentence):
             linked |= findings.near_best
         strays = bits.count(prefilter.found & ~linked)

@@ -203,7 +203,7 @@ def passage_polarity(match: Match) -> vec[i32]:
 def is_under_negated_lead(match: Match, sentence: i64) -> bool:
     haystack = match.haystack
     lead = haystack.lead_of(sentence)
-    if lead == NONE:
+    if lead == NONE or haystack.is_table_row(lead):
         return False
     return ends_negated(
         haystack.terms, haystack.traits, i64(haystack.firsts[lead]), i64(haystack.firsts[lead + 1])

@@ -133,6 +133,8 @@ class Prefilter:
 
     def context_of(self, sentence: i64) -> i64:
         """The words that the sentence's title and lead-in hold."""
+        if sentence >= self.haystack.citable:
+            return 0
         title = self.haystack.title_of(i64(self.haystack.text_of[sentence]))
         lead = self.haystack.lead_of(sentence)
         return (i64(0) if title == NONE else self.masks[title]) | (

@@ -15,6 +15,7 @@ from pincite.core.tokens import Tokens
 MAX_SENTENCE_TOKENS: Final = 200
 MAX_SENTENCE_CHARS: Final = 1500
 _MAX_PADDING: Final = 40
+_BAR: Final = 124
 NO_LEAD: Final = -1
 
 
@@ -22,7 +23,7 @@ NO_LEAD: Final = -1
 class PreparedText:
     """Sentence `n` has the characters `starts[n]:ends[n]` and the tokens `firsts[n]:firsts[n + 1]`.
 
-    `leads[n]` is the earlier sentence that it continues, such as the "shall not:" above a list.
+    `leads[n]` is the earlier sentence that it continues, such as the "shall not:" above a list, or a table's header.
     """
 
     def __init__(self, text: str, given_edges: list[int] | None, scanner: Scanner) -> None:
@@ -90,6 +91,13 @@ class PreparedText:
         previous = len(self.starts) - 1
         if previous < 0:
             return NO_LEAD
+        if code_at(self.text, start) == _BAR and code_at(self.text, i64(self.starts[previous])) == _BAR:
+            header = i64(self.leads[previous])
+            return (
+                header
+                if header != NO_LEAD and code_at(self.text, i64(self.starts[header])) == _BAR
+                else previous
+            )
         opens_list = code_at(self.text, i64(self.ends[previous]) - 1) == 58
         is_item = item_marker_end(self.text, start) > start
         if opens_list and (i64(self.leads[previous]) == NO_LEAD or not is_item):
