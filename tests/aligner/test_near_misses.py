@@ -41,6 +41,8 @@ WRONG = {
         ("The drug reduced mortality.", "There was no evidence that the drug reduced mortality."),
         ("The defendant stole the car.", "The defendant denied that he stole the car."),
         ("The policy applies to contractors.", "The policy applies to all staff except contractors."),
+        ("The tenant may sublet without consent.", "The tenant may not sublet without consent."),
+        ("The tenant may sublet the flat.", "The tenant may not sublet the flat without consent."),
         ("The kiln burns coal.", "The kiln burns gas instead of coal."),
     ],
     "not_asserted": [
@@ -74,6 +76,17 @@ RIGHT = [
     ("The company will open a plant in Ohio.", "The company plans to open a plant in Ohio."),
     ("Orlo allegedly breached the contract.", "The complaint alleges that Orlo breached the contract."),
     ("Orlo received the goods.", "Orlo does not dispute that Orlo received the goods."),
+    (
+        "The tenant may sublet with the owner's consent.",
+        "The tenant may not sublet without the owner's consent.",
+    ),
+    ("Floods are not covered by the policy.", "The policy covers all perils except floods."),
+    ("The price is $40 before tax.", "The price is $40 excluding tax."),
+    ("Side effects include nausea and headache.", "Side effects may include nausea and headache."),
+    (
+        "Since 2022, revenue has grown to $7 million.",
+        "Revenue grew to $7 million in 2023 from $5 million in 2022.",
+    ),
     ("Managers can access the vault.", "Nobody can access the vault except managers."),
     ("The shop is closed on Sundays.", "The shop is open every day except Sundays, when it is closed."),
     (

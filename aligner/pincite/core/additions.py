@@ -17,6 +17,7 @@ from pincite.core.polarity import (
     claim_polarity,
     is_condition,
     is_exception,
+    keeps_the_exception,
     passage_polarity,
     phrase_start,
 )
@@ -100,7 +101,7 @@ def _is_asserted(claim: Claim, negation: i64) -> bool:
 
 def _imply_a_negation(support: list[Match]) -> bool:
     for match in support:
-        if match.implies_negation:
+        if match.implies_negation or keeps_the_exception(match):
             return True
         for there in range(len(match.traits)):
             if match.traits[there] & traits.IMPLIES_NOT and match.partners[there] == UNPAIRED:

@@ -16,6 +16,8 @@ _THAT: Final[i64] = LEXICON.term("that")
 _TO: Final[i64] = LEXICON.term("to")
 _BE: Final[i64] = LEXICON.term("be")
 _FORMER: Final[i64] = LEXICON.term("former")
+_INCLUDE: Final[i64] = LEXICON.term("include")
+_BEFORE: Final[i64] = LEXICON.term("before")
 _WHETHER: Final[i64] = LEXICON.term("whether")
 _LINKS: Final = frozenset(LEXICON.term(word) for word in ("for", "of", "than"))
 _POSSIBLE: Final = frozenset(LEXICON.term(word) for word in ("may", "might"))
@@ -78,7 +80,8 @@ def _merely_possible(match: Match, modal: i64) -> Conflict | None:
     token = match.partners[modal + 1]
     if token < 1 or match.claim.word_at[token] == NONE or match.pairs[token - 1] != modal - 1 or modal == 0:
         return None
-    if traits.count(match.claim.traits, traits.MODAL) or not is_verbatim(match):
+    is_a_list = match.terms[modal + 1] == _INCLUDE  # which claims no more with "may" than without
+    if is_a_list or traits.count(match.claim.traits, traits.MODAL) or not is_verbatim(match):
         return None
     return Conflict("not_asserted", token, token, modal, modal + 1)
 
@@ -123,6 +126,8 @@ def _excepted(match: Match, excepting: i64) -> Conflict | None:
         there += 1
     token = match.partners[there]
     if token == UNPAIRED or match.claim.word_at[token] == NONE:
+        return None
+    if token > 0 and match.claim.terms[token - 1] == _BEFORE:  # "before tax" is "excluding tax"
         return None
     start, _ = match.tokens_of(match.sentence_of(there))
     if traits.count(match.traits[start:excepting], traits.NEGATION | traits.IMPLIES_NOT):

@@ -9,7 +9,7 @@ from pincite.core.alignment import UNPAIRED
 from pincite.core.frames import is_compact, is_in_step
 from pincite.core.haystack import NONE
 from pincite.core.match import Conflict, Match
-from pincite.core.polarity import is_exception
+from pincite.core.polarity import is_exception, keeps_the_exception
 from pincite.core.terms import is_time
 
 _TIGHT_ALIGNMENT: Final = 0.6
@@ -55,6 +55,7 @@ def _is_firm(match: Match, conflict: Conflict, unexplained: i64, found: i64, phr
         return (
             tight
             and _is_anchored(match, conflict.last)
+            and not keeps_the_exception(match)
             and (match.alignment >= _VERBATIM_ALIGNMENT or not _has_exception(match))
         )
     if code == "modal_mismatch":

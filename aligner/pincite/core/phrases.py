@@ -17,6 +17,7 @@ from pincite.core.polarity import (
     claim_polarity,
     implies_not,
     is_exception,
+    keeps_the_exception,
     passage_polarity,
     phrase_start,
 )
@@ -116,7 +117,7 @@ def _negation(match: Match, gap: Gap) -> Conflict | None:
     while _agree(match, head, gap.high + head - gap.end) and claim.word_at[head] == NONE:
         head += 1
     there = gap.high + head - gap.end
-    if not _agree(match, head, there) or _has_exception(match, gap):
+    if not _agree(match, head, there) or _has_exception(match, gap) or keeps_the_exception(match):
         return None
     ours, theirs = claim_polarity(match)[head], passage_polarity(match)[there]
     if min(ours, theirs) != PLAIN or max(ours, theirs) < NEGATED:

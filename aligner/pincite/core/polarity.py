@@ -26,6 +26,7 @@ _WHETHER: Final[i64] = LEXICON.term("whether")
 _OTHER: Final[i64] = LEXICON.term("other")
 _ANY: Final[i64] = LEXICON.term("any")
 _CONDITIONS: Final = frozenset(LEXICON.term(word) for word in ("if", "unless", "whether", "when", "until"))
+_EXCEPTING: Final = frozenset(LEXICON.term(word) for word in ("except", "unless", "without"))
 _VERB: Final = traits.AUXILIARY | traits.MODAL
 _CLOSED_CLASS: Final = _VERB | traits.DETERMINER | traits.PRONOUN | traits.CONJUNCTION | traits.COORDINATOR
 
@@ -179,6 +180,27 @@ def is_exception(terms: vec[i64], kinds: vec[i32], token: i64) -> bool:
     if terms[token] != _OTHER:
         return kinds[token] & traits.EXCEPTION != 0
     return (token > 0 and terms[token - 1] == _ANY) or (token + 1 < len(terms) and terms[token + 1] == _THAN)
+
+
+def keeps_the_exception(match: Match) -> bool:
+    """ "May sublet with consent" speaks of the case that "may not sublet without consent" leaves out."""
+    for there in range(1, len(match.terms)):
+        is_dropped = match.partners[there] == UNPAIRED and match.terms[there] in _EXCEPTING
+        if is_dropped and _is_paired_phrase(match, there + 1):
+            is_negated = traits.count(match.traits[:there], traits.NEGATION) > 0
+            return is_negated != match.claim.has_negation
+    return False
+
+
+def _is_paired_phrase(match: Match, start: i64) -> bool:
+    """Whether the claim has the last word of the phrase that starts here."""
+    last: i64 = NONE
+    for there in range(start, _phrase_end(match.traits, min(start + 1, len(match.terms)), len(match.terms))):
+        if traits.is_content(i64(match.traits[there])):
+            last = there
+        elif last != NONE:
+            break
+    return last != NONE and match.partners[last] != UNPAIRED
 
 
 def is_condition(term: i64) -> bool:

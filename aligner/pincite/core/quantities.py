@@ -13,7 +13,7 @@ from pincite.core.frames import rivals
 from pincite.core.haystack import NONE
 from pincite.core.lexicon import LEXICON
 from pincite.core.match import Conflict, Match
-from pincite.core.series import is_meant
+from pincite.core.series import is_meant, shares_link
 from pincite.core.terms import is_time
 
 _BY: Final[i64] = LEXICON.term("by")
@@ -66,7 +66,11 @@ def _series_conflict(match: Match, token: i64) -> Conflict | None:
         is_free = match.traits[there] & traits.NUMBER != 0 and match.partners[there] == UNPAIRED
         if not is_free or _measure(match, there) != _measure(match, paired):
             continue
-        if is_meant(match, there, paired) and match.terms[there] not in match.claim.terms:
+        if (
+            is_meant(match, there, paired)
+            and shares_link(match, there)
+            and match.terms[there] not in match.claim.terms
+        ):
             return differing_figures(match, token, there)
     return None
 

@@ -27,6 +27,12 @@ def is_meant(match: Match, member: i64, other: i64) -> bool:
     return _is_named(match, link) and not _is_named(match, other_link)
 
 
+def shares_link(match: Match, member: i64) -> bool:
+    """Whether the claim has the "for" of "60 days for managers" too, and so names them in the same role."""
+    link = _link_after(match, member)
+    return link != NONE and match.terms[link] in match.claim.terms
+
+
 def _link_after(match: Match, member: i64) -> i64:
     """The preposition that follows a figure with its unit, or a name; else NONE."""
     for there in range(member + 1, min(len(match.terms), member + 3)):
