@@ -111,7 +111,7 @@ class Checker:
     def _check_clauses(self, whole: Judgement, hints: Hints) -> None:
         findings = whole.findings
         claim = findings.claim
-        edges = clauses_to_check(claim, findings.found)
+        edges = clauses_to_check(findings)
         for at in range(0, len(edges), 2):
             if self._clauses_checked == _MAX_CLAUSES:
                 findings.cut_short = True
@@ -120,7 +120,7 @@ class Checker:
             first, last = claim.first + edges[at], claim.first + edges[at + 1]
             clause = Claim(self.layout.answer, self.layout.tokens, first, last, self._slots)
             clause.weigh(self.haystack, self._question)
-            dispute = clause_dispute(self._finder.find(clause, findings.scope, NO_HINTS), claim)
+            dispute = clause_dispute(self._finder.find_for_clause(clause, findings.scope), claim)
             if dispute is not None:
                 whole.contradict(dispute, self._finder.with_whole_claim(findings, dispute.match, hints))
                 return

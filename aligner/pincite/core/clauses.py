@@ -28,8 +28,9 @@ _AND: Final[i64] = LEXICON.term("and")
 _SUPPOSING: Final = frozenset(LEXICON.term(word) for word in ("or", "so", "instead"))
 
 
-def clauses_to_check(claim: Claim, found: i64) -> vec[i64]:
+def clauses_to_check(findings: Findings) -> vec[i64]:
     """The first and end token of each clause that the sources nearly hold, in turn. None for a single clause."""
+    claim, found = findings.claim, findings.found
     chosen = vec[i64]()
     start: i64 = 0
     while start < claim.length() and not claim.under_negated_lead:
@@ -38,10 +39,22 @@ def clauses_to_check(claim: Claim, found: i64) -> vec[i64]:
         nearly_held = (
             bits.count(words & found) >= _MIN_WORDS and bits.count(words & ~found) <= _MAX_DISPUTED_WORDS
         )
-        if nearly_held and words != claim.all:
+        if nearly_held and words != claim.all and not _is_copied(findings.support, start, end):
             chosen = append(append(chosen, start), end)
         start = end
     return chosen
+
+
+def _is_copied(passages: list[Match], start: i64, end: i64) -> bool:
+    """Whether a passage that negates nothing has the clause token for token, its opening word aside."""
+    for match in passages:
+        first = start + 1 if match.claim.traits[start] & (traits.CONJUNCTION | traits.COORDINATOR) else start
+        origin, token = match.pairs[first], first
+        while origin != UNPAIRED and token < end and match.pairs[token] == origin + token - first:
+            token += 1
+        if token == end and not traits.count(match.traits, traits.NEGATION | traits.IMPLIES_NOT):
+            return True
+    return False
 
 
 def _clause_end(claim: Claim, start: i64) -> i64:

@@ -67,6 +67,20 @@ class Finder:
         self._budget = budget
 
     def find(self, claim: Claim, scope: Scope, hints: Hints) -> Findings:
+        findings = self._rank_passages(claim, scope, hints)
+        if findings.ranked:
+            self._gather_support(findings, hints)
+            findings.spliced = self._is_spliced(findings)
+        return findings
+
+    def find_for_clause(self, clause: Claim, scope: Scope) -> Findings:
+        """Only a conflict counts here, so support is looked for only if there is one to settle."""
+        findings = self._rank_passages(clause, scope, NO_HINTS)
+        if any(match.is_contradicted() for match in findings.ranked):
+            self._gather_support(findings, NO_HINTS)
+        return findings
+
+    def _rank_passages(self, claim: Claim, scope: Scope, hints: Hints) -> Findings:
         prefilter = self._prefilter
         prefilter.gather(claim, scope, self._budget)
         findings = Findings(claim, prefilter, scope)
@@ -79,7 +93,6 @@ class Finder:
                 findings.in_sentence = prefilter.masks[seed]
             self._consider(findings, seed, scope, hints, False)
         if findings.ranked:
-            self._gather_support(findings, hints)
             findings.twins = self._twins(findings, seeds, hints)
         return findings
 
@@ -152,7 +165,6 @@ class Finder:
             findings.in_support |= match.covered
             findings.near_support |= prefilter.near(sentence, sentence, 1)
         findings.found |= findings.in_support
-        findings.spliced = self._is_spliced(findings)
 
     def _is_spliced(self, findings: Findings) -> bool:
         """Whether a single clause takes two or more words from sentences that have nothing to do with its best one."""

@@ -9,7 +9,7 @@ from mypy_extensions import i32, i64
 from pincite.core import traits
 from pincite.core.lexicon import LEXICON
 from pincite.core.prepared import NO_LEAD, PreparedText, count_below
-from pincite.core.table import ABSENT, IntTable
+from pincite.core.table import ABSENT, IntTable, value_in
 from pincite.core.terms import root_of
 from pincite.core.tokens import Tokens
 
@@ -171,8 +171,9 @@ class Haystack:
     def _assign_slots(self, slots: Slots) -> vec[i64]:
         offsets = vec[i64]([0] * (len(slots.searched) + 1))
         terms, assigned, table, searched = self.terms, self.slots, slots.table, slots.searched
+        cells = table.cells
         for token in range(len(terms)):
-            slot = table.get(root_of(terms[token]))
+            slot = value_in(cells, root_of(terms[token]))
             if slot != ABSENT:
                 assigned[token] = i32(slot)
                 offsets[slot + 1] += i64(searched[slot])

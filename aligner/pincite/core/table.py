@@ -13,6 +13,21 @@ def spread(key: i64, mask: i64) -> i64:
     return ((((key ^ (key >> 30)) & 0x7FFFFFFF) * 0x9E3779B1) >> 30) & mask
 
 
+def value_in(cells: vec[i64], key: i64) -> i64:
+    """`IntTable.get`, for a loop that fetches the table's cells once."""
+    return cells[_cell(cells, key) + 1] - 1
+
+
+def _cell(cells: vec[i64], key: i64) -> i64:
+    mask = len(cells) - 2
+    cell = spread(key, mask)
+    held = cells[cell]
+    while held != key and held != 0:
+        cell = (cell + 2) & mask
+        held = cells[cell]
+    return cell
+
+
 @final
 class IntTable:
     """Maps positive keys to values that are not negative."""
@@ -21,38 +36,28 @@ class IntTable:
         size: i64 = 16
         while size < 4 * expected:
             size *= 2
-        self._cells = vec[i64]([0] * (2 * size))  # key, value + 1, key, value + 1, ...
-        self._mask: i64 = size - 1
+        self.cells = vec[i64]([0] * (2 * size))  # key, value + 1, key, value + 1, ...
         self._count: i64 = 0
 
     def get(self, key: i64) -> i64:
         """The value, or ABSENT."""
-        return self._cells[self._cell(key) + 1] - 1
+        return value_in(self.cells, key)
 
     def has(self, key: i64) -> bool:
         return self.get(key) != ABSENT
 
     def put(self, key: i64, value: i64) -> None:
-        cell = self._cell(key)
-        self._cells[cell + 1] = value + 1
-        if self._cells[cell] == 0:
-            self._cells[cell] = key
+        cell = _cell(self.cells, key)
+        self.cells[cell + 1] = value + 1
+        if self.cells[cell] == 0:
+            self.cells[cell] = key
             self._count += 1
-            if 3 * self._count > self._mask:
+            if 6 * self._count >= len(self.cells):
                 self._grow()
 
-    def _cell(self, key: i64) -> i64:
-        place = spread(key, self._mask)
-        held = self._cells[2 * place]
-        while held != key and held != 0:
-            place = (place + 1) & self._mask
-            held = self._cells[2 * place]
-        return 2 * place
-
     def _grow(self) -> None:
-        old = self._cells
-        self._cells = vec[i64]([0] * (2 * len(old)))
-        self._mask = 2 * self._mask + 1
+        old = self.cells
+        self.cells = vec[i64]([0] * (2 * len(old)))
         self._count = 0
         for cell in range(0, len(old), 2):
             if old[cell]:
