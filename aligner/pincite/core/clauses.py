@@ -16,7 +16,7 @@ from pincite.core.finder import Findings
 from pincite.core.firmness import FIGURE_CODES, is_verbatim, words_of
 from pincite.core.lexicon import LEXICON
 from pincite.core.match import Conflict, Match
-from pincite.core.polarity import has_own_verb, is_condition, is_exception
+from pincite.core.polarity import has_own_verb, is_condition, is_exception, unpaired_exceptions
 
 _MIN_WORDS: Final = 2
 _MAX_DISPUTED_WORDS: Final = 2
@@ -119,10 +119,8 @@ def _is_conditional(match: Match, conflict: Conflict, whole: Claim) -> bool:
             is_exception(whole.terms, whole.traits, token) or is_condition(whole.terms[token])
         ):
             return True
-    for there in range(conflict.source_last + 1, len(match.terms)):
-        if is_exception(match.terms, match.traits, there) and match.partners[there] == UNPAIRED:
-            return True
-    return False
+    theirs = unpaired_exceptions(match.terms, match.traits, match.partners)
+    return any(there > conflict.source_last for there in theirs)
 
 
 def _has_verb(clause: Claim) -> bool:

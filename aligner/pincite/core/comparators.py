@@ -36,9 +36,8 @@ def comparator_of(terms: vec[i64], kinds: vec[i32], number: i64) -> i64:
     return NONE
 
 
-def direction_of(terms: vec[i64], kinds: vec[i32], number: i64) -> i64:
-    """FLOOR, CEILING or EXACT. A negation earlier in the clause turns a bound round."""
-    comparator = comparator_of(terms, kinds, number)
+def direction_of(terms: vec[i64], kinds: vec[i32], comparator: i64) -> i64:
+    """FLOOR or CEILING, or EXACT for NONE. A negation earlier in the clause turns a bound round."""
     if comparator == NONE:
         return EXACT
     direction = i64(FLOOR) if LEXICON.floors.has(terms[comparator]) else i64(CEILING)

@@ -123,7 +123,7 @@ def _is_rounding(match: Match, token: i64, there: i64) -> bool:
     step = value_of(number_term(1, exponent_of(claim.terms[token])))
     if not hedged or (1900.0 <= other <= 2100.0 and step < 100.0):
         return False
-    direction = direction_of(claim.terms, claim.traits, token)
+    direction = direction_of(claim.terms, claim.traits, comparator_of(claim.terms, claim.traits, token))
     if abs(value - other) >= step or float(direction) * (other - value) < 0.0:
         return False
     if direction != EXACT and traits.count(claim.traits[:token], traits.MODAL):

@@ -9,7 +9,7 @@ from pincite.core.alignment import UNPAIRED
 from pincite.core.frames import is_compact, is_in_step
 from pincite.core.haystack import NONE
 from pincite.core.match import Conflict, Match
-from pincite.core.polarity import is_exception, keeps_the_exception
+from pincite.core.polarity import keeps_the_exception, unpaired_exceptions
 from pincite.core.terms import is_time
 
 _TIGHT_ALIGNMENT: Final = 0.6
@@ -145,10 +145,8 @@ def _is_anchored(match: Match, token: i64) -> bool:
 
 
 def _has_exception(match: Match) -> bool:
-    for token in range(len(match.traits)):
-        if is_exception(match.terms, match.traits, token) and match.partners[token] == UNPAIRED:
-            return True
-    for token in range(len(match.pairs)):
-        if is_exception(match.claim.terms, match.claim.traits, token) and match.pairs[token] == UNPAIRED:
-            return True
-    return False
+    claim = match.claim
+    return bool(
+        unpaired_exceptions(match.terms, match.traits, match.partners)
+        or unpaired_exceptions(claim.terms, claim.traits, match.pairs)
+    )

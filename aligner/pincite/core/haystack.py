@@ -119,8 +119,7 @@ class Haystack:
         return i64(NONE) if lead == NO_LEAD else sentence - local + lead
 
     def is_table_row(self, sentence: i64) -> bool:
-        text = self.text_at(sentence)
-        return text.text[i64(text.starts[self.local_sentence(sentence)])] == "|"
+        return self.text_at(sentence).is_table_row(self.local_sentence(sentence))
 
     def title_of(self, text: i64) -> i64:
         """The sentence that is this text's title, or NONE."""

@@ -116,9 +116,7 @@ def rate(match: Match, options: Options) -> None:
     related = match.covered & ~match.exact
     match.answer_coverage = claim.share(covered) - (1.0 - RELATED_CREDIT) * claim.share(related)
     match.idf_overlap = claim.weight_share(covered) - (1.0 - RELATED_CREDIT) * claim.weight_share(related)
-    words: i64 = 0
-    for kind in match.traits:
-        words += traits.is_content(i64(kind))
+    words = traits.count_content(match.traits, 0, len(match.traits))
     match.evidence_coverage = min(1.0, float(bits.count(match.covered)) / float(max(1, words)))
     match.score = (
         options.alignment_weight * match.alignment

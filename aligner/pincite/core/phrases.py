@@ -16,10 +16,10 @@ from pincite.core.polarity import (
     PLAIN,
     claim_polarity,
     implies_not,
-    is_exception,
     keeps_the_exception,
     passage_polarity,
     phrase_start,
+    unpaired_exceptions,
 )
 from pincite.core.quantities import differing_figures
 from pincite.core.series import is_meant
@@ -47,8 +47,10 @@ def phrase_conflict(match: Match, others: list[Match]) -> Conflict | None:
         if there == UNPAIRED or _agree(match, token + 1, there + 1):
             continue
         gap = _gap_after(match, token, there)
-        conflict = None if gap is None else _conflict_in(match, gap)
-        if gap is not None and conflict is not None and not _is_written_so(others, gap):
+        if gap is None:
+            continue
+        conflict = _conflict_in(match, gap)
+        if conflict is not None and not _is_written_so(others, gap):
             return conflict
     return None
 
@@ -71,12 +73,14 @@ def _run(match: Match, token: i64, there: i64, step: i64) -> i64:
 def _gap_after(match: Match, token: i64, there: i64) -> Gap | None:
     """The gap after which claim and passage agree again: one token for another, or else the narrowest."""
     gap = _framed(match, token + 1, token + 2, there + 1, there + 2)
+    if gap is not None:
+        return gap
     for width in range(1, 2 * _WIDEST_GAP + 1):
         for ours in range(max(0, width - _WIDEST_GAP), min(width, _WIDEST_GAP) + 1):
+            gap = _framed(match, token + 1, token + 1 + ours, there + 1, there + 1 + width - ours)
             if gap is not None:
                 return gap
-            gap = _framed(match, token + 1, token + 1 + ours, there + 1, there + 1 + width - ours)
-    return gap
+    return None
 
 
 def _framed(match: Match, start: i64, end: i64, low: i64, high: i64) -> Gap | None:
@@ -85,15 +89,17 @@ def _framed(match: Match, start: i64, end: i64, low: i64, high: i64) -> Gap | No
     before, after = _run(match, start - 1, low - 1, -1), _run(match, end, high, 1)
     kinds = match.claim.traits
     needed = _FRAME_TOKENS - (kinds[start] & traits.NUMBER != 0)  # a figure has no synonyms
-    words = _words(kinds, start - before, start) + _words(kinds, end, end + after)
+    words = traits.count_content(kinds, start - before, start) + traits.count_content(kinds, end, end + after)
     return Gap(start, end, low, high) if before + after >= needed and words >= _FRAME_WORDS else None
 
 
 def _conflict_in(match: Match, gap: Gap) -> Conflict | None:
     ours, theirs = match.claim.traits, match.traits
-    if _has(theirs, gap.low, gap.high + 1, traits.AFTER_BREAK):
+    if traits.count(theirs[gap.low : gap.high + 1], traits.AFTER_BREAK):
         return None
-    if _has(ours, gap.start, gap.end, traits.NEGATION) or _has(theirs, gap.low, gap.high, traits.NEGATION):
+    if traits.count(ours[gap.start : gap.end], traits.NEGATION) or traits.count(
+        theirs[gap.low : gap.high], traits.NEGATION
+    ):
         return _negation(match, gap)
     if (
         gap.start == gap.end
@@ -111,7 +117,9 @@ def _conflict_in(match: Match, gap: Gap) -> Conflict | None:
 
 def _negation(match: Match, gap: Gap) -> Conflict | None:
     claim = match.claim
-    if _words(claim.traits, gap.start, gap.end) or _words(match.traits, gap.low, gap.high):
+    if traits.count_content(claim.traits, gap.start, gap.end) or traits.count_content(
+        match.traits, gap.low, gap.high
+    ):
         return None
     head = gap.end
     while _agree(match, head, gap.high + head - gap.end) and claim.word_at[head] == NONE:
@@ -131,22 +139,14 @@ def _negation(match: Match, gap: Gap) -> Conflict | None:
 def _has_exception(match: Match, gap: Gap) -> bool:
     """ "Shall not use it except for the purpose" says the same as "shall only use it for the purpose"."""
     claim = match.claim
-    for token in range(claim.length()):
+    for token in unpaired_exceptions(claim.terms, claim.traits, match.pairs):
         is_the_negation = gap.start <= token < gap.end and claim.traits[token] & traits.NEGATION != 0
-        if (
-            is_exception(claim.terms, claim.traits, token)
-            and match.pairs[token] == UNPAIRED
-            and not is_the_negation
-        ):
+        if not is_the_negation:
             return True
     start, end = match.tokens_of(match.sentence_of(gap.high))
-    for there in range(start, end):
+    for there in unpaired_exceptions(match.terms, match.traits, match.partners):
         is_the_negation = gap.low <= there < gap.high and match.traits[there] & traits.NEGATION != 0
-        if (
-            is_exception(match.terms, match.traits, there)
-            and match.partners[there] == UNPAIRED
-            and not is_the_negation
-        ):
+        if start <= there < end and not is_the_negation:
             return True
     return False
 
@@ -202,17 +202,3 @@ def _are_names(kinds: vec[i32], start: i64, end: i64) -> bool:
         if not traits.is_name(i64(kinds[token])):
             return False
     return True
-
-
-def _words(kinds: vec[i32], start: i64, end: i64) -> i64:
-    words: i64 = 0
-    for token in range(start, end):
-        words += traits.is_content(i64(kinds[token]))
-    return words
-
-
-def _has(kinds: vec[i32], start: i64, end: i64, wanted: i64) -> bool:
-    for token in range(start, end):
-        if i64(kinds[token]) & wanted:
-            return True
-    return False

@@ -182,6 +182,13 @@ def is_exception(terms: vec[i64], kinds: vec[i32], token: i64) -> bool:
     return (token > 0 and terms[token - 1] == _ANY) or (token + 1 < len(terms) and terms[token + 1] == _THAN)
 
 
+def unpaired_exceptions(terms: vec[i64], kinds: vec[i32], pairs: vec[i64]) -> list[i64]:
+    """The exceptions that one side makes and the other does not."""
+    return [
+        token for token in range(len(pairs)) if pairs[token] == UNPAIRED and is_exception(terms, kinds, token)
+    ]
+
+
 def keeps_the_exception(match: Match) -> bool:
     """ "May sublet with consent" speaks of the case that "may not sublet without consent" leaves out."""
     for there in range(1, len(match.terms)):

@@ -42,6 +42,9 @@ class PreparedText:
             scanner.scan(text, narrow, edges[at], edges[at + 1], self.tokens)
             self._add_sentence(edges[at], edges[at + 1])
 
+    def is_table_row(self, sentence: i64) -> bool:
+        return code_at(self.text, i64(self.starts[sentence])) == _BAR
+
     def sentence_count(self) -> i64:
         return len(self.starts)
 
@@ -91,13 +94,9 @@ class PreparedText:
         previous = len(self.starts) - 1
         if previous < 0:
             return NO_LEAD
-        if code_at(self.text, start) == _BAR and code_at(self.text, i64(self.starts[previous])) == _BAR:
+        if code_at(self.text, start) == _BAR and self.is_table_row(previous):
             header = i64(self.leads[previous])
-            return (
-                header
-                if header != NO_LEAD and code_at(self.text, i64(self.starts[header])) == _BAR
-                else previous
-            )
+            return header if header != NO_LEAD and self.is_table_row(header) else previous
         opens_list = code_at(self.text, i64(self.ends[previous]) - 1) == 58
         is_item = item_marker_end(self.text, start) > start
         if opens_list and (i64(self.leads[previous]) == NO_LEAD or not is_item):

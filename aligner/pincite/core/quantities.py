@@ -84,7 +84,7 @@ def _bound_conflict(match: Match, token: i64) -> Conflict | None:
     )
     if ours == NONE or theirs == NONE:
         return _change_conflict(match, token, there)
-    if direction_of(claim.terms, claim.traits, token) == direction_of(match.terms, match.traits, there):
+    if direction_of(claim.terms, claim.traits, ours) == direction_of(match.terms, match.traits, theirs):
         return None
     # "Those under 18 cannot apply" is the other side of "must be at least 18".
     denying = traits.NEGATION | traits.IMPLIES_NOT

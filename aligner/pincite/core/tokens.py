@@ -5,7 +5,7 @@ from typing import final
 from librt.vecs import append, pop, vec
 from mypy_extensions import i32, i64
 
-from pincite.core.traits import is_content
+from pincite.core.traits import count_content
 
 
 @final
@@ -25,10 +25,7 @@ class Tokens:
         return len(self.terms)
 
     def content_words(self, first: i64, last: i64) -> i64:
-        words: i64 = 0
-        for token in range(first, last):
-            words += is_content(i64(self.traits[token]))
-        return words
+        return count_content(self.traits, first, last)
 
     def add(self, term: i64, traits: i64, start: i64, end: i64) -> None:
         self.terms = append(self.terms, term)

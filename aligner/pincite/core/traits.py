@@ -61,6 +61,13 @@ def count(tokens: vec[i32], wanted: i64) -> i64:
     return total
 
 
+def count_content(tokens: vec[i32], start: i64, end: i64) -> i64:
+    words: i64 = 0
+    for token in range(start, end):
+        words += is_content(i64(tokens[token]))
+    return words
+
+
 def is_name(traits: i64) -> bool:
     """A capitalised content word that its position does not explain."""
     if not is_content(traits) or traits & (FIGURE | COMMON) or not traits & CAPITAL:

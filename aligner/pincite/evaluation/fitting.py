@@ -112,7 +112,7 @@ def fit_marker_bias(markers: Sequence[Example], model: Calibration, false_alarms
     # The bias does not reach a marker that a rule has capped.
     capped = np.array([example.high < 1.0 for example in good])
     log_odds = np.where(capped, np.where(scores < 0.5, -np.inf, np.inf), np.log(scores / (1 - scores)))
-    cut = np.sort(log_odds)[min(len(good) - 1, int(false_alarms * len(good)))]
+    cut = _cut(log_odds, false_alarms)
     return replace(model, marker_bias=round(float(np.clip(-cut, 0.0, MAX_MARKER_BIAS)), 3))
 
 
@@ -172,9 +172,12 @@ def calibrate(labelled: Examples, start: Calibration, false_alarms: float) -> Fi
 
 def _threshold(good_scores: Floats, false_alarms: float) -> float:
     """The highest threshold that flags no more than that share of the supported claims."""
-    ordered = np.sort(good_scores)
-    cut = ordered[min(len(ordered) - 1, int(false_alarms * len(ordered)))]
-    return max(_LOWEST_THRESHOLD, float(np.floor(cut * 10_000) / 10_000))
+    return max(_LOWEST_THRESHOLD, float(np.floor(_cut(good_scores, false_alarms) * 10_000) / 10_000))
+
+
+def _cut(values: Floats, share: float) -> float:
+    """The highest of the values that has no more than that share below it."""
+    return float(np.sort(values)[min(len(values) - 1, int(share * len(values)))])
 
 
 def _inputs(examples: Sequence[Example]) -> Floats:
