@@ -2,11 +2,19 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from aiokafka.admin import NewTopic
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
-from aiokafka.errors import NoError, TopicAlreadyExistsError, TopicAuthorizationFailedError, for_code
+from aiokafka.errors import (
+    KafkaError,
+    NoError,
+    TopicAlreadyExistsError,
+    TopicAuthorizationFailedError,
+    for_code,
+)
+from aiokafka.protocol.offset import OffsetRequest, OffsetResetStrategy
 
 from pincite_schemas import Limits
 from pincite_streams.connection import admin_client
@@ -16,6 +24,7 @@ from pincite_streams.settings import KafkaSettings
 # Room for the key, headers and framing, and for an event a little past the limit to be dead-lettered.
 _RECORD_OVERHEAD = 1024 * 1024
 _VISIBLE_SECONDS = 30
+_LEADER_SECONDS = 10
 _SAFE_REPLICAS = 3
 
 
@@ -108,8 +117,25 @@ async def _create_missing(admin: Any, specs: Sequence[TopicSpec]) -> set[str]:
             )
         elif code != TopicAlreadyExistsError.errno:
             raise BrokerError(f"cannot create the topic {name}: {message or for_code(code).message}")
-    await _layouts(admin, [spec.name for spec in missing])
+    names = [spec.name for spec in missing]
+    layouts = await _layouts(admin, names)
+    # Only a courtesy, since senders retry: a leader that is down or slow is no reason to fail here.
+    with suppress(TimeoutError, KafkaError):
+        async with asyncio.timeout(_LEADER_SECONDS):
+            for name in names:
+                await _await_leaders(admin, name, layouts[name])
     return created
+
+
+async def _await_leaders(admin: Any, topic: str, partitions: list[dict[str, Any]]) -> None:
+    """A broker lists a new partition before it has opened its log, and refuses records until then."""
+    for partition in partitions:
+        request = OffsetRequest(-1, 0, [(topic, [(partition["partition"], OffsetResetStrategy.LATEST)])])
+        while True:
+            [(_, [(_, code, *_)])] = (await admin._send_request(request, partition["leader"])).topics
+            if not for_code(code).retriable:
+                break
+            await asyncio.sleep(0.05)
 
 
 def _new_topic(spec: TopicSpec, replicas: int) -> Any:

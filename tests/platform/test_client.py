@@ -6,6 +6,7 @@ from contextlib import aclosing
 
 import pytest
 from aiokafka.admin import NewPartitions
+from aiokafka.protocol.offset import OffsetRequest
 
 from pincite import cite
 from pincite_schemas import AnswerEvent, FeedbackEvent, InvalidEventError, Limits, encode
@@ -137,3 +138,14 @@ async def test_a_lost_broker_is_reported_and_the_client_recovers(own_broker, cap
         assert (await reading).answer_id == "after"
     keys = [record.key for record in await read_records(kafka, "pincite.answers")]
     assert keys == [b"before", b"before", b"after"]
+
+
+async def test_a_new_topic_is_served_as_soon_as_it_is_created(kafka):
+    """So many partitions keep the broker opening logs for a while after it lists them."""
+    topic, numbers = f"{kafka.topic_prefix}.wide", range(200)
+    async with admin_client(kafka) as admin:
+        await create_missing_topics(kafka, [TopicSpec(topic, len(numbers), 1, 2**20)])
+        request = OffsetRequest(-1, 0, [(topic, [(number, -1) for number in numbers])])
+        [(_, partitions)] = (await admin._send_request(request)).topics
+        await admin.delete_topics([topic])
+    assert [code for _, code, *_ in partitions] == [0] * len(numbers)
