@@ -17,8 +17,8 @@ import psutil
 from benchmarks.kafka_bench import print_table
 from benchmarks.workloads import Writer
 from pincite_streams.broker import LocalBroker
+from pincite_streams.kafka.topics import topic_names
 from pincite_streams.settings import KafkaSettings
-from pincite_streams.topics import topic_names
 from tests.support.analytics import Analytics, expected_counters, published_counters, read, send
 from tests.support.processes import kafka_flags, run_pincite, wait_until
 from tests.support.workers import Served

@@ -12,7 +12,7 @@ from benchmarks.kafka_bench import Record, Subject, open_bench, print_table, spr
 from benchmarks.workloads import chat_events
 from pincite import Citer
 from pincite_schemas import Limits, decode_answer, encode
-from pincite_streams.worker.processing import Processor
+from pincite_streams.citing.processing import Processor
 
 ON, OFF, PEER, BARE = (
     "worker, cache on",

@@ -18,9 +18,9 @@ import psutil
 
 from pincite_schemas import Limits
 from pincite_streams.broker import LocalBroker
-from pincite_streams.processes import free_port, start_child
+from pincite_streams.kafka.topics import ensure_topics, topic_names, topic_specs
 from pincite_streams.settings import KafkaSettings
-from pincite_streams.topics import ensure_topics, topic_names, topic_specs
+from pincite_streams.system.processes import free_port, start_child
 from tests.support.records import Records
 
 Record = tuple[bytes, bytes]

@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 
 from pincite_schemas import Limits, decode_answer, encode
+from pincite_streams.kafka.topics import topic_names, topic_specs
 from pincite_streams.settings import KafkaSettings
 from pincite_streams.settings.stream import StreamSettings
-from pincite_streams.topics import topic_names, topic_specs
 
 
 def run_peer(kafka: KafkaSettings, port: int) -> None:

@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from pincite_schemas import Limits
+from pincite_streams.kafka.topics import ensure_topics, topic_names, topic_specs
 from pincite_streams.settings import KafkaSettings
-from pincite_streams.topics import ensure_topics, topic_names, topic_specs
 from tests.support.brokers import any_broker, local_cluster
 from tests.support.processes import Process
 

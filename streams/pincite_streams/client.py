@@ -18,11 +18,11 @@ from pincite_schemas import (
 )
 from pincite_schemas.limits import past_limit
 from pincite_schemas.parsing import serialise
-from pincite_streams.connection import check_connection
-from pincite_streams.follower import Follower
-from pincite_streams.sender import DELIVERY_SECONDS, Sender
+from pincite_streams.kafka.connection import check_connection
+from pincite_streams.kafka.reader import Follower
+from pincite_streams.kafka.sender import DELIVERY_SECONDS, Sender
+from pincite_streams.kafka.topics import topic_names
 from pincite_streams.settings import KafkaSettings, Settings
-from pincite_streams.topics import topic_names
 
 log = logging.getLogger(__name__)
 

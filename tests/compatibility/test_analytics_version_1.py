@@ -11,7 +11,7 @@ import pytest
 
 from pincite_schemas import Limits
 from pincite_streams.analytics.own_topics import own_topics
-from pincite_streams.topics import TopicSpec, ensure_topics, max_record_bytes
+from pincite_streams.kafka.topics import TopicSpec, ensure_topics, max_record_bytes
 from tests.support.analytics import Analytics, feedback_event, metrics_event, published_counters, send
 from tests.support.processes import wait_until
 from tests.support.records import Records, blocking

@@ -56,7 +56,17 @@ def fails_without(lines, test):
         source = _SOURCE.read_text().splitlines(keepends=True)
         del source[lines]
         (package / "runtime" / _SOURCE.name).write_text("".join(source))
-        command = [sys.executable, "-m", "pytest", "tests/worker", "-k", test, "--timeout", "60"]
+        command = [
+            sys.executable,
+            "-m",
+            "pytest",
+            "tests/streams/runtime",
+            "tests/streams/worker",
+            "-k",
+            test,
+            "--timeout",
+            "60",
+        ]
         done = subprocess.run(
             command, cwd=ROOT, env={**os.environ, "PYTHONPATH": scratch}, capture_output=True
         )

@@ -9,8 +9,8 @@ from contextlib import suppress
 from aiokafka.errors import KafkaError
 
 from pincite_schemas import Limits
+from pincite_streams.kafka.topics import ensure_topics, topic_names, topic_specs
 from pincite_streams.settings import KafkaSettings
-from pincite_streams.topics import ensure_topics, topic_names, topic_specs
 from tests.support.processes import wait_until
 from tests.support.records import Records
 from tests.support.workers import ACCEPT_SENDS, REFUSE_SENDS, SESSION_SECONDS, Served

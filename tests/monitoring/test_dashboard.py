@@ -14,7 +14,7 @@ from urllib.parse import urlencode
 import pytest
 import yaml
 
-from pincite_streams.processes import start_child, stop_child
+from pincite_streams.system.processes import start_child, stop_child
 from tests.support.analytics import Analytics, feedback_event, http, send
 from tests.support.processes import free_port, wait_until
 from tests.support.requirements import ROOT, require

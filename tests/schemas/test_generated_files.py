@@ -12,8 +12,8 @@ from benchmarks.workloads import Writer
 from pincite import cite
 from pincite_schemas import decode_answer, encode
 from pincite_schemas.generate import generated_files
+from pincite_streams.kafka.topics import topic_names
 from pincite_streams.settings import KafkaSettings
-from pincite_streams.topics import topic_names
 from tests.support.requirements import ROOT, shared_file
 
 FOLDER = ROOT / "schemas"

@@ -2,7 +2,7 @@
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 
-from pincite_streams.connection import admin_client, connection_options
+from pincite_streams.kafka.connection import admin_client, connection_options
 
 
 def answer(answer_id, text="The notice period is 90 days."):

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pincite_streams.broker.install import find_java, is_installed
 from pincite_streams.broker.node import LocalBroker, new_cluster_id
 from pincite_streams.errors import LocalBrokerError
-from pincite_streams.processes import LOOPBACK, free_port
+from pincite_streams.system.processes import LOOPBACK, free_port
 from tests.support.requirements import require
 
 CONTAINER_IMAGE = "confluentinc/cp-kafka:7.9.0"

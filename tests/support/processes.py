@@ -7,7 +7,7 @@ import time
 
 import psutil
 
-from pincite_streams.processes import free_port, start_child, stop_child
+from pincite_streams.system.processes import free_port, start_child, stop_child
 
 __all__ = [
     "PINCITE",

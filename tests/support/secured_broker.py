@@ -5,9 +5,9 @@ from pathlib import Path
 from aiokafka.protocol.admin import CreateAclsRequest
 
 from pincite_streams.broker import LocalBroker
-from pincite_streams.connection import admin_client
-from pincite_streams.processes import LOOPBACK, free_port
+from pincite_streams.kafka.connection import admin_client
 from pincite_streams.settings import KafkaSettings
+from pincite_streams.system.processes import LOOPBACK, free_port
 from tests.support.certificates import Authority
 
 PASSWORD = "correct-horse-7"

@@ -13,10 +13,11 @@ from aiokafka.errors import KafkaError
 
 from pincite.rendering import html_fragment
 from pincite_schemas import CitationEvent, InvalidEventError, Limits, decode, decode_feedback
-from pincite_streams.analytics import access, flagged
+from pincite_streams.analytics import flagged
 from pincite_streams.analytics.backend import Backend
 from pincite_streams.analytics.catalog import LISTS, CursorError
 from pincite_streams.analytics.page import build_page
+from pincite_streams.web import access
 
 DEFAULT_PAGE_SIZE: Final = 50
 MAX_PAGE_SIZE: Final = 1000

@@ -9,7 +9,6 @@ from typing import NoReturn
 from aiohttp import web
 
 from pincite_schemas import Limits
-from pincite_streams.analytics.access import read_token
 from pincite_streams.analytics.api import Api
 from pincite_streams.analytics.backend import Backend
 from pincite_streams.analytics.counting import Counting
@@ -18,12 +17,13 @@ from pincite_streams.analytics.formats import Layout
 from pincite_streams.analytics.own_topics import ensure_own_topics, own_topics
 from pincite_streams.analytics.routing import Router
 from pincite_streams.analytics.table import DocumentTable
+from pincite_streams.kafka.topics import topic_names, topic_specs
 from pincite_streams.runtime.faust_overrides import Record
 from pincite_streams.runtime.service import Service
 from pincite_streams.settings import KafkaSettings, public_values
 from pincite_streams.settings.analytics import AnalyticsSettings
 from pincite_streams.settings.stream import StreamSettings
-from pincite_streams.topics import topic_names, topic_specs
+from pincite_streams.web.access import read_token
 
 log = logging.getLogger(__name__)
 

@@ -15,9 +15,9 @@ from pincite_streams.analytics import flagged, formats
 from pincite_streams.analytics.catalog import Catalog
 from pincite_streams.analytics.own_topics import own_topics
 from pincite_streams.analytics.tracker import Tracker
-from pincite_streams.connection import connection_options
+from pincite_streams.kafka.connection import connection_options
+from pincite_streams.kafka.topics import topic_names
 from pincite_streams.settings import KafkaSettings
-from pincite_streams.topics import topic_names
 
 _FOLLOW_SECONDS: Final = 1.0
 _REPAIRS_PER_TURN: Final = 1000

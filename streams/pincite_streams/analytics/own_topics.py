@@ -9,9 +9,9 @@ from pincite_schemas import Limits
 from pincite_streams.analytics import formats
 from pincite_streams.analytics.formats import Layout, StateError
 from pincite_streams.analytics.tracker import Tracker
-from pincite_streams.connection import broker_errors, connection_options
+from pincite_streams.kafka.connection import broker_errors, connection_options
+from pincite_streams.kafka.topics import TopicSpec, ensure_topics, max_record_bytes
 from pincite_streams.settings import KafkaSettings
-from pincite_streams.topics import TopicSpec, ensure_topics, max_record_bytes
 
 
 class OwnTopics(NamedTuple):

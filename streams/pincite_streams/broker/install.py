@@ -10,7 +10,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from pincite_streams.errors import LocalBrokerError
-from pincite_streams.processes import start_child, stop_child
+from pincite_streams.system.processes import start_child, stop_child
 
 KAFKA_VERSION = "4.1.1"
 

@@ -13,9 +13,9 @@ from typing import Self
 from pincite_schemas import Limits
 from pincite_streams.broker.install import find_java, install_kafka
 from pincite_streams.errors import LocalBrokerError
-from pincite_streams.processes import LOOPBACK, check_port, free_port, start_child, stop_child
+from pincite_streams.kafka.topics import max_record_bytes
 from pincite_streams.settings import KafkaSettings
-from pincite_streams.topics import max_record_bytes
+from pincite_streams.system.processes import LOOPBACK, check_port, free_port, start_child, stop_child
 
 _JAVA_OPTIONS = (
     "-Xmx768m",

@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 from pincite_streams.broker import LocalBroker
 from pincite_streams.broker.install import KAFKA_VERSION, find_java, find_maven, is_installed
 from pincite_streams.cli.output import warn
-from pincite_streams.processes import interrupt_on_termination
 from pincite_streams.settings.local_broker import LocalBrokerSettings
+from pincite_streams.system.processes import interrupt_on_termination
 
 
 def command(local: LocalBrokerSettings) -> None:

@@ -19,12 +19,12 @@ from pincite_streams.broker.install import KAFKA_VERSION
 from pincite_streams.cli.broker import announce_download
 from pincite_streams.cli.output import warn
 from pincite_streams.client import Client
-from pincite_streams.connection import check_connection
 from pincite_streams.demo.examples import example_answers, send_traffic
 from pincite_streams.demo.pipeline import Pipeline
 from pincite_streams.errors import LocalBrokerError, SettingsError, StreamsError
-from pincite_streams.processes import check_port, free_port, interrupt_on_termination
+from pincite_streams.kafka.connection import check_connection
 from pincite_streams.settings import KafkaSettings, Settings
+from pincite_streams.system.processes import check_port, free_port, interrupt_on_termination
 from pincite_streams.terminal import render_terminal
 
 

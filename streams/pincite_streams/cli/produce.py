@@ -10,8 +10,8 @@ from pincite_streams.cli.output import warn
 from pincite_streams.client import Client
 from pincite_streams.errors import BrokerError
 from pincite_streams.files.answers import Answer, AnswerFile, Problem, read_answer
+from pincite_streams.kafka.topics import topic_names
 from pincite_streams.settings import KafkaSettings
-from pincite_streams.topics import topic_names
 
 
 def command(

@@ -9,7 +9,7 @@ import typer
 from pincite.rendering.text import printable
 from pincite_schemas import Limits
 from pincite_streams.cli.output import warn
-from pincite_streams.replay import Outcome, Replayer
+from pincite_streams.kafka.replay import Outcome, Replayer
 from pincite_streams.settings import KafkaSettings
 
 

@@ -12,11 +12,11 @@ from rich.console import Console
 
 from pincite_schemas import CitationEvent, InvalidEventError, decode
 from pincite_streams.cli.output import warn
-from pincite_streams.follower import Follower
-from pincite_streams.processes import interrupt_on_termination
+from pincite_streams.kafka.reader import Follower
+from pincite_streams.kafka.topics import topic_names
 from pincite_streams.settings import KafkaSettings
+from pincite_streams.system.processes import interrupt_on_termination
 from pincite_streams.terminal import render_terminal
-from pincite_streams.topics import topic_names
 
 
 def command(

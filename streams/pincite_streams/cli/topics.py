@@ -6,8 +6,8 @@ import typer
 
 from pincite_schemas import Limits
 from pincite_streams.cli.output import warn
+from pincite_streams.kafka.topics import ensure_topics, topic_specs
 from pincite_streams.settings import KafkaSettings
-from pincite_streams.topics import ensure_topics, topic_specs
 
 
 def command(kafka: KafkaSettings, limits: Limits) -> None:

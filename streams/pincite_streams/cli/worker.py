@@ -7,8 +7,8 @@ import typer
 
 from pincite import CitationConfig, Citer
 from pincite_schemas import Limits
-from pincite_streams.connection import check_connection
 from pincite_streams.errors import BrokerUnreachableError
+from pincite_streams.kafka.connection import check_connection
 from pincite_streams.settings import KafkaSettings
 from pincite_streams.settings.stream import StreamSettings
 from pincite_streams.settings.worker import WorkerSettings

@@ -14,10 +14,10 @@ from pincite import CitationConfig
 from pincite_schemas import AnswerEvent, CitationEvent, InvalidEventError, Limits, decode
 from pincite_streams.client import Client
 from pincite_streams.errors import BrokerError, StreamsError
-from pincite_streams.follower import Follower
-from pincite_streams.processes import LOOPBACK, free_port, start_child, stop_child
+from pincite_streams.kafka.reader import Follower
+from pincite_streams.kafka.topics import create_missing_topics, delete_topics, topic_names, topic_specs
 from pincite_streams.settings import KafkaSettings, as_variables
-from pincite_streams.topics import create_missing_topics, delete_topics, topic_names, topic_specs
+from pincite_streams.system.processes import LOOPBACK, free_port, start_child, stop_child
 
 # Long enough for a model tier to load.
 _PATIENCE_SECONDS = 300

@@ -1,1 +1,1 @@
-"""What the worker and analytics share: Faust, made safe, and the delivery guarantee."""
+"""What the Faust services share: Faust, made safe, and the delivery guarantee."""

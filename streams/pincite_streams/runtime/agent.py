@@ -7,7 +7,7 @@ from typing import Any, cast
 from faust.types import StreamT
 
 from pincite_schemas import InvalidEventError
-from pincite_streams.runtime.dead_letters import CRASH_LOOP
+from pincite_streams.kafka.dead_letters import CRASH_LOOP
 from pincite_streams.runtime.delivery import Delivery
 from pincite_streams.runtime.faust_overrides import Record
 from pincite_streams.runtime.ledger import Ledger

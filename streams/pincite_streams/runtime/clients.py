@@ -3,10 +3,10 @@
 from typing import Any
 
 from pincite_schemas import Limits
-from pincite_streams.connection import connection_options
+from pincite_streams.kafka.connection import connection_options
+from pincite_streams.kafka.topics import max_record_bytes
 from pincite_streams.settings import KafkaSettings
 from pincite_streams.settings.stream import StreamSettings
-from pincite_streams.topics import max_record_bytes
 
 _REQUEST_TIMEOUT_MS = 30_000
 # Added partitions are noticed this soon.

@@ -10,7 +10,7 @@ from typing import cast
 
 from pincite_schemas import InvalidEventError, Origin
 from pincite_streams.errors import BrokerError
-from pincite_streams.runtime.dead_letters import OUTPUT_TOO_LARGE, dead_letter, encodings
+from pincite_streams.kafka.dead_letters import OUTPUT_TOO_LARGE, dead_letter, encodings
 from pincite_streams.runtime.faust_overrides import Record
 from pincite_streams.runtime.ledger import Ledger, weight
 from pincite_streams.runtime.sending import Output, Sender, too_large

@@ -6,7 +6,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, ProcessCollecto
 from prometheus_client.core import GaugeMetricFamily
 
 import pincite
-from pincite_streams.runtime.dead_letters import REASONS
+from pincite_streams.kafka.dead_letters import REASONS
 from pincite_streams.runtime.health import Health
 
 

@@ -15,19 +15,19 @@ from prometheus_client import CollectorRegistry
 
 from pincite_schemas import Limits
 from pincite_streams.errors import BrokerUnreachableError, StreamsError
+from pincite_streams.kafka.topics import TopicSpec, ensure_topics, topic_names
 from pincite_streams.runtime import clients
 from pincite_streams.runtime.agent import Handler, RecordLoop
 from pincite_streams.runtime.delivery import Delivery
 from pincite_streams.runtime.faust_overrides import App
 from pincite_streams.runtime.health import Health
 from pincite_streams.runtime.ledger import Ledger, Partition
-from pincite_streams.runtime.logs import configure_logging, describe
 from pincite_streams.runtime.metrics import StreamMetrics
 from pincite_streams.runtime.sending import Sender
-from pincite_streams.runtime.web import listen, serve_in_thread, status_app
 from pincite_streams.settings import KafkaSettings, public_values
 from pincite_streams.settings.stream import StreamSettings
-from pincite_streams.topics import TopicSpec, ensure_topics, topic_names
+from pincite_streams.system.logs import configure_logging, describe
+from pincite_streams.web.status import listen, serve_in_thread, status_app
 
 Result = TypeVar("Result")
 

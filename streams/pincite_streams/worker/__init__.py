@@ -1,1 +1,1 @@
-"""The aligning worker. Only `app` imports Faust."""
+"""The aligning worker, and the supervisor of several."""

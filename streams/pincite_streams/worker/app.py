@@ -8,14 +8,14 @@ from typing import NamedTuple, NoReturn
 
 from pincite import CitationConfig, Citer
 from pincite_schemas import InvalidEventError, Limits, encode
+from pincite_streams.citing.metrics import Tally, WorkerMetrics, tally
+from pincite_streams.citing.processing import Processor
+from pincite_streams.kafka.topics import topic_names, topic_specs
 from pincite_streams.runtime.delivery import Output, Record
 from pincite_streams.runtime.service import Service
 from pincite_streams.settings import KafkaSettings, public_values
 from pincite_streams.settings.stream import StreamSettings
 from pincite_streams.settings.worker import WorkerSettings
-from pincite_streams.topics import topic_names, topic_specs
-from pincite_streams.worker.metrics import Tally, WorkerMetrics, tally
-from pincite_streams.worker.processing import Processor
 
 # A larger record takes long enough to be worth a thread, which leaves the loop free to send and commit.
 _INLINE_BYTES = 64 * 1024

@@ -18,9 +18,9 @@ from prometheus_client.core import CounterMetricFamily
 from prometheus_client.parser import text_string_to_metric_families
 from prometheus_client.registry import Collector
 
-from pincite_streams.processes import LOOPBACK, free_port
-from pincite_streams.runtime.logs import configure_logging
-from pincite_streams.runtime.web import METRICS_HEADERS, listen, verdict
+from pincite_streams.system.logs import configure_logging
+from pincite_streams.system.processes import LOOPBACK, free_port
+from pincite_streams.web.status import METRICS_HEADERS, listen, verdict
 from pincite_streams.worker.app import Setup, run_worker
 
 _CHECK_SECONDS = 0.2

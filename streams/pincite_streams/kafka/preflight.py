@@ -21,8 +21,8 @@ from aiokafka.errors import (
 from aiokafka.protocol.admin import SaslHandShakeRequest
 from aiokafka.protocol.metadata import MetadataRequest
 
-from pincite_streams.credentials import security_options
 from pincite_streams.errors import BrokerError, BrokerRefusedError, BrokerUnreachableError
+from pincite_streams.kafka.credentials import security_options
 from pincite_streams.settings import KafkaSettings
 
 _FAILURES = (OSError, KafkaError)

@@ -9,10 +9,10 @@ from aiokafka import AIOKafkaProducer
 from aiokafka.errors import KafkaError, MessageSizeTooLargeError, OutOfOrderSequenceNumber, ProducerClosed
 
 from pincite_schemas import InvalidEventError, Limits, Origin
-from pincite_streams.connection import broker_errors, check_connection, connection_options
 from pincite_streams.errors import BrokerUnreachableError
+from pincite_streams.kafka.connection import broker_errors, check_connection, connection_options
+from pincite_streams.kafka.topics import create_missing_topics, max_record_bytes, topic_spec
 from pincite_streams.settings import KafkaSettings
-from pincite_streams.topics import create_missing_topics, max_record_bytes, topic_spec
 
 DELIVERY_SECONDS = 30.0
 

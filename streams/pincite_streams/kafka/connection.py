@@ -7,9 +7,9 @@ from typing import Any
 from aiokafka import errors
 from aiokafka.admin import AIOKafkaAdminClient
 
-from pincite_streams.credentials import security_options
 from pincite_streams.errors import BrokerError, BrokerRefusedError, BrokerUnreachableError
-from pincite_streams.preflight import check_connection
+from pincite_streams.kafka.credentials import security_options
+from pincite_streams.kafka.preflight import check_connection
 from pincite_streams.settings import KafkaSettings
 
 __all__ = ["admin_client", "broker_errors", "check_connection", "connection_options"]

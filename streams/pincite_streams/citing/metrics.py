@@ -12,7 +12,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from pincite import Citer
 from pincite.reasons import REASON_CODES
 from pincite_schemas import MetricsEvent, Status, Verdict
-from pincite_streams.worker.processing import Outcome
+from pincite_streams.citing.processing import Outcome
 
 UNKNOWN = "unknown"
 OTHER = "other"

@@ -3,7 +3,7 @@ import sys
 
 SCRIPT = """
 import logging
-from pincite_streams.runtime.logs import configure_logging
+from pincite_streams.system.logs import configure_logging
 configure_logging("debug")
 for number in range(100):
     logging.getLogger("aiokafka.conn").error("no answer")

@@ -17,7 +17,7 @@ from pincite_schemas import (
     VerdictCounts,
     decode_answer,
 )
-from pincite_streams.runtime.dead_letters import internal_error
+from pincite_streams.kafka.dead_letters import internal_error
 
 
 class Outcome(NamedTuple):

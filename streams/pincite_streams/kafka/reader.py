@@ -10,8 +10,8 @@ from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.errors import CommitFailedError, ConsumerStoppedError, IllegalStateError, KafkaError
 
 from pincite_schemas import Origin
-from pincite_streams.connection import broker_errors, check_connection, connection_options
 from pincite_streams.errors import BrokerError, BrokerUnreachableError
+from pincite_streams.kafka.connection import broker_errors, check_connection, connection_options
 from pincite_streams.settings import KafkaSettings
 
 log = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ import pytest
 
 from pincite import Citer
 from pincite_schemas import InvalidEventError, Limits
-from pincite_streams.worker.processing import Processor
+from pincite_streams.citing.processing import Processor
 
 NOTICE = "Either party may end this agreement with thirty days of written notice."
 FEES = "Invoices are payable within 45 days of the delivery of the goods."
@@ -67,5 +67,5 @@ def test_our_own_error_is_a_refusal_that_quotes_nothing(monkeypatch):
 
 
 def test_processing_needs_no_faust():
-    script = "import sys, pincite_streams.worker.processing; sys.exit('faust' in sys.modules)"
+    script = "import sys, pincite_streams.citing.processing; sys.exit('faust' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

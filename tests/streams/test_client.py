@@ -11,8 +11,8 @@ from aiokafka.protocol.offset import OffsetRequest
 from pincite import cite
 from pincite_schemas import AnswerEvent, FeedbackEvent, InvalidEventError, Limits, encode
 from pincite_streams import BrokerUnreachableError, Client, KafkaSettings
-from pincite_streams.connection import admin_client
-from pincite_streams.topics import TopicSpec, create_missing_topics
+from pincite_streams.kafka.connection import admin_client
+from pincite_streams.kafka.topics import TopicSpec, create_missing_topics
 from tests.support.async_records import answer, list_topics, read_records, write_records
 
 pytestmark = pytest.mark.kafka

@@ -7,7 +7,7 @@ import urllib.request
 import pytest
 
 from pincite_streams import BrokerRefusedError, BrokerUnreachableError, Client, SettingsError
-from pincite_streams.connection import check_connection
+from pincite_streams.kafka.connection import check_connection
 from pincite_streams.settings import as_variables
 from tests.support.async_records import answer, read_records, write_records
 from tests.support.brokers import require_local_broker

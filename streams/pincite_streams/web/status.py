@@ -4,18 +4,25 @@ import asyncio
 import socket
 import threading
 from collections.abc import Awaitable, Callable
+from typing import Protocol
 
 from aiohttp import web
 from prometheus_client import CollectorRegistry, generate_latest
-
-from pincite_streams.runtime.health import Health
 
 # Document ids stand in URLs, and may be long.
 _MAX_URL_BYTES = 65_536
 METRICS_HEADERS = {"Content-Type": "text/plain; version=0.0.4; charset=utf-8"}
 
 
-def status_app(health: Health, registry: CollectorRegistry) -> web.Application:
+class Probes(Protocol):
+    """Each gives the cause of a failure, or None."""
+
+    def alive(self) -> str | None: ...
+
+    def ready(self) -> str | None: ...
+
+
+def status_app(health: Probes, registry: CollectorRegistry) -> web.Application:
     async def metrics(request: web.Request) -> web.Response:
         return web.Response(body=generate_latest(registry), headers=METRICS_HEADERS)
 

@@ -3,8 +3,8 @@ from typing import NamedTuple
 
 import pytest
 
+from pincite_streams.kafka.topics import TopicNames, topic_names
 from pincite_streams.settings import KafkaSettings
-from pincite_streams.topics import TopicNames, topic_names
 from tests.support.analytics import Analytics
 
 

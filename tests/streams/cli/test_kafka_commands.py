@@ -8,7 +8,7 @@ from aiokafka import AIOKafkaProducer
 
 from pincite import cite
 from pincite_schemas import encode
-from pincite_streams.topics import TopicSpec, create_missing_topics
+from pincite_streams.kafka.topics import TopicSpec, create_missing_topics
 from tests.support.async_records import answer, list_topics, read_records, write_records
 from tests.support.processes import PINCITE, clean_environment, free_port, kafka_flags, run_pincite
 

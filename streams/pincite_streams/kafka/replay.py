@@ -8,10 +8,10 @@ from enum import Enum
 from typing import NamedTuple, Self
 
 from pincite_schemas import DeadLetter, InvalidEventError, Limits, decode
-from pincite_streams.follower import Follower, Record
-from pincite_streams.sender import Sender
+from pincite_streams.kafka.reader import Follower, Record
+from pincite_streams.kafka.sender import Sender
+from pincite_streams.kafka.topics import topic_names
 from pincite_streams.settings import KafkaSettings
-from pincite_streams.topics import topic_names
 
 # Marks a resent record. A dead letter keeps its record's headers, so a second failure carries the mark.
 REPLAYED_HEADER = "pincite-replayed"

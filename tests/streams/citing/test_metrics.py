@@ -5,8 +5,8 @@ from prometheus_client import CollectorRegistry
 
 from pincite import Citer
 from pincite_schemas import Limits
-from pincite_streams.worker.metrics import MAX_LABEL_CHARS, WorkerMetrics, tally
-from pincite_streams.worker.processing import Processor
+from pincite_streams.citing.metrics import MAX_LABEL_CHARS, WorkerMetrics, tally
+from pincite_streams.citing.processing import Processor
 
 CLAIM = "Invoices are payable within 45 days of the delivery of the goods."
 

@@ -17,8 +17,8 @@ from aiokafka.errors import (
 from aiokafka.protocol.offset import OffsetRequest, OffsetResetStrategy
 
 from pincite_schemas import Limits
-from pincite_streams.connection import admin_client
 from pincite_streams.errors import BrokerError, BrokerRefusedError
+from pincite_streams.kafka.connection import admin_client
 from pincite_streams.settings import KafkaSettings
 
 # Room for the key, headers and framing, and for an event a little past the limit to be dead-lettered.

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from pincite_streams.topics import topic_names
+from pincite_streams.kafka.topics import topic_names
 from tests.faults.checker import check_delivery
 from tests.support.processes import wait_until
 from tests.support.records import Records

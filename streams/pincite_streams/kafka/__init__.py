@@ -1,0 +1,1 @@
+"""Kafka without Faust: connecting, the topics, one sender and one reader."""

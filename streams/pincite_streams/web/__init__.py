@@ -1,0 +1,1 @@
+"""What every HTTP server here shares: the status routes, access and errors."""
