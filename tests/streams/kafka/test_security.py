@@ -12,8 +12,8 @@ from pincite_streams.settings import as_variables
 from tests.support.async_records import answer, read_records, write_records
 from tests.support.brokers import require_local_broker
 from tests.support.certificates import Authority
+from tests.support.docs import page
 from tests.support.processes import free_port, run_pincite, wait_until
-from tests.support.requirements import ROOT
 from tests.support.secured_broker import KEY_PASSWORD, PASSWORD, SecuredBroker
 
 pytestmark = pytest.mark.kafka
@@ -73,7 +73,8 @@ async def test_every_program_works_through_a_secured_listener(secured, way, pref
 
 def documented_acls():
     """The rows of the table in the manual, so that the manual is what is tested."""
-    for row in re.findall(r"^\| `(\w+)` \|(.+)\|$", (ROOT / "docs/security.md").read_text(), re.M):
+    table = page("deployment.md").partition("### ACLs")[2].partition("\n#")[0]
+    for row in re.findall(r"^\| `(\w+)` \|(.+)\|$", table, re.M):
         if len(cells := row[1].split("|")) == 3:
             operations, kind, names = cells
             for operation in re.findall(r"\w+", operations):
