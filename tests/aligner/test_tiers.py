@@ -1,5 +1,6 @@
 import json
 import sys
+from unittest import mock
 
 import pytest
 
@@ -67,6 +68,17 @@ def test_a_missing_library_names_its_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "rapidfuzz.process", None)
     with pytest.raises(ImportError, match='"fuzzy" extra'):
         align_citations(PARAPHRASE, SOURCES, config=CitationConfig(fuzzy=True))
+
+
+@pytest.mark.parametrize("opening", ["", "def CrossEncoder(name):"], ids=["on import", "on loading"])
+def test_a_broken_library_shows_the_underlying_cause(opening, monkeypatch, tmp_path):
+    failure = "raise ImportError('Could not import module') from AttributeError('torch.jit has no script')"
+    (tmp_path / "sentence_transformers.py").write_text(opening + failure)
+    monkeypatch.syspath_prepend(tmp_path)
+    with mock.patch.dict(sys.modules, transformers=mock.Mock()):
+        sys.modules.pop("sentence_transformers", None)
+        with pytest.raises((ImportError, ValueError), match=r"AttributeError: torch\.jit has no script"):
+            align_citations(PARAPHRASE, SOURCES, config=CitationConfig(nli=True, nli_model="broken"))
 
 
 def test_fuzzy_reads_through_ocr_noise():

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Any
 
-from pincite.tiers import import_extra
+from pincite.tiers import import_extra, underlying_cause
 
 
 @lru_cache(maxsize=4)
@@ -12,5 +12,5 @@ def load_model(kind: str, name: str, extra: str, setting: str) -> Any:
     import_extra("transformers", extra).logging.disable_progress_bar()
     try:
         return getattr(library, kind)(name)
-    except (OSError, ValueError) as error:
-        raise ValueError(f"{setting}: cannot load {name!r}: {str(error).splitlines()[0]}") from error
+    except (ImportError, OSError, RuntimeError, ValueError) as error:
+        raise ValueError(f"{setting}: cannot load {name!r}: {underlying_cause(error)}") from error
