@@ -6,16 +6,21 @@ BIN := $(VENV)/bin
 INSTALL ?= $(BIN)/python -m pip install --quiet
 CORE := $(wildcard aligner/pincite/core/*.py)
 
-.PHONY: demo test test-extras lint bench generate clean
+.PHONY: demo test test-slow test-extras lint bench generate clean
 
 demo: $(VENV)/.compiled
 	$(BIN)/pincite demo
 
+# The quick suite, on one real broker. The tests mostly wait, so there are more processes than cores.
 test: $(VENV)/.compiled $(VENV)/.extra-dev
 	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
 
-# The optional tiers and the framework adapters, with the real models. It downloads several gigabytes.
-test-extras: $(VENV)/.compiled $(addprefix $(VENV)/.extra-,dev embeddings nli spacy adapters-test)
+# The fault run on three brokers, and the tests that take long or need a broker of their own.
+test-slow: $(VENV)/.compiled $(VENV)/.extra-dev
+	$(BIN)/pytest -n 3 --dist loadgroup -m 'slow and not extras' $(ARGS)
+
+# The models, frameworks and SDKs. It downloads several gigabytes.
+test-extras: $(VENV)/.compiled $(VENV)/.extra-tested
 	$(BIN)/pytest -m extras $(ARGS)
 
 lint: $(VENV)/.compiled $(VENV)/.extra-dev
@@ -46,8 +51,8 @@ $(VENV)/.compiled: pyproject.toml setup.py $(CORE) | $(BIN)/python
 	$(INSTALL) --editable .
 	@touch $@
 
-# Installs only an extra's requirements: asking for .[extra] would compile the aligner again.
+# Installs only the requirements: asking for .[extra] would compile the aligner again.
 $(VENV)/.extra-%: pyproject.toml | $(BIN)/python
-	$(BIN)/python -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["optional-dependencies"]["$*"], sep="\n")' > $@.txt
+	$(BIN)/python .ci/requirements.py $* > $@.txt
 	$(INSTALL) --requirement $@.txt
 	@mv $@.txt $@

@@ -4,6 +4,9 @@ import asyncio
 import os
 import uuid
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -12,6 +15,25 @@ from pincite_streams.kafka.topics import ensure_topics, topic_names, topic_specs
 from pincite_streams.settings import KafkaSettings
 from tests.support.brokers import any_broker, local_cluster
 from tests.support.processes import Process
+
+
+def pytest_configure(config):
+    """Parallel test processes share one broker, which their parent starts."""
+    if not config.getoption("numprocesses", None) or os.environ.get("PINCITE_TEST_BROKER"):
+        return
+    stack = ExitStack()
+    config.add_cleanup(stack.close)
+    # Without the means to run one, each test that needs it says so.
+    with suppress(pytest.skip.Exception, pytest.fail.Exception):
+        directory = Path(stack.enter_context(TemporaryDirectory(prefix="pincite-test-kafka-")))
+        os.environ["PINCITE_TEST_BROKER"] = stack.enter_context(any_broker(directory))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "own_broker" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session")

@@ -95,6 +95,7 @@ def test_the_token_is_made_once_where_analytics_reads_it(tmp_path):
 
 
 @pytest.mark.kafka
+@pytest.mark.slow
 def test_kafka_starts_with_the_containers_configuration(tmp_path):
     require_local_broker()
     assert SERVICES["kafka"]["image"].endswith(f":{KAFKA_VERSION}")

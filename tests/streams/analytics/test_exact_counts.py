@@ -94,6 +94,7 @@ def wait_for_counting(instance):
     wait_until(lambda: instance.metric("pincite_document_counts_total") > before, "new counts", interval=0.01)
 
 
+@pytest.mark.slow
 def test_counts_are_exact_through_kills_a_stall_rebalances_and_a_lost_directory(
     kafka, topics, start, tmp_path
 ):
@@ -130,6 +131,7 @@ def test_counts_are_exact_through_kills_a_stall_rebalances_and_a_lost_directory(
     assert read(kafka, topics.dead_letter) == []
 
 
+@pytest.mark.slow
 def test_added_partitions_move_no_document(kafka, topics, start):
     def grow(*names):
         for name in names:
@@ -152,6 +154,7 @@ def test_added_partitions_move_no_document(kafka, topics, start):
     traffic.assert_counted(start(kafka).ready())
 
 
+@pytest.mark.slow
 def test_dedupe_state_expires_and_the_compacted_changelog_replaces_a_stale_directory(
     kafka, topics, start, tmp_path
 ):

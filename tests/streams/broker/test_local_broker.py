@@ -80,6 +80,7 @@ def test_a_port_in_use_is_named():
 
 
 @pytest.mark.kafka
+@pytest.mark.slow
 async def test_it_keeps_its_data_and_takes_its_jvm_along(spawn, tmp_path):
     require_local_broker()
     port = free_port()

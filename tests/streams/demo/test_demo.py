@@ -58,6 +58,7 @@ async def test_traffic_alone_goes_to_the_given_topics(kafka, topics, spawn):
 
 
 @pytest.mark.kafka
+@pytest.mark.slow
 def test_serve_runs_its_own_kafka_until_ctrl_c_and_leaves_nothing(verdicts, spawn, tmp_path):
     require_local_broker()
     scratch = tmp_path / "scratch"
@@ -82,6 +83,7 @@ def test_serve_runs_its_own_kafka_until_ctrl_c_and_leaves_nothing(verdicts, spaw
 
 
 @pytest.mark.kafka
+@pytest.mark.slow
 def test_an_interrupted_start_leaves_nothing(spawn, tmp_path):
     require_local_broker()
     scratch = tmp_path / "scratch"

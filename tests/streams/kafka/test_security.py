@@ -16,7 +16,8 @@ from tests.support.docs import page
 from tests.support.processes import free_port, run_pincite, wait_until
 from tests.support.secured_broker import KEY_PASSWORD, PASSWORD, SecuredBroker
 
-pytestmark = pytest.mark.kafka
+# One group, so that parallel runs start the secured broker once.
+pytestmark = [pytest.mark.kafka, pytest.mark.slow, pytest.mark.xdist_group("secured")]
 
 
 @pytest.fixture(scope="module")

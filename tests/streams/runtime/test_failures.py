@@ -10,6 +10,7 @@ from tests.support.workers import ACCEPT_SENDS, REFUSE_SENDS, answer, answers, l
 
 
 @pytest.mark.kafka
+@pytest.mark.slow
 def test_joining_leaving_and_sigterm_under_load_leave_no_repeats(stream):
     stream.send(answers(range(3000), question="sleep 0.02"))
     first = stream.start()
@@ -51,6 +52,7 @@ def test_an_output_too_large_for_its_topic_is_one_dead_letter_and_spares_its_bat
 
 
 @pytest.mark.kafka
+@pytest.mark.slow
 def test_a_record_that_kills_the_process_is_dead_lettered_on_the_fourth_start(stream):
     stream.send([*answers(range(330)), answer(330, question="die"), *answers(range(331, 360))], partition=0)
     for _ in range(3):
@@ -62,6 +64,7 @@ def test_a_record_that_kills_the_process_is_dead_lettered_on_the_fourth_start(st
 
 
 @pytest.mark.kafka
+@pytest.mark.slow
 def test_an_operator_who_kills_again_and_again_convicts_no_record(stream):
     stream.send(answers(range(100), question="sleep 0.03"), partition=0)
     for _ in range(4):
@@ -73,6 +76,7 @@ def test_an_operator_who_kills_again_and_again_convicts_no_record(stream):
 
 
 @pytest.mark.kafka
+@pytest.mark.slow
 def test_a_long_record_holds_up_neither_commits_nor_routes_and_a_stall_fails_healthz(stream, tmp_path):
     gate = tmp_path / "gate"
     stuck = answer(5, question=f"wait-for {gate}", padding="x" * 100_000)
@@ -88,6 +92,7 @@ def test_a_long_record_holds_up_neither_commits_nor_routes_and_a_stall_fails_hea
 
 
 @pytest.mark.kafka
+@pytest.mark.slow
 def test_healthz_answers_and_fails_while_the_event_loop_is_blocked(stream, tmp_path):
     stream.send([answer(1, question=f"wait-for {tmp_path / 'never'}")])
     worker = stream.start("--stall-timeout", 2)

@@ -154,6 +154,7 @@ def test_an_event_at_the_size_limit_is_cited_and_one_byte_more_is_refused_by_nam
     assert too_large_in_base64["payload"] is None
 
 
+@pytest.mark.slow
 def test_the_largest_event_does_not_cost_the_worker_its_membership(stream):
     chance = random.Random(1)
     words = [f"w{number:x}" for number in range(30_000)]
@@ -168,6 +169,7 @@ def test_the_largest_event_does_not_cost_the_worker_its_membership(stream):
     assert worker.metric("pincite_rebalances_total") == 1
 
 
+@pytest.mark.slow
 def test_memory_is_bounded_in_bytes_under_a_backlog_of_large_events(stream):
     status = require(Path("/proc/self/status").exists() and "/proc/{}/status", "Linux, for the peak memory")
 
