@@ -17,7 +17,6 @@ from pincite_schemas import (
     encode,
 )
 from pincite_streams.files import read_answer
-from pincite_streams.files.decoding import as_utf8
 from pincite_streams.files.splitting import split_records
 
 _ENCODINGS = {"codepoint": ("utf-32-le", 4), "utf16": ("utf-16-le", 2), "utf8": ("utf-8", 1)}
@@ -87,16 +86,16 @@ def aligner(data: bytes) -> object:
 
 def codec(data: bytes) -> object:
     """An event is refused with a known reason, or survives a round trip; and reads do not change a file."""
+    text = data.decode(errors="surrogateescape")
     outcomes = [
         [
             str(read_answer(raw, "file", Limits()))
-            for batch in split_records(as_utf8(blocks), Limits())
+            for batch in split_records(blocks, Limits())
             for raw in batch
         ]
-        for blocks in (iter([data]), (data[at : at + 3] for at in range(0, len(data), 3)))
+        for blocks in ([text], [text[at : at + 3] for at in range(0, len(text), 3)])
     ]
-    # How much of a damaged gzip or UTF-16 file comes out before its fault depends on the reads.
-    assert outcomes[0] == outcomes[1] or "file is" in outcomes[0][-1]
+    assert outcomes[0] == outcomes[1]
     try:
         event = decode_answer(data)
     except InvalidEventError as error:

@@ -10,7 +10,7 @@ from pincite_schemas.analytics import FeedbackEvent
 from pincite_schemas.answers import AnswerEvent
 from pincite_schemas.lenient import SentPaths, is_plain_answer, tidy_answer, tidy_feedback
 from pincite_schemas.limits import Limits
-from pincite_schemas.parsing import Record, parse_record, serialise
+from pincite_schemas.parsing import JsonObject, parse_record, serialise
 from pincite_schemas.validation import Event, check_sizes, check_sources, to_struct, with_known_version
 from pincite_schemas.version import SCHEMA_VERSION
 
@@ -62,7 +62,7 @@ def check_answer(event: AnswerEvent, limits: Limits = _DEFAULT_LIMITS) -> Answer
     return decode_answer(serialise(event, limits), limits)
 
 
-def answer_from_record(record: Record, limits: Limits) -> AnswerEvent:
+def answer_from_record(record: JsonObject, limits: Limits) -> AnswerEvent:
     """Make an answer event from what `parse_record` returned, which is left unchanged."""
     record = with_known_version(record)
     check_sizes(record, limits)
@@ -72,7 +72,7 @@ def answer_from_record(record: Record, limits: Limits) -> AnswerEvent:
     return event
 
 
-def _plain_answer(record: Record) -> AnswerEvent | None:
+def _plain_answer(record: JsonObject) -> AnswerEvent | None:
     """The usual case, in which nothing needs rewriting."""
     try:
         event = msgspec.convert(record, AnswerEvent)

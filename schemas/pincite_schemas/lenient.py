@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from pincite_schemas.parsing import Record
+from pincite_schemas.parsing import JsonObject
 
 #: For each field that was sent under another name, the path that the producer used.
 SentPaths = dict[str, str]
@@ -115,7 +115,7 @@ _SOURCE_KEYS_IN_METADATA = _names(_SOURCE_SPELLINGS, "metadata")
 _OTHER_METADATA_KEYS = _names(_METADATA_SPELLINGS) | _SOURCE_KEYS_IN_METADATA | {"isAttachment"}
 
 
-def is_plain_answer(record: Record) -> bool:
+def is_plain_answer(record: JsonObject) -> bool:
     """Whether a record that is valid as it stands would also come out of `tidy_answer` unchanged."""
     for source in record["sources"]:
         if type(source) is dict:
@@ -126,7 +126,7 @@ def is_plain_answer(record: Record) -> bool:
     return _OTHER_ANSWER_KEYS.isdisjoint(record)
 
 
-def _is_plain_metadata(metadata: Record) -> bool:
+def _is_plain_metadata(metadata: JsonObject) -> bool:
     for key, value in metadata.items():
         if key in _METADATA_READERS:
             if type(value) is not (str if key == "email_id" else int):
@@ -136,7 +136,7 @@ def _is_plain_metadata(metadata: Record) -> bool:
     return True
 
 
-def tidy_answer(record: Record, sent_paths: SentPaths) -> Record:
+def tidy_answer(record: JsonObject, sent_paths: SentPaths) -> JsonObject:
     """A copy of the answer event in the documented form."""
     tidy = _tidy(record, _ANSWER_SPELLINGS, _ANSWER_READERS, "", sent_paths)
     if type(tidy.get("sources")) is list:
@@ -147,12 +147,12 @@ def tidy_answer(record: Record, sent_paths: SentPaths) -> Record:
     return tidy
 
 
-def tidy_feedback(record: Record, sent_paths: SentPaths) -> Record:
+def tidy_feedback(record: JsonObject, sent_paths: SentPaths) -> JsonObject:
     """A copy of the feedback event in the documented form."""
     return _tidy(record, _FEEDBACK_SPELLINGS, _FEEDBACK_READERS, "", sent_paths)
 
 
-def _tidy_source(source: Record, prefix: str, sent_paths: SentPaths) -> Record:
+def _tidy_source(source: JsonObject, prefix: str, sent_paths: SentPaths) -> JsonObject:
     if type(sent := source.get("metadata")) is dict:
         source = source | {f"metadata.{key}": sent[key] for key in _SOURCE_KEYS_IN_METADATA if key in sent}
     if _id_names_the_chunk(source):
@@ -166,21 +166,21 @@ def _tidy_source(source: Record, prefix: str, sent_paths: SentPaths) -> Record:
     return tidy
 
 
-def _id_names_the_chunk(source: Record) -> bool:
+def _id_names_the_chunk(source: JsonObject) -> bool:
     """In a camelCase chunk `documentId` names the document, and `id` the chunk."""
     if source.get("documentId") is not None:
         return True
     return "text" not in source and source.get("metadata.documentId") is not None
 
 
-def _with_id_as_chunk_id(source: Record, prefix: str, sent_paths: SentPaths) -> Record:
+def _with_id_as_chunk_id(source: JsonObject, prefix: str, sent_paths: SentPaths) -> JsonObject:
     if source.get("chunk_id") is not None or source.get("chunkId") is not None:
         return {**source, "id": None}
     sent_paths[f"{prefix}chunk_id"] = f"{prefix}id"
     return {**source, "id": None, "chunk_id": source.get("id")}
 
 
-def _tidy_metadata(metadata: Record) -> Record:
+def _tidy_metadata(metadata: JsonObject) -> JsonObject:
     """Metadata is the producer's own, so nothing in it is refused, and only `page` is ever taken away."""
     tidy = metadata | _tidy(metadata, _METADATA_SPELLINGS, _METADATA_READERS, "", {})
     if tidy.get("isAttachment") is True and tidy.get("email_position") is None:
@@ -194,8 +194,8 @@ def _tidy_metadata(metadata: Record) -> Record:
 
 
 def _tidy(
-    record: Record, spellings: Spellings, readers: Readers, prefix: str, sent_paths: SentPaths
-) -> Record:
+    record: JsonObject, spellings: Spellings, readers: Readers, prefix: str, sent_paths: SentPaths
+) -> JsonObject:
     """Drop nulls, fill absent fields from their other spellings, and read the values."""
     tidy = {key: value for key, value in record.items() if value is not None}
     for field, others in spellings.items():

@@ -1,4 +1,8 @@
-"""Bytes to a JSON object within the limits, or a refusal that says where the fault lies."""
+"""Bytes to a JSON object within the limits, or a refusal that says where the fault lies.
+
+msgspec parses, and the standard parser places a syntax error. Neither gives the path of a bad string or
+number, which a dead letter carries as `field_path`, so that is searched for here.
+"""
 
 import codecs
 import gc
@@ -6,7 +10,7 @@ import json
 import math
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import msgspec
@@ -14,7 +18,7 @@ import msgspec
 from pincite_schemas.errors import InvalidEventError
 from pincite_schemas.limits import Limits, past_limit
 
-Record = dict[str, Any]
+JsonObject = dict[str, Any]
 
 _DECODER = msgspec.json.Decoder()
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -39,7 +43,7 @@ class JsonSyntaxError(InvalidEventError):
     line = 1
 
 
-def parse_record(data: bytes | str | None, limits: Limits) -> Record:
+def parse_record(data: bytes | str | None, limits: Limits) -> JsonObject:
     """One JSON object. Unknown fields count towards the limits like any other."""
     if data is None:
         raise InvalidEventError("tombstone", "the record has no value")
@@ -68,7 +72,8 @@ def serialise(value: object, limits: Limits) -> bytes:
         try:
             return _LENIENT_ENCODER.encode(value)
         except UnicodeEncodeError:
-            raise _bad_value(value) or InvalidEventError("invalid_unicode", _LONE_SURROGATE) from None
+            found = _bad_value(msgspec.to_builtins(value, enc_hook=_as_builtin))
+            raise found or InvalidEventError("invalid_unicode", _LONE_SURROGATE) from None
     except RecursionError:
         raise past_limit(limits, "max_nesting") from None
     except InvalidEventError:
@@ -170,18 +175,13 @@ def _steps_to_bad_value(value: object) -> list[object] | None:
         return [value] if not value.isascii() and _SURROGATE.search(value) else None
     if isinstance(value, float):
         return None if math.isfinite(value) else [value]
-    for key, member in _members(value):
+    members: Iterable[tuple[object, object]] = ()
+    if isinstance(value, dict | list | tuple):
+        members = value.items() if isinstance(value, dict) else enumerate(value)
+    for key, member in members:
         if steps := _steps_to_bad_value(member) or _steps_to_bad_value(key):
             return [*steps, key]
     return None
-
-
-def _members(value: object) -> Iterator[tuple[object, object]]:
-    if isinstance(value, list | tuple):
-        return enumerate(value)
-    if isinstance(value, msgspec.Struct):
-        value = msgspec.structs.asdict(value)
-    return iter(value.items() if isinstance(value, Mapping) else ())
 
 
 def _join(path: str, key: str) -> str:

@@ -12,7 +12,7 @@ from pincite_schemas.answers import AnswerEvent, OffsetUnit, Source
 from pincite_schemas.errors import InvalidEventError
 from pincite_schemas.lenient import SentPaths, whole_number
 from pincite_schemas.limits import Limits, past_limit
-from pincite_schemas.parsing import Record
+from pincite_schemas.parsing import JsonObject
 from pincite_schemas.version import SCHEMA_VERSION
 
 Event = TypeVar("Event", bound=msgspec.Struct)
@@ -24,7 +24,7 @@ _type_info = cache(inspect.type_info)
 _ENCODINGS = {"codepoint": ("utf-32-le", 4), "utf16": ("utf-16-le", 2), "utf8": ("utf-8", 1)}
 
 
-def with_known_version(record: Record) -> Record:
+def with_known_version(record: JsonObject) -> JsonObject:
     """The record with its version as a number. A newer format may differ anywhere, so this comes first."""
     sent = record.get("schema_version", record.get("schemaVersion", SCHEMA_VERSION))
     if type(sent) is int and sent == SCHEMA_VERSION:
@@ -38,7 +38,7 @@ def with_known_version(record: Record) -> Record:
     return {**record, "schema_version": version}
 
 
-def check_sizes(record: Record, limits: Limits) -> None:
+def check_sizes(record: JsonObject, limits: Limits) -> None:
     answer, sources = record.get("answer"), record.get("sources")
     if type(answer) is str and len(answer) > limits.max_answer_chars:
         raise past_limit(limits, "max_answer_chars", len(answer), "answer")
@@ -46,7 +46,7 @@ def check_sizes(record: Record, limits: Limits) -> None:
         raise past_limit(limits, "max_sources", len(sources), "sources")
 
 
-def to_struct(record: Record, kind: type[Event], sent_paths: SentPaths) -> Event:
+def to_struct(record: JsonObject, kind: type[Event], sent_paths: SentPaths) -> Event:
     """The record as an event, or a refusal that names the field as the producer spelt it."""
     try:
         return msgspec.convert(record, kind)
@@ -113,7 +113,7 @@ def _check_indices(sources: list[Source | str], sent_paths: SentPaths) -> None:
             raise InvalidEventError("duplicate_index", message, sent_paths.get(field, field))
 
 
-def _missing_field(record: Record, kind: type[Event], parent: str, name: str) -> InvalidEventError:
+def _missing_field(record: JsonObject, kind: type[Event], parent: str, name: str) -> InvalidEventError:
     holder: Any = record
     for step in re.findall(r"\w+", parent):
         holder = holder[int(step) if step.isdigit() else step]

@@ -1,6 +1,5 @@
 """Gets the text and the pages out of a file."""
 
-import codecs
 import json
 import re
 import warnings
@@ -67,7 +66,7 @@ def _decode(data: bytes, encoding: str | None) -> str:
             raise ValueError(f"is {what}; expected text, Markdown, HTML, a PDF or an .eml file")
     encoding = encoding or json.detect_encoding(data)
     try:
-        text = codecs.decode(data, encoding)
+        text = data.decode(encoding)
     except LookupError:
         raise ValueError(f"no encoding is called {encoding!r}") from None
     except UnicodeDecodeError as error:

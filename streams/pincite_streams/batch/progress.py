@@ -1,36 +1,26 @@
 """A line of progress on standard error."""
 
 import sys
-import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import BinaryIO
 
 from pincite_streams.files import AnswerFile
 
-_QUIET_SECONDS = 0.5
 
+@contextmanager
+def progress_on_terminal(file: AnswerFile, output: BinaryIO) -> Iterator[Callable[[int], None]]:
+    """A function to call with each number of records done. Nothing shows unless the terminal is free."""
+    if not sys.stderr.isatty() or file.is_terminal or output.isatty():
+        yield lambda records: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress, TaskProgressColumn, TimeElapsedColumn
 
-class Progress:
-    """Appears only on a terminal, and only once a run has lasted a while."""
-
-    def __init__(self, file: AnswerFile, wanted: bool) -> None:
-        self._file = file
-        self._wanted = wanted and sys.stderr.isatty()
-        self._started = time.monotonic()
-        self._records = 0
-        self._width = 0
-
-    def advance(self, records: int) -> None:
-        self._records += records
-        elapsed = time.monotonic() - self._started
-        if not self._wanted or elapsed < _QUIET_SECONDS:
-            return
-        line = f"{self._records:,} records, {self._records / elapsed:,.0f} a second"
-        if self._file.size:
-            line = f"{min(1, self._file.bytes_read / self._file.size):4.0%}  {line}"
-        print(f"\r{line:{self._width}}", end="", file=sys.stderr, flush=True)
-        self._width = max(self._width, len(line))
-
-    def clear(self) -> None:
-        """Make room for other output."""
-        if self._width:
-            print(f"\r{'':{self._width}}\r", end="", file=sys.stderr, flush=True)
-            self._width = 0
+    columns = TaskProgressColumn(), "{task.fields[records]:,} records, in", TimeElapsedColumn()
+    console = Console(stderr=True, soft_wrap=True)
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("", total=file.size, records=0)
+        yield lambda records: bar.update(
+            task, completed=file.bytes_read, records=bar.tasks[0].fields["records"] + records
+        )

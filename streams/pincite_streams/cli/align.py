@@ -3,7 +3,7 @@
 import gzip
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from typing import Annotated, BinaryIO, cast
@@ -14,7 +14,7 @@ from pincite import CitationConfig
 from pincite_schemas import Limits
 from pincite_streams.batch.citing import BatchCiter, Results, Task, small_batches
 from pincite_streams.batch.formats import Format, Renderer, format_of, renderer_for
-from pincite_streams.batch.progress import Progress
+from pincite_streams.batch.progress import progress_on_terminal
 from pincite_streams.cli.output import warn
 from pincite_streams.errors import SettingsError
 from pincite_streams.files import AnswerFile
@@ -75,9 +75,8 @@ def _align(task: Task, answers: AnswerFile, jobs: int, output: Path | None) -> i
         results = _start_citing(task, answers, jobs, stack)
         # Opened last, so that a mistake in the other arguments leaves an existing file alone.
         stream = stack.enter_context(_open_output(output, answers))
-        progress = Progress(answers, wanted=not answers.is_terminal)
-        stack.callback(progress.clear)
-        return _write(results, stream, renderer_for(task.form, task.to_stdout), progress)
+        advance = stack.enter_context(progress_on_terminal(answers, stream))
+        return _write(results, stream, renderer_for(task.form, task.to_stdout), advance)
 
 
 def _start_citing(task: Task, answers: AnswerFile, jobs: int, stack: ExitStack) -> Iterator[Results]:
@@ -100,24 +99,22 @@ def _open_output(output: Path | None, answers: AnswerFile) -> AbstractContextMan
     return output.open("wb")
 
 
-def _write(batches: Iterator[Results], stream: BinaryIO, renderer: Renderer, progress: Progress) -> int:
+def _write(
+    batches: Iterator[Results], stream: BinaryIO, renderer: Renderer, advance: Callable[[int], None]
+) -> int:
     """Write each batch as soon as it is done, and count the refused records."""
-    refused, shares_the_terminal = 0, stream.isatty()
+    refused = 0
     stream.write(renderer.opening)
     for results in batches:
-        if shares_the_terminal:
-            progress.clear()
         for result in results:
             if isinstance(result, bytes):
                 stream.write(result)
             else:
                 refused += 1
                 stream.flush()
-                progress.clear()
                 warn(result)
         stream.flush()
-        progress.advance(len(results))
-    progress.clear()
+        advance(len(results))
     stream.write(renderer.closing)
     stream.flush()
     return refused

@@ -1,5 +1,6 @@
 """Each record of a file as an answer event, or as a problem that names its line."""
 
+import io
 import os
 import re
 import stat
@@ -8,8 +9,8 @@ from typing import NamedTuple, Self
 
 from pincite_schemas import AnswerEvent, InvalidEventError, Limits
 from pincite_schemas.codec import answer_from_record
-from pincite_schemas.parsing import JsonSyntaxError, Record, parse_record
-from pincite_streams.files.decoding import BLOCK_BYTES, as_utf8
+from pincite_schemas.parsing import JsonObject, JsonSyntaxError, parse_record
+from pincite_streams.files.decoding import text_blocks
 from pincite_streams.files.rows import as_event_record
 from pincite_streams.files.splitting import RawRecord, split_records
 
@@ -40,7 +41,7 @@ class Answer(NamedTuple):
     number: int
     line: int
     event: AnswerEvent
-    record: Record
+    record: JsonObject
 
     def problem(self, error: InvalidEventError) -> Problem:
         """A refusal of this record by a later step."""
@@ -53,10 +54,10 @@ class AnswerFile:
     def __init__(self, path: str | os.PathLike[str], limits: Limits) -> None:
         is_stdin = os.fspath(path) == "-"
         self.name = "standard input" if is_stdin else os.fspath(path)
-        self.bytes_read = 0
         self._limits = limits
-        # Unbuffered, so that a read returns what a pipe holds and does not wait for more.
-        self._file = open(0 if is_stdin else path, "rb", buffering=0, closefd=not is_stdin)  # noqa: SIM115
+        self._file: io.BufferedReader = io.BufferedReader(
+            io.FileIO(0 if is_stdin else path, closefd=not is_stdin)
+        )
         self.status = os.fstat(self._file.fileno())
         self.is_terminal = self._file.isatty()
         self.size = self.status.st_size if stat.S_ISREG(self.status.st_mode) else None
@@ -65,16 +66,16 @@ class AnswerFile:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._file.close()
+        # Closing the buffer would wait for a thread that is still reading a quiet pipe.
+        self._file.raw.close()
+
+    @property
+    def bytes_read(self) -> int:
+        return self._file.raw.tell() if self.size else 0
 
     def batches(self) -> Iterator[list[RawRecord]]:
         """The records, unparsed, in batches that end where the next read might have to wait."""
-        return split_records(as_utf8(self._blocks()), self._limits)
-
-    def _blocks(self) -> Iterator[bytes]:
-        while block := os.read(self._file.fileno(), BLOCK_BYTES):
-            self.bytes_read += len(block)
-            yield block
+        return split_records(text_blocks(self._file), self._limits)
 
 
 def read_answers(path: str | os.PathLike[str], limits: Limits) -> Iterator[Answer | Problem]:
@@ -103,6 +104,6 @@ def read_answer(raw: RawRecord, file_name: str, limits: Limits) -> Answer | Prob
         return Problem(file_name, raw.number, raw.line, as_sent, _sent_id(row))
 
 
-def _sent_id(row: Record) -> str | None:
+def _sent_id(row: JsonObject) -> str | None:
     sent = row.get("answer_id")
     return str(sent) if isinstance(sent, str | int) else None

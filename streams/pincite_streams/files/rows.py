@@ -1,6 +1,6 @@
 """The rows of evaluation frameworks, as answer events."""
 
-from pincite_schemas.parsing import Record
+from pincite_schemas.parsing import JsonObject
 
 # RAGAS, then DeepEval. DeepEval's `context` and RAGAS's `reference_contexts` are not what was retrieved.
 _COLUMNS = {
@@ -10,7 +10,7 @@ _COLUMNS = {
 }
 
 
-def as_event_record(row: Record, number: int) -> tuple[Record, dict[str, str]]:
+def as_event_record(row: JsonObject, number: int) -> tuple[JsonObject, dict[str, str]]:
     """The row under an answer event's names, and the column that each renamed field came from."""
     record, columns = dict(row), {}
     if row.get("answer_id") is None and row.get("answerId") is None:

@@ -1,219 +1,149 @@
-"""Cuts a stream into records without parsing them: JSON Lines, arrays and pretty-printed objects.
+"""Cuts text into JSON records: JSON Lines, arrays and pretty-printed objects.
 
-A broken record must not take its neighbours with it, and no more than one record is held at a time.
+The standard parser says where a record ends. No streaming parser goes on after a broken record or names
+its line, so that much is done here.
 """
 
-import codecs
+import io
+import json
 import re
-from collections.abc import Generator, Iterator
-from typing import NamedTuple, TypeVar
-
-import msgspec
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from pincite_schemas import InvalidEventError, Limits
 from pincite_schemas.limits import past_limit
 
-Result = TypeVar("Result")
-#: Work that yields None each time it is about to wait for input.
-Waiting = Generator[None, None, Result]
-
-# Besides white space: the record separator of JSON text sequences, and the DOS end-of-file mark.
-_GAP = re.compile(rb"[ \t\n\x1e\x1a]*")
-_GAP_IN_ARRAY = re.compile(rb"[ \t\n,]*")
-_ARRAY_START = re.compile(rb'\[[ \t]*(?:[{\]"\n\d-]|null|\Z)')
-_TOKEN = re.compile(rb'["\[\]{}]')
-_TOKEN_OR_END_OF_ITEM = re.compile(rb'["\[\]{},\n]')
-_REST_OF_STRING = re.compile(rb'[^"\\\n]*(?:\\[^\n][^"\\\n]*)*')
-_LOOK_AROUND = 256
-_QUOTE, _NEWLINE, _OPEN_BRACE, _OPEN_BRACKET, _CLOSE_BRACKET = b'"\n{[]'
-_SYNTAX_CHECK = msgspec.json.Decoder(msgspec.Raw)
+# Besides white space: the marks of joined files, of JSON text sequences, and of a DOS file's end.
+_GAP = re.compile(r"[ \t\n\ufeff\x1e\x1a]*")
+_GAP_IN_ARRAY = re.compile(r"[ \t\n,]*")
+_ARRAY_START = re.compile(r'\[[ \t]*(?:[{\]"\n\d-]|null)')
+_LONE_BRACE = re.compile(r"\{[ \t]*(?:\n|\Z)")
+_FIRST_KEY = re.compile(r'\{\s*"(\w{1,40})"')
+_LINE_END = re.compile("\n")
+# What may be the beginning of a number, a word or an escape that the next block completes.
+_UNFINISHED = re.compile(r"[^\n]{0,12}\Z")
+_LOOK_BACK = 256
+_PARSER = json.JSONDecoder(parse_int=str)
 
 
 class RawRecord(NamedTuple):
-    """The bytes of a record, or why they cannot be had. `number` and `line` count from 1."""
+    """The text of a record, or why it cannot be had. `number` and `line` count from 1."""
 
     number: int
     line: int
-    data: bytes | InvalidEventError
+    data: str | InvalidEventError
 
 
-def split_records(blocks: Iterator[bytes], limits: Limits) -> Iterator[list[RawRecord]]:
+def split_records(blocks: Iterable[str], limits: Limits) -> Iterator[list[RawRecord]]:
     """The records in batches. A batch ends where the next read might have to wait."""
-    splitter = _Splitter(blocks, limits)
-    for _ in splitter.run():
-        if splitter.found:
-            batch, splitter.found = splitter.found, []
-            yield batch
+    splitter, fault = _Splitter(limits), None
+    try:
+        yield from filter(None, map(splitter.feed, blocks))
+    except InvalidEventError as error:
+        fault = error
+    if last := splitter.finish(fault):
+        yield last
 
 
 class _Splitter:
-    def __init__(self, blocks: Iterator[bytes], limits: Limits) -> None:
-        self.found: list[RawRecord] = []
-        self._blocks = blocks
+    def __init__(self, limits: Limits) -> None:
         self._limits = limits
-        self._buffer = bytearray()
-        self._fault: InvalidEventError | None = None
-        self._count = 0
-        # Where the buffer begins in the file.
+        self._line_ends = io.IncrementalNewlineDecoder(None, translate=True)
+        self._text, self._unread = "", ""
+        self._at = self._column = self._count = 0
         self._line = 1
-        self._column = 0
-        # Set while the rest of a record that is too large is being skipped.
-        self._oversized = False
-        self._seen_json_line = False
+        self._array_line: int | None = None
+        self._is_json_lines = self._finished = False
+        # While a record that is too large is being skipped: its line, and what ends it.
+        self._skipping: tuple[int, re.Pattern[str]] | None = None
 
-    def run(self) -> Waiting[None]:
-        while (yield from self._skip(_GAP)):
-            if self._buffer[0] != _OPEN_BRACE:
-                yield from self._find_line_end(give_up_at=_LOOK_AROUND)
-            if self._buffer.startswith(codecs.BOM_UTF8):
-                del self._buffer[: len(codecs.BOM_UTF8)]
-            elif not self._seen_json_line and _ARRAY_START.match(self._buffer):
-                yield from self._read_array()
-            else:
-                yield from self._read_line_or_object()
-        if self._fault:
-            self._add(self._line, self._fault)
-        yield
+    def feed(self, block: str) -> list[RawRecord]:
+        self._unread += self._line_ends.decode(block)
+        # A long record is parsed again only when it may be whole or has doubled, which keeps the cost linear.
+        if len(self._unread) < len(self._text) - self._at and not block.endswith(("\n", "}", "]", ",")):
+            return []
+        return list(self._records())
 
-    def _read_line_or_object(self) -> Waiting[None]:
-        line = self._line
-        while (end := (yield from self._find_line_end(self._limits.max_event_bytes))) is None:
-            self._drop(len(self._buffer))
-        if not self._oversized and self._continues_on_next_line(end):
-            end, closed = yield from self._find_value_end()
-            data = self._take_record(end)
-            if closed or isinstance(data, InvalidEventError):
-                self._add(line, data)
-            else:
-                self._add_each_line_that_opens_an_object(line, data)
-        else:
-            self._seen_json_line = self._seen_json_line or self._buffer.startswith(b"{")
-            self._add(line, self._take_record(end))
+    def finish(self, fault: InvalidEventError | None) -> list[RawRecord]:
+        self._finished = True
+        self._unread += self._line_ends.decode("", final=True)
+        records = list(self._records())
+        if self._array_line and not fault:
+            message = (
+                f"the array that opens on line {self._array_line:,} is never closed; is the file cut short?"
+            )
+            fault = InvalidEventError("invalid_json", message)
+        return [*records, self._record(self._line, fault)] if fault else records
 
-    def _add_each_line_that_opens_an_object(self, line: int, data: bytes) -> None:
-        """JSON Lines whose first line is cut short look like the start of one long object."""
-        for part in re.split(rb"\n(?=\{)", data):
-            self._add(line, part)
-            line += part.count(_NEWLINE) + 1
-
-    def _continues_on_next_line(self, end: int) -> bool:
-        if self._seen_json_line:
-            return end < _LOOK_AROUND and self._buffer[:end].strip() == b"{"
-        try:
-            _SYNTAX_CHECK.decode(self._buffer[: end + 1])
-        except (msgspec.DecodeError, RecursionError) as error:
-            return self._buffer[0] == _OPEN_BRACE and "truncated" in str(error)
-        return False
-
-    def _read_array(self) -> Waiting[None]:
-        opened = self._line
-        self._take(1)
-        while (yield from self._skip(_GAP_IN_ARRAY)):
-            if self._buffer[0] == _CLOSE_BRACKET:
-                self._take(1)
+    def _records(self) -> Iterator[RawRecord]:
+        self._text, self._unread, self._at = self._text[self._at :] + self._unread, "", 0
+        while self._skipping or self._reach_record():
+            line, ending = self._skipping or (self._line, self._ending())
+            end = self._find(ending) if isinstance(ending, re.Pattern) else ending
+            if end is None:
+                if self._skipping or len(self._text) - self._at > self._limits.max_event_bytes + _LOOK_BACK:
+                    self._skipping = line, ending if isinstance(ending, re.Pattern) else self._next_record()
+                    self._take(max(self._at, len(self._text) - _LOOK_BACK))
                 return
-            line = self._line
-            end, _ = yield from self._find_value_end()
-            self._add(line, self._take_record(max(end, 1)))
-        message = f"the array that opens on line {opened:,} is never closed; is the file cut short?"
-        self._fault = self._fault or InvalidEventError("invalid_json", message)
+            text = self._take(end)
+            yield self._record(line, past_limit(self._limits, "max_event_bytes") if self._skipping else text)
+            self._skipping = None
 
-    def _find_value_end(self) -> Waiting[tuple[int, bool]]:
-        """Where the value at the start of the buffer ends, and whether its brackets were closed."""
-        buffer, indent = self._buffer, self._column
-        at = depth = 0
-        in_string = broken = False
+    def _reach_record(self) -> bool:
+        """Move past gaps and the brackets of arrays. False when the text runs out."""
         while True:
-            if in_string:
-                at = _REST_OF_STRING.match(buffer, at).end()  # type: ignore[union-attr]
-                if bytes(buffer[at : at + 2]) not in (b"", b"\\"):
-                    in_string, broken = False, broken or buffer[at] != _QUOTE
-                    at += 1
-                    continue
-            elif token := (_TOKEN if depth else _TOKEN_OR_END_OF_ITEM).search(buffer, at):
-                char, at = buffer[token.start()], token.end()
-                if char == _QUOTE:
-                    in_string = True
-                elif char in (_OPEN_BRACE, _OPEN_BRACKET):
-                    if (
-                        depth
-                        and char == _OPEN_BRACE
-                        and self._starts_next_record(at - 1, indent, depth, broken)
-                    ):
-                        return at - 1, False
-                    depth += 1
-                elif depth <= 1:
-                    return (at if depth else at - 1), True
-                else:
-                    depth -= 1
-                continue
+            gap = (_GAP_IN_ARRAY if self._array_line else _GAP).match(self._text, self._at)
+            self._take(gap.end() if gap else self._at)
+            if self._array_line and self._text.startswith("]", self._at):
+                self._array_line = None
+            elif not (self._array_line or self._is_json_lines) and _ARRAY_START.match(self._text, self._at):
+                self._array_line = self._line
             else:
-                at = len(buffer)
-            if at > self._limits.max_event_bytes + _LOOK_AROUND:
-                self._drop(at - _LOOK_AROUND)
-                at = _LOOK_AROUND
-            if not (yield from self._fill()):
-                return len(buffer), False
+                return self._at < len(self._text)
+            self._take(self._at + 1)
 
-    def _starts_next_record(self, at: int, indent: int, depth: int, broken: bool) -> bool:
-        """Whether this brace stands where a record would, and cannot belong to the open one."""
-        before = self._buffer[max(0, at - _LOOK_AROUND) : at]
-        _, newline, margin = before.rpartition(b"\n")
-        if not newline or len(margin) > indent or margin.strip():
-            return False
-        previous = before.rstrip()[-1:]
-        return broken or previous not in (b":" if depth == 1 else b":,[")
-
-    def _find_line_end(self, give_up_at: int) -> Waiting[int | None]:
-        searched = 0
-        while (end := self._buffer.find(_NEWLINE, searched)) < 0:
-            searched = len(self._buffer)
-            if searched > give_up_at:
-                return None
-            if not (yield from self._fill()):
-                return searched
-        return end
-
-    def _skip(self, gap: re.Pattern[bytes]) -> Waiting[bool]:
-        """Move to the next thing, if there is one."""
-        while True:
-            self._take(gap.match(self._buffer).end())  # type: ignore[union-attr]
-            if self._buffer:
-                return True
-            if not (yield from self._fill()):
-                return False
-
-    def _fill(self) -> Waiting[bool]:
-        yield
+    def _ending(self) -> int | re.Pattern[str] | None:
+        """Where the record ends, or what to look for to know; None if more must be read to tell."""
+        text, at = self._text, self._at
+        may_span_lines = _LONE_BRACE.match(text, at) if self._is_json_lines else text[at] == "{"
+        if not self._array_line and not may_span_lines:
+            return _LINE_END
         try:
-            self._buffer += next(self._blocks)
-        except StopIteration:
-            return False
-        except InvalidEventError as fault:
-            self._fault = fault
-            return False
-        return True
+            stop, broken, cut = _PARSER.raw_decode(text, at)[1], False, False
+        except json.JSONDecodeError as error:
+            stop, broken, cut = error.pos, True, error.msg.startswith("Unterminated")
+        except RecursionError:
+            stop, broken, cut = at, True, False
+        may_go_on = cut or ((broken or text[at] != "{") and _UNFINISHED.match(text, stop))
+        if may_go_on and not self._finished:
+            return None
+        if not self._array_line and text.find("\n", at, stop) < 0:
+            self._is_json_lines = True
+            return _LINE_END
+        return self._next_record() if broken else stop
 
-    def _take(self, size: int) -> bytes:
-        data = bytes(self._buffer[:size])
-        del self._buffer[:size]
-        last = data.rfind(_NEWLINE)
-        if last < 0:
-            self._column += size
-        else:
-            self._line += data.count(_NEWLINE)
-            self._column = size - last - 1
-        return data
+    def _next_record(self) -> re.Pattern[str]:
+        """A bad record reaches to the next one that is indented no deeper, or that opens as it does."""
+        starts = [rf"\n[ \t]{{0,{min(self._column, _LOOK_BACK // 2)}}}\{{"]
+        if self._array_line:
+            first_key = _FIRST_KEY.match(self._text, self._at)
+            starts += [r"\n\]", rf', ?\{{"(?:answer|{first_key[1] if first_key else ""})']
+        return re.compile("|".join(starts))
 
-    def _drop(self, size: int) -> None:
-        self._take(size)
-        self._oversized = True
+    def _find(self, ending: re.Pattern[str]) -> int | None:
+        if found := ending.search(self._text, self._at):
+            return found.start()
+        if not self._finished:
+            return None
+        return len(self._text.rstrip().removesuffix("]") if self._array_line else self._text)
 
-    def _take_record(self, size: int) -> bytes | InvalidEventError:
-        data = self._take(size)
-        oversized, self._oversized = self._oversized, False
-        return past_limit(self._limits, "max_event_bytes") if oversized else data
+    def _take(self, end: int) -> str:
+        text, self._at = self._text[self._at : end], end
+        last_line_end = text.rfind("\n")
+        self._line += text.count("\n")
+        self._column = self._column + len(text) if last_line_end < 0 else len(text) - last_line_end - 1
+        return text
 
-    def _add(self, line: int, data: bytes | InvalidEventError) -> None:
+    def _record(self, line: int, data: str | InvalidEventError) -> RawRecord:
         self._count += 1
-        self.found.append(RawRecord(self._count, line, data))
+        return RawRecord(self._count, line, data)

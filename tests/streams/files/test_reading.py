@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import io
 import json
 import tracemalloc
 
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 
 from pincite_schemas import Limits, Source, convert_answer
 from pincite_streams.files import Answer, read_answer, read_answers
-from pincite_streams.files.decoding import as_utf8
+from pincite_streams.files.decoding import text_blocks
 from pincite_streams.files.splitting import split_records
 
 ROWS = [
@@ -54,8 +55,9 @@ ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 
 def read(data, block=1 << 20, **limits):
     data = data.encode() if isinstance(data, str) else data
-    blocks = (data[at : at + block] for at in range(0, len(data), block))
-    batches = split_records(as_utf8(blocks), Limits(**limits))
+    texts = text_blocks(io.BufferedReader(io.BytesIO(data)))
+    blocks = (text[at : at + block] for text in texts for at in range(0, len(text), block))
+    batches = split_records(blocks, Limits(**limits))
     return [read_answer(raw, "f", Limits(**limits)) for batch in batches for raw in batch]
 
 
@@ -107,6 +109,7 @@ def test_a_line_of_something_else(junk):
     ("text", "expected"),
     [
         (f"[{A}, 5, null, [1], {B}]", ["a", *[(1, "invalid_field")] * 3, "b"]),
+        (f"[{A[:-1]}, {B}, {C[:-1]}]\n", [(1, "invalid_json"), "b", (1, "invalid_json")]),
         (f"[{A}}}, {B}]", ["a", (1, "invalid_json"), "b"]),
         (f"[\n {A[:-1]},\n {B}\n]", [(2, "invalid_json"), "b"]),
         (f"[\n {A[:20]}\n {B}\n]", [(2, "invalid_json"), "b"]),
@@ -217,10 +220,10 @@ def test_a_huge_record_is_refused_without_being_held(tmp_path, start, end):
 @pytest.mark.parametrize("opening", ["", "["])
 def test_a_record_is_handed_over_before_more_is_read(opening):
     def blocks():
-        yield f"{opening}{A}\n".encode()
+        yield f"{opening}{A}\n"
         pytest.fail("read on before handing over the first record")
 
-    assert next(split_records(as_utf8(blocks()), Limits()))[0].data == A.encode()
+    assert next(split_records(blocks(), Limits()))[0].data == A
 
 
 PIECES = [*'{}[]",:\\\n\r ', "\ufeff", "1", "x", A, C]
