@@ -1,11 +1,10 @@
-"""Lists what users can rely on, one fact a line.
+"""Lists the names, flags and settings that users can rely on, one fact a line.
 
-Refresh the snapshot with `python -m tests.compatibility.surface`.
+`python -m tests.compatibility.surface` pins those that are new since the release. What the release had is
+in its own folder, and is never written again.
 """
 
-import ast
 import inspect
-import re
 from importlib import import_module
 from pathlib import Path
 from typing import Literal, get_args, get_origin
@@ -14,8 +13,10 @@ import typer
 
 from pincite_streams.cli import COMMANDS, build_app
 from pincite_streams.settings.loader import SECTIONS
+from tests.compatibility.release import RELEASE
 
-SNAPSHOT = Path(__file__).with_name("surface.txt")
+ADDED = Path(__file__).with_name("surface.txt")
+RELEASED = RELEASE / "surface.txt"
 PUBLIC_MODULES = (
     "pincite",
     "pincite.adapters",
@@ -27,15 +28,14 @@ PUBLIC_MODULES = (
 )
 
 _PACKAGES = ("pincite", "pincite_schemas", "pincite_streams")
-_METRIC = re.compile(r"pincite_(?!streams|schemas)[a-z_]+")
 
 
 def current():
-    return {*_python(), *_commands(), *_settings(), *_routes_and_metrics()}
+    return {*_python(), *_commands(), *_settings()}
 
 
-def pinned():
-    return set(SNAPSHOT.read_text(encoding="utf-8").splitlines())
+def pinned(path):
+    return set(path.read_text(encoding="utf-8").splitlines())
 
 
 def _python():
@@ -93,24 +93,8 @@ def _settings():
     return (f"setting {name}.{field}" for name, kind in SECTIONS.items() for field in kind.__struct_fields__)
 
 
-def _routes_and_metrics():
-    """Read from the source, since the apps that hold them need a broker to start."""
-    package = Path(import_module("pincite_streams").__file__).parent
-    for path in package.rglob("*.py"):
-        for call in ast.walk(ast.parse(path.read_bytes())):
-            if not isinstance(call, ast.Call) or not call.args:
-                continue
-            first = call.args[0].values[0] if isinstance(call.args[0], ast.JoinedStr) else call.args[0]
-            text, method = str(getattr(first, "value", "")), getattr(call.func, "attr", "")
-            if _METRIC.fullmatch(text):
-                yield f"metric {text}"
-            elif method.startswith("add_") and text.startswith("/"):
-                route = re.sub(r"\{.*", "*", text)
-                yield f"route {path.parent.name} {method.removeprefix('add_').upper()} {route}"
-
-
 if __name__ == "__main__":
-    facts = current()
-    for fact in sorted(pinned() - facts):
-        print(f"REMOVED, which breaks users of an earlier release: {fact}")
-    SNAPSHOT.write_text("".join(f"{fact}\n" for fact in sorted(facts)), encoding="utf-8")
+    added = current() - pinned(RELEASED)
+    for fact in sorted(pinned(ADDED) - current()):
+        print(f"No longer pinned: {fact}")
+    ADDED.write_text("".join(f"{fact}\n" for fact in sorted(added)), encoding="utf-8")

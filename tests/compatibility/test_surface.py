@@ -1,14 +1,13 @@
-"""Public names, flags, settings, routes and metrics may be added, and never taken away."""
+"""Public names, flags and settings may be added, and never taken away."""
 
 import pytest
 
 from tests.compatibility import surface
 
 
-def test_nothing_public_is_gone():
-    pinned = surface.pinned()
-    assert {fact.split()[0] for fact in pinned} == {"python", "command", "setting", "route", "metric"}
-    assert sorted(pinned - surface.current()) == []
+@pytest.mark.parametrize("snapshot", [surface.RELEASED, surface.ADDED], ids=["released", "added"])
+def test_nothing_public_is_gone(snapshot):
+    assert sorted(surface.pinned(snapshot) - surface.current()) == []
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from pincite_schemas import (
     decode,
     encode,
 )
+from tests.compatibility.release import without_additions
 from tests.support.requirements import ROOT
 
 KINDS = {
@@ -31,14 +32,6 @@ pytestmark = pytest.mark.parametrize("name", KINDS)
 
 def payload(name):
     return (Path(__file__).parent / "v1" / f"{name}.json").read_bytes()
-
-
-def without_additions(written, old):
-    if isinstance(old, dict):
-        return {key: without_additions(written[key], old[key]) for key in old if key in written}
-    if isinstance(old, list):
-        return [without_additions(*pair) for pair in zip(written, old, strict=True)]
-    return written
 
 
 def test_it_is_read_and_written_again_with_every_value(name):

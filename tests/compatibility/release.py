@@ -1,0 +1,69 @@
+"""What release b3d0f63 wrote. `record_release.py` says how each file was made."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from prometheus_client.parser import text_string_to_metric_families
+
+RELEASE = Path(__file__).with_name("release-b3d0f63")
+PARTITIONS = 2
+# The Struct of each public topic.
+KINDS = {
+    "answers": "AnswerEvent",
+    "feedback": "FeedbackEvent",
+    "citations": "CitationEvent",
+    "metrics": "MetricsEvent",
+    "document-stats": "DocumentStats",
+    "dead-letter": "DeadLetter",
+}
+OWN_TOPICS = ("analytics-counts", "analytics-changelog")
+# So long that no fingerprint in the recording expires.
+FOR_EVER = ("--dedupe-window", 10**10)
+_DECODE = """
+import json, sys
+sys.path.insert(0, sys.argv[1])
+import pincite_schemas as release
+assert release.__file__.startswith(sys.argv[1])
+for kind, value in json.load(sys.stdin):
+    release.decode(value, getattr(release, kind))
+"""
+
+
+def lines(name):
+    return [json.loads(line) for line in (RELEASE / name).read_text("utf-8").splitlines()]
+
+
+def recorded(topic):
+    """Its records in order, each with `partition`, `key` and `value`."""
+    return [record for record in lines("topics.jsonl") if record["topic"] == topic]
+
+
+def without_additions(written, old):
+    if isinstance(old, dict):
+        return {key: without_additions(written[key], old[key]) for key in old if key in written}
+    if isinstance(old, list):
+        return [without_additions(*pair) for pair in zip(written, old, strict=True)]
+    return written
+
+
+def assert_the_release_reads(values_by_topic):
+    """With its own `pincite_schemas`, in a process of its own."""
+    events = [(KINDS[topic], value.decode()) for topic, values in values_by_topic.items() for value in values]
+    command = [sys.executable, "-c", _DECODE, RELEASE / "pincite_schemas.zip"]
+    result = subprocess.run(command, input=json.dumps(events), capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+
+
+def series(exposition):
+    """Our metrics as text: each one's type, its label names, and the values of its enumerations."""
+    facts = set()
+    for family in text_string_to_metric_families(exposition):
+        for sample in family.samples:
+            if sample.name.startswith("pincite_"):
+                facts.add(f"{sample.name} is a {family.type}")
+                for label, value in sample.labels.items():
+                    varies = label in ("version", "core", "topic", "partition", "app", "model")
+                    facts.add(f"{sample.name} has {label}" + ("" if varies else f"={value}"))
+    return facts

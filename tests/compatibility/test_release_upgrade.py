@@ -1,0 +1,119 @@
+"""Our services take over the release's topics, offsets and data directory, and offer its routes and metrics."""
+
+import tarfile
+
+import pytest
+from aiokafka import TopicPartition
+
+from pincite_schemas import Limits
+from pincite_streams.kafka.topics import TopicSpec, ensure_topics, max_record_bytes
+from tests.compatibility.release import (
+    FOR_EVER,
+    KINDS,
+    OWN_TOPICS,
+    PARTITIONS,
+    RELEASE,
+    assert_the_release_reads,
+    recorded,
+    series,
+)
+from tests.support.analytics import Analytics, feedback_event, metrics_event, read, send
+from tests.support.processes import wait_until
+from tests.support.records import Records, blocking
+from tests.support.workers import Served
+
+pytestmark = pytest.mark.kafka
+
+CONSUMED = {"worker": ["answers"], "analytics": ["metrics", "feedback", "analytics-counts"]}
+STATUS_ROUTES = ["/healthz", "/readyz", "/metrics"]
+API_ROUTES = [
+    "/",
+    "/documents/msa",
+    "/documents?id=msa",
+    "/flagged-answers",
+    *(f"/lists/{name}" for name in ("high-value", "problematic", "never-cited")),
+]
+ANSWER = {
+    "answer_id": "a2",
+    "answer": "Payment is due within 30 days [1].",
+    "sources": [{"id": "msa", "text": "Payment is due within 30 days."}],
+}
+
+
+def topic(kafka, name):
+    return f"{kafka.topic_prefix}.{name}"
+
+
+@blocking
+async def restore(kafka, records_of=recorded):
+    """Only the topics that the release had, with its records at their offsets, and its groups' commits."""
+    client, names = Records(kafka.broker), [*KINDS, *OWN_TOPICS]
+    spec = TopicSpec("", PARTITIONS, 1, max_record_bytes(Limits()))
+    compacted = ("document-stats", "analytics-changelog")
+    await ensure_topics(kafka, [spec._replace(name=topic(kafka, n), compacted=n in compacted) for n in names])
+    ends = {name: {} for name in names}
+    async with client.producer() as producer:
+        for name in names:
+            for row in records_of(name):
+                key, value = (text and text.encode() for text in (row["key"], row["value"]))
+                sent = await producer.send_and_wait(topic(kafka, name), value, key, row["partition"])
+                ends[name][TopicPartition(sent.topic, sent.partition)] = sent.offset + 1
+    for group, consumed in CONSUMED.items():
+        offsets = {partition: end for name in consumed for partition, end in ends[name].items()}
+        async with client.consumer(group_id=topic(kafka, group), enable_auto_commit=False) as consumer:
+            consumer.assign(list(offsets))
+            await consumer.commit(offsets)
+
+
+def assert_counting_goes_on(kafka, analytics, retrieved, cited):
+    """`a1` and `f1` were counted by the release."""
+    send(kafka, topic(kafka, "metrics"), [metrics_event(name, ["msa"]) for name in ("a1", "a3")], partition=0)
+    for vote in (feedback_event("f1", "helpful", "msa"), feedback_event("f5", "click", "msa")):
+        assert analytics.request("/feedback", vote).status == 202
+    assert analytics.request("/feedback", feedback_event("f6", "helpful", "契約書")).status == 202
+    wait_until(
+        lambda: analytics.metric("pincite_document_counts_total", outcome="repeat") == 2, "the repeats"
+    )
+    expected = {"msa": (retrieved, cited, 2, 1, 2), "契約書": (0, 0, 0, 2, 0)}
+    wait_until(lambda: {name: analytics.counters(name) for name in expected} == expected, "the figures")
+
+
+def test_its_store_is_opened_and_not_rebuilt(kafka, tmp_path):
+    def without_table_rows(name):
+        rows = recorded(name)
+        # The layout row stands in for each of the others, so that only the store has the figures.
+        return [rows[0] | {"partition": row["partition"]} for row in rows] if name == OWN_TOPICS[1] else rows
+
+    restore(kafka, without_table_rows)
+    with tarfile.open(RELEASE / "data-dir.tar.xz") as archive:
+        archive.extractall(tmp_path / "data" / kafka.topic_prefix, filter="data")
+
+    with Analytics(kafka, tmp_path, *FOR_EVER).ready() as analytics:
+        assert_counting_goes_on(kafka, analytics, retrieved=3, cited=1)
+
+
+def test_the_pipeline_goes_on_from_its_topics_with_its_routes_metrics_and_readers(kafka, tmp_path):
+    restore(kafka)
+    with (
+        Served("worker", kafka, tmp_path / "worker.log") as worker,
+        Analytics(kafka, tmp_path, *FOR_EVER) as analytics,
+    ):
+        send(kafka, topic(kafka, "answers"), [b"[", ANSWER], partition=0)
+        worker.wait_for("/readyz")
+        assert_counting_goes_on(kafka, analytics.ready(), retrieved=4, cited=2)
+
+        for path in STATUS_ROUTES:
+            worker.wait_for(path)
+        for path in STATUS_ROUTES + API_ROUTES:
+            analytics.wait_for(path)
+        flagged = analytics.request("/flagged-answers").json["answers"]
+        assert {"a1", "a-1"} <= {answer["answer_id"] for answer in flagged}
+        assert all(answer.keys() >= {"summary", "issues", "html"} for answer in flagged)
+        for role, process in (("worker", worker), ("analytics", analytics)):
+            released = set((RELEASE / f"metrics-{role}.txt").read_text().splitlines())
+            assert sorted(released - series(process.wait_for("/metrics"))) == []
+
+    written = {name: read(kafka, topic(kafka, name)) for name in KINDS if name != "answers"}
+    assert [name for name, records in written.items() if len(records) <= len(recorded(name))] == []
+    assert len(written["citations"]) == len(recorded("citations")) + 1
+    assert_the_release_reads({name: [each.value for each in records] for name, records in written.items()})
