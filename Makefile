@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 # A pip-compatible installer for $(VENV).
 INSTALL ?= $(BIN)/python -m pip install --quiet
-CORE := $(wildcard aligner/pincite/core/*.py)
+CORE := $(shell find aligner/pincite/core -name '*.py')
 
 .PHONY: demo test test-slow test-extras lint bench generate clean
 
@@ -40,7 +40,8 @@ generate: $(VENV)/.compiled $(VENV)/.extra-dev
 	$(BIN)/python deploy/grafana/generate.py
 
 clean:
-	rm -rf $(VENV) build dist aligner/pincite/core/*.so
+	rm -rf $(VENV) build dist
+	find aligner/pincite/core -name '*.so' -delete
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "pincite needs Python 3.11 or later: try make PYTHON=python3.11")'

@@ -6,7 +6,7 @@ from pathlib import Path
 from mypyc.build import mypycify
 from setuptools import setup
 
-CORE = sorted(str(path) for path in Path("aligner/pincite/core").glob("[!_]*.py"))
+CORE = sorted(str(path) for path in Path("aligner/pincite/core").rglob("[!_]*.py"))
 
 setup(
     ext_modules=mypycify(

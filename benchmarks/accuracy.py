@@ -12,7 +12,7 @@ import numpy as np
 from benchmarks.peer import peer_event
 from benchmarks.workloads import read_records
 from pincite import CitationConfig, Citer
-from pincite.calibration import DEFAULT_FILE, Calibration, Thresholds
+from pincite.engine.calibration import DEFAULT_FILE, Calibration, Thresholds
 from pincite.evaluation.fitting import (
     FOLDS,
     balancing_weights,

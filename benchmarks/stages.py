@@ -13,9 +13,9 @@ import msgspec
 from benchmarks.speed import interleaved, ours
 from benchmarks.workloads import Writer, chat_events, deep_events
 from pincite import Citer
-from pincite.core.results import ResultBuilder
-from pincite.core.verification import check_markers
-from pincite.references import build_references
+from pincite.core.judge.marker_checks import check_markers
+from pincite.core.report.results import ResultBuilder
+from pincite.locating.reference_list import build_references
 from pincite_schemas import decode_answer, encode
 
 ROUNDS = 5

@@ -21,7 +21,7 @@ from benchmarks.accuracy import SHARES, fit_models, held_out_citers, read_sets
 from pincite.config import DEFAULT_CONFIG
 from pincite.embeddings import SentenceTransformerEmbedder
 from pincite.evaluation.fitting import FOLDS, logistic_regression
-from pincite.evaluation.scoring import Outcome, Scorecard, area_under_roc, balanced_accuracy, error_rate
+from pincite.evaluation.scoring import Prediction, Scorecard, area_under_roc, balanced_accuracy, error_rate
 from pincite.tiers.blending import WEIGHTS_FILE, blend, logit
 from pincite.tiers.entailment import EntailmentTier
 from pincite.tiers.paraphrases import ParaphraseTier
@@ -133,7 +133,7 @@ def report(title: str, claims: list[Claim]) -> None:
     print(title)
     for name, is_marker in dict.fromkeys((claim.data_set, claim.is_marker) for claim in claims):
         chosen = [claim for claim in claims if (claim.data_set, claim.is_marker) == (name, is_marker)]
-        outcomes = [Outcome(claim.supported, claim.score() >= 0.5, claim.score()) for claim in chosen]
+        outcomes = [Prediction(claim.supported, claim.score() >= 0.5, claim.score()) for claim in chosen]
         print(
             f"  {name + ' markers' * is_marker:17} {len(chosen):5} labels"
             f"  balanced_accuracy {100 * balanced_accuracy(outcomes):.1f}  auc {100 * area_under_roc(outcomes):.1f}"

@@ -8,5 +8,6 @@ from pathlib import Path
 
 def ignore_the_compiled_core() -> None:
     """Call this before anything imports pincite."""
-    core = str(Path(find_spec("pincite").origin).with_name("core"))
-    sys.path_importer_cache[core] = FileFinder(core, (SourceFileLoader, [".py"]))
+    for package in Path(find_spec("pincite").origin).with_name("core").rglob("__init__.py"):
+        folder = str(package.parent)
+        sys.path_importer_cache[folder] = FileFinder(folder, (SourceFileLoader, [".py"]))

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 
 from pincite import StandardAnswerSegmenter, StandardTokenizer, chunk_document, cite
-from pincite.core.markers import MarkerReader
-from pincite.segmenters import sentence_ranges
+from pincite.core.answer.markers import MarkerReader
+from pincite.plugins.segmenters import sentence_ranges
 from pincite_schemas import (
     REASON_CODES,
     AnswerEvent,

@@ -1,18 +1,18 @@
 """Check a RAG answer against its sources. The names below are the public ones."""
 
-from pincite.aligning import PreparedCorpus, align_citations
-from pincite.annotating import annotate_answer
+from pincite.api.aligning import PreparedCorpus, align_citations
+from pincite.api.annotating import annotate_answer
+from pincite.api.citer import Citer, cite
+from pincite.api.context import Context, build_context
+from pincite.api.web_annotations import web_annotation_selectors
 from pincite.chunking import chunk_document, chunk_email
-from pincite.citer import Citer, cite
 from pincite.config import CitationConfig
-from pincite.context import Context, build_context
-from pincite.core.build import is_compiled
-from pincite.protocols import AnswerSegmenter, Embedder, SourceSegmenter, Token, Tokenizer
+from pincite.core.base.build import is_compiled
+from pincite.plugins.protocols import AnswerSegmenter, Embedder, SourceSegmenter, Token, Tokenizer
+from pincite.plugins.segmenters import StandardAnswerSegmenter, StandardSourceSegmenter
+from pincite.plugins.tokenizers import StandardTokenizer
 from pincite.rendering import render_html, render_markdown
-from pincite.segmenters import StandardAnswerSegmenter, StandardSourceSegmenter
-from pincite.sources import SourceChunk, SourceDocument
-from pincite.tokenizers import StandardTokenizer
-from pincite.web_annotations import web_annotation_selectors
+from pincite.sources.forms import SourceChunk, SourceDocument
 from pincite_schemas import AnswerSpan, Citation, SpanCitations
 
 __version__ = "0.1.0"

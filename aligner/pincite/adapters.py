@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from pincite.links import web_address
+from pincite.locating.links import web_address
 from pincite_schemas import Limits, Source
 from pincite_schemas.lenient import whole_number
 from pincite_schemas.parsing import serialise

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pincite.config import DEFAULT_CONFIG
-from pincite.protocols import Embedder
-from pincite.tiers.models import load_model
+from pincite.plugins.models import load_model
+from pincite.plugins.protocols import Embedder
 
 __all__ = ["EmbeddingIndex", "SentenceTransformerEmbedder"]
 

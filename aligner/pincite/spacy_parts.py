@@ -7,11 +7,11 @@ from itertools import pairwise
 from typing import Any, Final, Literal
 
 from pincite.config import DEFAULT_CONFIG
-from pincite.core.chars import HIDDEN
-from pincite.protocols import Token
-from pincite.segmenters import read_layout, sentence_ranges
-from pincite.tiers import import_extra
-from pincite.tokenizers import StandardTokenizer
+from pincite.core.text.chars import HIDDEN
+from pincite.plugins.extras import import_extra
+from pincite.plugins.protocols import Token
+from pincite.plugins.segmenters import read_layout, sentence_ranges
+from pincite.plugins.tokenizers import StandardTokenizer
 from pincite_schemas import AnswerSpan
 
 __all__ = ["SpacyAnswerSegmenter", "SpacySourceSegmenter", "SpacyTokenizer"]

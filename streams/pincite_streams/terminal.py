@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from pincite.links import web_address
+from pincite.locating.links import web_address
 from pincite.rendering.layout import AnswerLike, Claim, Layout, MeasuredText, Pointer
 from pincite.rendering.text import (
     STATUS_SIGNS,

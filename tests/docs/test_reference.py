@@ -3,8 +3,8 @@
 import re
 import runpy
 
-from pincite.core.features import FEATURES
-from pincite.reasons import REASON_CODES
+from pincite.core.judge.features import FEATURES
+from pincite.core.report.reasons import REASON_CODES
 from pincite_schemas import REASON_CODES as REFUSALS
 from pincite_schemas import Limits, lenient
 from pincite_streams.cli import COMMANDS

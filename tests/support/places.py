@@ -1,8 +1,8 @@
 """Asks for the place of a quotation, without the aligner."""
 
-from pincite.places import Locator
-from pincite.sources import as_sources
-from pincite.stretches import join_sources
+from pincite.locating.locator import Locator
+from pincite.sources.forms import as_sources
+from pincite.sources.stretches import join_sources
 from pincite_schemas import Source
 
 

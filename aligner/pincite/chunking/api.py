@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, get_args
 
 from pincite.chunking.chunker import Chunker
 from pincite.chunking.documents import Document, from_bytes, from_pages, from_text
-from pincite.labels.profiles import load_profile
-from pincite.labels.rules import Profile
-from pincite.offsets import Ruler
+from pincite.locating.labels.profiles import load_profile
+from pincite.locating.labels.rules import Profile
+from pincite.sources.offsets import Ruler
 from pincite_schemas import OffsetUnit, Source
 
 Content = str | bytes | Sequence[str] | os.PathLike[str]

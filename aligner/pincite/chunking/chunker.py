@@ -8,8 +8,8 @@ from typing import Any
 
 from pincite.chunking.documents import Document
 from pincite.chunking.packing import chunk_ranges
-from pincite.labels.outline import Verses, read_outline
-from pincite.labels.rules import Profile
+from pincite.locating.labels.outline import Verses, read_outline
+from pincite.locating.labels.rules import Profile
 
 # The white space before a paragraph: it holds a blank line or a page break.
 _PARAGRAPH_BREAK = re.compile(r"(?:\n[ \t\r]*+\n|\r[ \t]*+\r|\f)\s*+")

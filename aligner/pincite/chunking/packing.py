@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pincite.segmenters import sentence_ranges
+from pincite.plugins.segmenters import sentence_ranges
 
 Range = tuple[int, int]
 

@@ -7,14 +7,14 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from pincite.calibration import MAX_MARKER_BIAS, Calibration, Thresholds
-from pincite.citer import Citer
-from pincite.core.checker import Checker
-from pincite.core.features import FEATURES
-from pincite.core.judge import CONTRADICTED
-from pincite.core.layout import Span
+from pincite.api.citer import Citer
+from pincite.core.answer.layout import Span
+from pincite.core.judge.checker import Checker
+from pincite.core.judge.features import FEATURES
+from pincite.core.judge.judgement import CONTRADICTED
+from pincite.engine.calibration import MAX_MARKER_BIAS, Calibration, Thresholds
 from pincite.evaluation.labels import LabelledAnswer
-from pincite.offsets import Ruler
+from pincite.sources.offsets import Ruler
 
 Floats = NDArray[np.float64]
 

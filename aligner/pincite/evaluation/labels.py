@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal, NamedTuple
 import msgspec
 from msgspec import Meta, Struct
 
-from pincite.offsets import length_in
-from pincite.sources import as_sources
+from pincite.sources.forms import as_sources
+from pincite.sources.offsets import length_in
 from pincite_schemas import AnswerEvent, InvalidEventError
 
 Offset = Annotated[int, Meta(ge=0)]

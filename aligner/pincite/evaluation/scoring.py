@@ -11,7 +11,7 @@ from pincite_schemas import Citation, CitationEvent, EvidenceSpan, SpanCitations
 Ranges = list[tuple[str, int, int]]
 
 
-class Outcome(NamedTuple):
+class Prediction(NamedTuple):
     """What people said of a claim or a marker, and what we said."""
 
     supported: bool
@@ -34,8 +34,8 @@ class Scorecard:
 
     def __init__(self) -> None:
         self.answers = 0
-        self._claims: list[Outcome] = []
-        self._markers: list[Outcome] = []
+        self._claims: list[Prediction] = []
+        self._markers: list[Prediction] = []
         self._evidence: list[tuple[float, float, float]] = []
         self._mistakes: list[Mistake] = []
 
@@ -56,7 +56,7 @@ class Scorecard:
                 verdicts = [
                     mark.verdict for span in spans for mark in span.markers if mark.index == gold.index
                 ]
-                self._markers.append(Outcome(gold.supports, set(verdicts) <= {"ok"}, 0.0))
+                self._markers.append(Prediction(gold.supports, set(verdicts) <= {"ok"}, 0.0))
 
     def figures(self) -> dict[str, float]:
         """Percentages. A figure that the labels cannot give, such as AUC with one class, is left out."""
@@ -83,7 +83,7 @@ class Scorecard:
     def _add_claim(self, answer_id: str, label: Label, spans: list[SpanCitations]) -> None:
         weakest = min(spans, key=lambda span: span.score, default=None)
         accepted = all(span.status == "supported" for span in spans)
-        outcome = Outcome(label.status == "supported", accepted, weakest.score if weakest else 1.0)
+        outcome = Prediction(label.status == "supported", accepted, weakest.score if weakest else 1.0)
         self._claims.append(outcome)
         if weakest is not None and accepted != outcome.supported:
             evidence = weakest.citations[0].evidence if weakest.citations else None
@@ -94,17 +94,17 @@ class Scorecard:
             )
 
 
-def error_rate(outcomes: Sequence[Outcome], supported: bool) -> float | None:
+def error_rate(outcomes: Sequence[Prediction], supported: bool) -> float | None:
     wrong = [outcome.accepted != supported for outcome in outcomes if outcome.supported == supported]
     return fmean(wrong) if wrong else None
 
 
-def balanced_accuracy(outcomes: Sequence[Outcome]) -> float | None:
+def balanced_accuracy(outcomes: Sequence[Prediction]) -> float | None:
     false_alarms, misses = error_rate(outcomes, supported=True), error_rate(outcomes, supported=False)
     return None if false_alarms is None or misses is None else 1 - (false_alarms + misses) / 2
 
 
-def area_under_roc(outcomes: Sequence[Outcome]) -> float | None:
+def area_under_roc(outcomes: Sequence[Prediction]) -> float | None:
     """How often a supported claim outscores another; a tie counts half."""
     bad = sorted(outcome.score for outcome in outcomes if not outcome.supported)
     good = [outcome.score for outcome in outcomes if outcome.supported]

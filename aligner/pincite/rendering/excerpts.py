@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from pincite.offsets import Ruler
-from pincite.rendering.layout import Layout, MeasuredText
+from pincite.rendering.layout import MeasuredText, ShownAnswer
 from pincite.rendering.markup import element
-from pincite.sources import as_sources
-from pincite.stretches import join_sources
+from pincite.sources.forms import as_sources
+from pincite.sources.offsets import Ruler
+from pincite.sources.stretches import join_sources
 from pincite_schemas import Citation
 
 # A longer source is shown only around its evidence, so that a page stays small enough to open.
@@ -19,7 +19,7 @@ _GAP = element("span", "pc-gap", " … ")
 class Excerpts:
     """The text around the citations of one answer."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: ShownAnswer) -> None:
         self._unit = layout.cited.offset_unit
         self._sources: dict[int, tuple[MeasuredText, int, int]] = {}
         sources = as_sources(layout.event.sources) if layout.event else []

@@ -1,9 +1,9 @@
 """One checked answer as an HTML `<article>`. It has no ids, so any number can share a page."""
 
-from pincite.links import web_address
-from pincite.locations import place_line
+from pincite.locating.links import web_address
+from pincite.locating.locations import place_line
 from pincite.rendering.excerpts import Excerpts
-from pincite.rendering.layout import AnswerLike, Claim, Layout, Pointer, position_of
+from pincite.rendering.layout import AnswerLike, Pointer, ShownAnswer, ShownClaim, position_of
 from pincite.rendering.markup import Markup, element
 from pincite.rendering.text import STATUS_SIGNS, STATUS_WORDS, VERDICT_SIGNS, marker_finding, status_counts
 from pincite_schemas import Action, Citation, CitationEvent, Reference
@@ -13,7 +13,7 @@ _VOTES = ("helpful", "incorrect", "misleading")
 
 def html_fragment(answer: AnswerLike, cited: CitationEvent, *, feedback: bool = False) -> str:
     """The answer, its flags and its sources. `feedback` adds buttons to vote on each source."""
-    layout = Layout(answer, cited)
+    layout = ShownAnswer(answer, cited)
     text = element("p", "pc-text", *_answer(layout), dir="auto")
     columns = element(
         "div",
@@ -24,7 +24,7 @@ def html_fragment(answer: AnswerLike, cited: CitationEvent, *, feedback: bool = 
     return element("article", "pc", _header(layout), columns, data_answer_id=cited.answer_id) + "\n"
 
 
-def _header(layout: Layout) -> Markup:
+def _header(layout: ShownAnswer) -> Markup:
     cited = layout.cited
     counts: list[str] = [_badge(status, words) for status, words in status_counts(cited.summary)]
     if failed := len(cited.verification.issues):
@@ -42,7 +42,7 @@ def _badge(status: str, words: str) -> Markup:
     return element("span", f"pc-badge pc-{status}", f"{STATUS_SIGNS[status]} {words}")
 
 
-def _answer(layout: Layout) -> list[str | None]:
+def _answer(layout: ShownAnswer) -> list[str | None]:
     pieces: list[str | None] = []
     for claim in layout.claims:
         status = claim.span.status
@@ -86,14 +86,14 @@ def _pointer(pointer: Pointer, kind: str = "pc-marker") -> Markup:
     )
 
 
-def _flags(layout: Layout) -> Markup | None:
+def _flags(layout: ShownAnswer) -> Markup | None:
     flags = [_flag(claim) for claim in layout.claims if claim.flagged]
     if not flags:
         return None
     return element("div", "pc-flags", element("h3", "", "Flags"), element("ul", "", *flags))
 
 
-def _flag(claim: Claim) -> Markup:
+def _flag(claim: ShownClaim) -> Markup:
     status, best = claim.span.status, claim.best
     closest = None
     if best:
@@ -109,7 +109,7 @@ def _flag(claim: Claim) -> Markup:
     )
 
 
-def _sources(layout: Layout, feedback: bool) -> Markup:
+def _sources(layout: ShownAnswer, feedback: bool) -> Markup:
     citations: dict[int, list[Citation]] = {}
     for span in layout.cited.spans:
         for citation in span.citations:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from pincite.links import SEARCH_FOR, search_hint
-from pincite.locations import describe_location, place_line
+from pincite.locating.links import SEARCH_FOR, search_hint
+from pincite.locating.locations import describe_location, place_line
 from pincite.rendering.text import marker_finding, marker_name, reason_finding
 from pincite_schemas import (
     AnswerEvent,
@@ -68,7 +68,7 @@ class Pointer(NamedTuple):
         return hint
 
 
-class Claim(NamedTuple):
+class ShownClaim(NamedTuple):
     """A span as it is shown: the text before it, its words and markers in order, and what we add."""
 
     before: str
@@ -90,7 +90,7 @@ class Claim(NamedTuple):
         )
 
 
-class Layout:
+class ShownAnswer:
     """An answer in reading order. Without the answer event, it is pieced together from its spans."""
 
     def __init__(self, answer: AnswerLike, cited: CitationEvent) -> None:
@@ -98,7 +98,7 @@ class Layout:
         self.cited = cited
         self._by_position = {position_of(reference): reference for reference in cited.references}
         self._by_index = {reference.index: reference for reference in reversed(cited.references)}
-        self.claims: list[Claim] = []
+        self.claims: list[ShownClaim] = []
         self.after = ""
         if self.event is None:
             self._piece_together()
@@ -138,7 +138,7 @@ class Layout:
             if pointer.reference and pointer.reference.index not in named:
                 named.add(pointer.reference.index)
                 added.append(pointer)
-        self.claims.append(Claim(before, parts, added, found[0] if found else None, span))
+        self.claims.append(ShownClaim(before, parts, added, found[0] if found else None, span))
 
     def _parts(
         self, span: SpanCitations, text: MeasuredText, start: int, end: int

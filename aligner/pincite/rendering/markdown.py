@@ -3,8 +3,8 @@
 import re
 from urllib.parse import quote
 
-from pincite.links import web_address
-from pincite.rendering.layout import AnswerLike, Claim, Layout, Pointer
+from pincite.locating.links import web_address
+from pincite.rendering.layout import AnswerLike, Pointer, ShownAnswer, ShownClaim
 from pincite.rendering.text import (
     STATUS_WORDS,
     marker_finding,
@@ -21,7 +21,7 @@ _BLOCK_SYNTAX = re.compile(r"^[ \t]*+(?=#|=+[ \t]*$|-+[ \t]*$)", re.MULTILINE)
 
 def render_markdown(answer: AnswerLike, cited: CitationEvent, *, footnote_prefix: str = "") -> str:
     """The answer with a footnote for each source and flag. The prefix keeps several answers' notes apart."""
-    layout = Layout(answer, cited)
+    layout = ShownAnswer(answer, cited)
     notes = _Footnotes(re.sub(r"[^\w-]", "-", footnote_prefix))
     title = (layout.event and layout.event.question) or cited.answer_id
     body = "".join(_claim(claim, notes) for claim in layout.claims) + _escaped(layout.after)
@@ -48,7 +48,7 @@ class _Footnotes:
         return "\n".join(f"{self.mark(note)}: {note}" for note in self._numbers)
 
 
-def _claim(claim: Claim, notes: _Footnotes) -> str:
+def _claim(claim: ShownClaim, notes: _Footnotes) -> str:
     text = _escaped(claim.before)
     for part in (*claim.parts, *claim.added):
         piece = _escaped(part) if isinstance(part, str) else _pointer(part, notes)

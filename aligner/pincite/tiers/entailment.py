@@ -2,12 +2,12 @@
 
 from typing import Final
 
-from pincite.core.checker import Checker
-from pincite.core.finder import Findings
-from pincite.core.judge import Judgement
-from pincite.core.match import Match
+from pincite.core.judge.checker import Checker
+from pincite.core.judge.judgement import Judgement
+from pincite.core.pairing.match import Match
+from pincite.core.pairing.survey import Survey
+from pincite.plugins.models import load_model
 from pincite.tiers.blending import blend, blend_weights, logit
-from pincite.tiers.models import load_model
 
 UNCERTAIN: Final = (0.2, 0.85)
 _MAX_CLAIMS: Final = 200  # for one answer
@@ -33,16 +33,16 @@ class EntailmentTier:
     def review(self, judgements: list[Judgement]) -> None:
         uncertain = [judgement for judgement in judgements if self.takes(judgement)]
         for judgement in uncertain[_MAX_CLAIMS:]:
-            judgement.findings.cut_short = True
+            judgement.survey.cut_short = True
         uncertain = uncertain[:_MAX_CLAIMS]
         for judgement, signals in zip(uncertain, self.signals(uncertain), strict=True):
             revised = blend(blend_weights("nli"), judgement.score, signals)
             judgement.disputed_by_tier = revised < judgement.score and signals[0] < 0
             judgement.score = revised
         # Only the search of all sources gives citations.
-        self._rerank([judgement.findings for judgement in uncertain if judgement.findings.scope.is_whole])
+        self._rerank([judgement.survey for judgement in uncertain if judgement.survey.scope.is_whole])
 
-    def _rerank(self, searches: list[Findings]) -> None:
+    def _rerank(self, searches: list[Survey]) -> None:
         """Among the best few passages, prefer one that entails the claim on its own."""
         rivals = [match for each in searches if len(each.ranked) > 1 for match in each.ranked[:_RERANKED]]
         pairs = [(_passage(match), match.claim.text) for match in rivals]
@@ -58,7 +58,7 @@ class EntailmentTier:
 
     def signals(self, judgements: list[Judgement]) -> list[list[float]]:
         """The log-odds of entailment and of contradiction."""
-        pairs = [(premise(judgement), judgement.findings.claim.text) for judgement in judgements]
+        pairs = [(premise(judgement), judgement.survey.claim.text) for judgement in judgements]
         return [[round(logit(chance), 2) for chance in row] for row in self.chances(pairs)]
 
     def chances(self, pairs: list[tuple[str, str]]) -> list[tuple[float, float]]:
@@ -70,27 +70,27 @@ class EntailmentTier:
 
 
 def _passage(match: Match) -> str:
-    sentences = map(match.haystack.sentence_text, range(match.first_sentence, match.last_sentence + 1))
+    sentences = map(match.index.sentence_text, range(match.first_sentence, match.last_sentence + 1))
     return " ".join(" ".join(sentences).split())
 
 
 def premise(judgement: Judgement) -> str:
     """The supporting passages, then the runners-up and the sentence before the best, as far as they fit."""
-    findings = judgement.findings
-    best = findings.ranked[0]
-    haystack = best.haystack
+    survey = judgement.survey
+    best = survey.ranked[0]
+    index = best.index
     wanted = [
         sentence
-        for match in findings.support
+        for match in survey.support
         for sentence in range(match.first_sentence, match.last_sentence + 1)
     ]
-    if haystack.local_sentence(best.first_sentence) > 0:
-        lead = haystack.lead_of(best.first_sentence)
+    if index.local_sentence(best.first_sentence) > 0:
+        lead = index.lead_of(best.first_sentence)
         wanted.append(best.first_sentence - 1 if lead < 0 else lead)
-    wanted += [match.first_sentence for match in findings.ranked[1:2]]
+    wanted += [match.first_sentence for match in survey.ranked[1:2]]
     texts: dict[int, str] = {}
     for sentence in wanted:
-        text = " ".join(haystack.sentence_text(sentence).split())
+        text = " ".join(index.sentence_text(sentence).split())
         if not texts or len(text) + sum(map(len, texts.values())) <= _PREMISE_CHARS:
             texts[sentence] = text
     return " ".join(texts[sentence] for sentence in sorted(texts))

@@ -3,11 +3,11 @@
 import re
 from typing import Final
 
-from pincite.core import traits
-from pincite.core.corpus import Corpus
-from pincite.core.haystack import Mend
-from pincite.core.lexicon import LEXICON
-from pincite.tiers import import_extra
+from pincite.core.search.corpus import Corpus
+from pincite.core.search.index import Mend
+from pincite.core.text import traits
+from pincite.core.text.language import LEXICON
+from pincite.plugins.extras import import_extra
 
 _WORD: Final = re.compile(r"[^\W_]{4,40}")
 _LOOK_ALIKES: Final = str.maketrans("0158ic", "olsble")

@@ -4,13 +4,13 @@ from typing import Final
 
 import numpy as np
 
-from pincite.core.checker import Checker
-from pincite.core.claim import Claim
-from pincite.core.finder import NO_HINTS, Hints
-from pincite.core.judge import Judgement
-from pincite.core.prefilter import Scope
+from pincite.core.judge.checker import Checker
+from pincite.core.judge.finder import NO_HINTS, Hints
+from pincite.core.judge.judgement import Judgement
+from pincite.core.search.claim import Claim
+from pincite.core.search.prefilter import Scope
 from pincite.embeddings import EmbeddingIndex, Vectors, unit_length
-from pincite.protocols import Embedder
+from pincite.plugins.protocols import Embedder
 from pincite.tiers.blending import blend, blend_weights
 from pincite_schemas import InvalidEventError
 
@@ -31,7 +31,7 @@ class ParaphraseTier:
             for span in checker.layout.spans
             if span.first < span.last
         ]
-        if claims and checker.haystack.citable:
+        if claims and checker.index.citable:
             # In one batch; the index then has them for each search.
             width = self._index.encode(claims[:_MAX_SENTENCES]).shape[1]
             checker.propose = _Proposer(self._index, checker, width).propose
@@ -45,10 +45,10 @@ class ParaphraseTier:
 
     def takes(self, judgement: Judgement) -> bool:
         """Similarity cannot see a wrong figure or a "not", so it overrides no rule that found one."""
-        return judgement.bounds.high == 1.0 and judgement.findings.ranked[0].similarity >= 0
+        return judgement.bounds.high == 1.0 and judgement.survey.ranked[0].similarity >= 0
 
     def signals(self, judgements: list[Judgement]) -> list[list[float]]:
-        closest = (max(match.similarity for match in judgement.findings.ranked) for judgement in judgements)
+        closest = (max(match.similarity for match in judgement.survey.ranked) for judgement in judgements)
         return [[min(similarity, _ON_TOPIC)] for similarity in closest]
 
 
@@ -57,14 +57,14 @@ class _Proposer:
 
     def __init__(self, index: EmbeddingIndex, checker: Checker, width: int) -> None:
         self._index = index
-        self._sentence_count = int(checker.haystack.citable)
+        self._sentence_count = int(checker.index.citable)
         self._ranges, vectors = _given_vectors(checker, width)
         covered = {sentence for first, end in self._ranges for sentence in range(first, end)}
         wanted = [sentence for sentence in range(self._sentence_count) if sentence not in covered]
         self._is_complete = len(wanted) <= _MAX_SENTENCES
         wanted = wanted[:_MAX_SENTENCES]
         if wanted:
-            vectors += list(index.encode([checker.haystack.sentence_text(sentence) for sentence in wanted]))
+            vectors += list(index.encode([checker.index.sentence_text(sentence) for sentence in wanted]))
         self._ranges += [(sentence, sentence + 1) for sentence in wanted]
         self._vectors = np.array(vectors)
 
@@ -94,7 +94,7 @@ def _given_vectors(checker: Checker, width: int) -> tuple[list[tuple[int, int]],
         if len(source.embedding) != width:
             message = f"has {len(source.embedding)} dimensions, but the embedder's vectors have {width}"
             raise InvalidEventError("invalid_field", message, f"sources[{position}].embedding")
-        first, end = checker.corpus.sentences_of(checker.haystack, position)
+        first, end = checker.corpus.sentences_of(checker.index, position)
         if first < end:
             ranges.append((first, end))
             vectors.append(unit_length(np.array(source.embedding, dtype=np.float32)))

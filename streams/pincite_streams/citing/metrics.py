@@ -10,7 +10,7 @@ from prometheus_client import Metric
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 
 from pincite import Citer
-from pincite.reasons import REASON_CODES
+from pincite.core.report.reasons import REASON_CODES
 from pincite_schemas import MetricsEvent, Status, Verdict
 from pincite_streams.citing.processing import Outcome
 

@@ -4,7 +4,7 @@ import time
 from typing import NamedTuple
 
 from pincite import Citer
-from pincite.sources import citing_index
+from pincite.sources.forms import citing_index
 from pincite_schemas import (
     AnswerEvent,
     CitationEvent,

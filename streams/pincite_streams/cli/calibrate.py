@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from pincite import CitationConfig, Citer
-from pincite.calibration import load_calibration
+from pincite.engine.calibration import load_calibration
 from pincite.evaluation.fitting import FOLDS, calibrate, examples_of
 from pincite.rendering.text import printable
 from pincite_schemas import Limits

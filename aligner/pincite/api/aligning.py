@@ -1,0 +1,97 @@
+"""`align_citations`, and the prepared corpus that it can reuse."""
+
+from collections.abc import Sequence
+
+from pincite.config import DEFAULT_CONFIG, CitationConfig
+from pincite.engine.parts import make_preparer
+from pincite.engine.pipeline import Backend, Pipeline
+from pincite.locating.locator import Locator
+from pincite.plugins.protocols import AnswerSegmenter, Embedder, SourceSegmenter, Tokenizer
+from pincite.sources.forms import SourceLike, as_sources, check_sources
+from pincite.sources.stretches import join_sources
+from pincite_schemas import OffsetUnit, SpanCitations
+
+# A corpus is read with these once, so a later call cannot change them.
+_FIXED_BY_CORPUS = (
+    "stem",
+    "fold_diacritics",
+    "normalize_numbers",
+    "spacy",
+    "spacy_model",
+    "label_profile",
+    "label_profile_files",
+)
+
+
+class _Sources:
+    def __init__(
+        self,
+        sources: Sequence[SourceLike],
+        config: CitationConfig | None,
+        segmenter: SourceSegmenter | None,
+        tokenizer: Tokenizer | None,
+        unit: OffsetUnit,
+    ) -> None:
+        self.config = config = config or DEFAULT_CONFIG
+        self.unit = unit
+        plain = as_sources(sources)
+        check_sources(plain)
+        stretches = join_sources(plain, unit)
+        preparer = make_preparer(config, segmenter, tokenizer)
+        self.scanner = preparer.scanner
+        self.corpus = preparer.corpus(plain, stretches)
+        self.locator = Locator(plain, stretches, config.label_profile, config.label_profile_files)
+
+    def agree(self, config: CitationConfig | None) -> CitationConfig:
+        if config is None or config is self.config:
+            return self.config
+        for name in _FIXED_BY_CORPUS:
+            if getattr(config, name) != getattr(self.config, name):
+                raise ValueError(f"config.{name}: differs from the setting that the corpus was prepared with")
+        return config
+
+
+class PreparedCorpus:
+    """Sources that are segmented and tokenized once. Pass it as `sources` for any number of answers."""
+
+    def __init__(
+        self,
+        sources: Sequence[SourceLike],
+        *,
+        config: CitationConfig | None = None,
+        source_segmenter: SourceSegmenter | None = None,
+        tokenizer: Tokenizer | None = None,
+        offset_unit: OffsetUnit = "codepoint",
+    ) -> None:
+        if offset_unit not in ("codepoint", "utf16", "utf8"):
+            raise ValueError(f"offset_unit: must be 'codepoint', 'utf16' or 'utf8', not {offset_unit!r}")
+        self._sources = _Sources(sources, config, source_segmenter, tokenizer, offset_unit)
+        self._sources.locator.read_ahead()
+
+
+def align_citations(
+    answer: str,
+    sources: Sequence[SourceLike] | PreparedCorpus,
+    *,
+    config: CitationConfig | None = None,
+    answer_segmenter: AnswerSegmenter | None = None,
+    source_segmenter: SourceSegmenter | None = None,
+    tokenizer: Tokenizer | None = None,
+    embedder: Embedder | None = None,
+    backend: Backend = "auto",
+    question: str | None = None,
+) -> list[SpanCitations]:
+    """Every span of the answer with its verdict, evidence and marker checks. Keeps nothing between calls.
+
+    Offsets are in code points, or in the `offset_unit` of a `PreparedCorpus`.
+    """
+    if not isinstance(answer, str):
+        raise TypeError(f"answer must be a str, not {type(answer).__name__}")
+    if not isinstance(sources, PreparedCorpus):
+        read = _Sources(sources, config, source_segmenter, tokenizer, "codepoint")
+    elif source_segmenter is None and tokenizer is None:
+        read = sources._sources
+    else:
+        raise ValueError("source_segmenter, tokenizer: give these to the PreparedCorpus instead")
+    pipeline = Pipeline(read.agree(config), read.scanner, answer_segmenter, embedder, backend)
+    return pipeline.run(answer, question, read.corpus, read.locator, read.unit, "")

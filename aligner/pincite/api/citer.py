@@ -1,0 +1,123 @@
+"""Answer events in, citation events out."""
+
+from collections.abc import Mapping
+from hashlib import blake2b
+from typing import Any
+
+from pincite.config import DEFAULT_CONFIG, CitationConfig
+from pincite.core.judge.checker import Checker
+from pincite.core.search.corpus import Corpus
+from pincite.engine.parts import make_preparer
+from pincite.engine.pipeline import Pipeline
+from pincite.locating.labels.profiles import load_profile
+from pincite.locating.locator import Locator
+from pincite.locating.reference_list import build_references
+from pincite.sources.forms import as_sources
+from pincite.sources.stretches import join_sources
+from pincite_schemas import (
+    AnswerEvent,
+    CitationEvent,
+    Issue,
+    Marker,
+    SpanCitations,
+    Summary,
+    Verification,
+    check_answer,
+    convert_answer,
+)
+
+
+class Citer:
+    """Cites many answers with one configuration, and keeps up to `cache_bytes` of prepared sources.
+
+    The cache changes no result. An `AnswerEvent` is trusted to come from the codec or `check_answer`.
+    """
+
+    def __init__(self, config: CitationConfig | None = None, *, cache_bytes: int = 0) -> None:
+        self.config = config = config or DEFAULT_CONFIG
+        self._preparer = make_preparer(config, cache_bytes=cache_bytes)
+        self._pipeline = Pipeline(config, self._preparer.scanner)
+        # A bad profile should stop the start-up, not fail every record.
+        load_profile(config.label_profile, config.label_profile_files)
+
+    @property
+    def cache_hits(self) -> int:
+        return self._preparer.hits
+
+    @property
+    def cache_misses(self) -> int:
+        return self._preparer.misses
+
+    @property
+    def cached_bytes(self) -> int:
+        return self._preparer.cached_bytes
+
+    def cite(self, answer_event: AnswerEvent | Mapping[str, Any]) -> CitationEvent:
+        """The citation event for one answer event. Bad input raises `InvalidEventError`."""
+        event = answer_event if isinstance(answer_event, AnswerEvent) else convert_answer(answer_event)
+        corpus, locator = self._prepare(event)
+        id_prefix = blake2b(event.answer_id.encode(errors="replace"), digest_size=8).hexdigest() + "-"
+        spans = self._pipeline.run(
+            event.answer, event.question, corpus, locator, event.offset_unit, id_prefix
+        )
+        return CitationEvent(
+            answer_id=event.answer_id,
+            offset_unit=event.offset_unit,
+            spans=spans,
+            references=build_references(corpus.sources, spans, locator),
+            verification=_verification(spans),
+            summary=_summary(spans),
+        )
+
+    def _checker(self, event: AnswerEvent) -> Checker:
+        """The judge's own view of an event, for fitting its weights."""
+        return self._pipeline.checker(event.answer, event.question, *self._prepare(event))
+
+    def _prepare(self, event: AnswerEvent) -> tuple[Corpus, Locator]:
+        sources = as_sources(event.sources)
+        stretches = join_sources(sources, event.offset_unit)
+        profile = event.label_profile or self.config.label_profile
+        locator = Locator(sources, stretches, profile, self.config.label_profile_files)
+        return self._preparer.corpus(sources, stretches), locator
+
+
+def cite(
+    answer_event: AnswerEvent | Mapping[str, Any], *, config: CitationConfig | None = None
+) -> CitationEvent:
+    """The citation event for one answer event: what the worker runs. Bad input raises `InvalidEventError`."""
+    if isinstance(answer_event, AnswerEvent):
+        answer_event = check_answer(answer_event)
+    return Citer(config).cite(answer_event)
+
+
+def _verification(spans: list[SpanCitations]) -> Verification:
+    issues = [
+        _issue(marker, number)
+        for number, span in enumerate(spans)
+        for marker in span.markers
+        if marker.verdict != "ok"
+    ]
+    return Verification(not issues, issues)
+
+
+def _issue(marker: Marker, span_index: int) -> Issue:
+    advice = "" if marker.suggested_index is None else f" Source {marker.suggested_index} backs it."
+    if marker.verdict == "missing_source":
+        wanted = f"number {marker.index}" if marker.label is None else "with the cited label"
+        return Issue(
+            "missing_source",
+            marker.index,
+            span_index,
+            f"The claim cites a source {wanted}, but there is none.{advice}",
+        )
+    message = f"Source {marker.index} does not fully support the claim.{advice}"
+    return Issue("weak_support", marker.index, span_index, message, marker.similarity)
+
+
+def _summary(spans: list[SpanCitations]) -> Summary:
+    count = [span.status for span in spans].count
+    claims = len(spans) - count("not_a_claim")
+    groundedness = round(count("supported") / claims, 4) if claims else None
+    return Summary(
+        count("supported"), count("partial"), count("unsupported"), count("not_a_claim"), groundedness
+    )

@@ -1,0 +1,173 @@
+"""Reads an answer into spans, each with its tokens, its markers and whether it makes a claim."""
+
+import re
+from typing import Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from pincite.core.answer.blocks import Block, find_blocks, quiet_ranges
+from pincite.core.answer.markers import Cue, MarkerReader, hide
+from pincite.core.answer.non_claims import claim_range
+from pincite.core.text import traits
+from pincite.core.text.chars import HIDDEN, narrowed, skip_blanks
+from pincite.core.text.negation import ends_negated
+from pincite.core.text.sentences import find_sentences
+from pincite.core.text.tokenizer import Scanner
+from pincite.core.text.tokens import Tokens
+from pincite_schemas.citations import AnswerSpan, SpanKind
+
+_CLAUSE_EDGE: Final = re.compile(
+    r"[;；]\x01*+|,\x01*+(?= (?:but|and|while|whereas|although|though|yet|so|however)\b)"
+)
+_MIN_CLAUSE_WORDS: Final = 3
+_STEP_LABEL: Final = re.compile(r"[*_]{0,2}(?:step|option|method|tip) \d{1,2}[:.)]", re.I)
+
+
+@final
+class Span:
+    """The tokens `first:last` are its claim; there are none if it makes no claim."""
+
+    def __init__(self, start: int, end: int, kind: SpanKind, paragraph: int) -> None:
+        self.start = start
+        self.end = end
+        self.kind = kind
+        self.paragraph = paragraph
+        self.first: i64 = 0
+        self.last: i64 = 0
+        self.cues: list[Cue] = []
+        self.under_negated_lead = False
+
+
+@final
+class AnswerLayout:
+    """`spans` is empty until one of the `split` methods has run."""
+
+    def __init__(
+        self, answer: str, positions: dict[int, int], label_cues: list[Cue], scanner: Scanner
+    ) -> None:
+        quiet = quiet_ranges(answer)
+        reader = MarkerReader(answer, positions)
+        start = 0
+        for quiet_start, quiet_end in [*quiet, (len(answer), len(answer))]:
+            reader.read(start, quiet_start)
+            start = quiet_end
+        self.answer = answer
+        self.tokens = Tokens(len(answer) // 5 + 4)
+        self.spans: list[Span] = []
+        self._scanner = scanner
+        self._cues = _with_labels(reader.cues, label_cues, quiet) if label_cues else reader.cues
+        labels = [(cue.start, cue.end) for cue in self._cues if cue.label is not None and not cue.in_prose]
+        self.prose = hide(answer, sorted(reader.hidden + labels))  # for finding sentences
+        self._words = hide(self.prose, [(cue.start, cue.end) for cue in self._cues if cue.in_prose])
+        self._narrow_words = narrowed(self._words)
+        self.blocks = find_blocks(self.prose, quiet)
+
+    def text_of(self, first: i64, last: i64) -> str:
+        """Some tokens as plain text, for a model to read."""
+        end = i64(self.tokens.ends[last - 1])
+        words = self._words[i64(self.tokens.starts[first]) : end].replace(HIDDEN, "").replace("**", "")
+        return " ".join(words.split()) + "."
+
+    def split(self, into_clauses: bool) -> None:
+        """Cut the answer into sentences or clauses by our own rules."""
+        negated_lead = False
+        narrow = narrowed(self.prose)
+        for block in self.blocks:
+            if not block.is_prose:
+                self.spans.append(Span(block.start, block.end, "sentence", block.paragraph))
+                continue
+            negated_lead = negated_lead and block.is_item
+            edges = find_sentences(self.prose, narrow, block.start, block.end, False)
+            for at in range(0, len(edges), 2):
+                first = self.tokens.count()
+                self._add_sentence(edges[at], edges[at + 1], block, into_clauses, negated_lead and at == 0)
+                if not block.is_item and self.prose[edges[at + 1] - 1] == ":":
+                    negated_lead = ends_negated(
+                        self.tokens.terms, self.tokens.traits, first, self.tokens.count()
+                    )
+        self._attach_cues()
+
+    def split_as_given(self, given: list[AnswerSpan]) -> None:
+        """Take a caller's spans, which are in order. Our rules still say which of them are claims."""
+        blocks = self.blocks
+        at = 0
+        for offered in given:
+            span = Span(offered.char_start, offered.char_end, offered.kind, offered.paragraph_index)
+            self.spans.append(span)
+            while at < len(blocks) and (
+                blocks[at].end <= span.start or (not blocks[at].is_prose and blocks[at].end < span.end)
+            ):
+                at += 1
+            if at < len(blocks) and blocks[at].is_prose and blocks[at].start < span.end:
+                self._read_claim(span, max(span.start, blocks[at].start))
+        self._attach_cues()
+
+    def _add_sentence(
+        self, start: int, end: int, block: Block, into_clauses: bool, under_negated_lead: bool
+    ) -> None:
+        if not self.prose[start:end].strip(HIDDEN + " ,.") and self.spans and self.spans[-1].last:
+            self.spans[-1].end = end  # markers on a line of their own
+            return
+        edges = self._clauses(start, end) if into_clauses else vec[i64]([start, end])
+        for at in range(0, len(edges), 2):
+            span = Span(edges[at], edges[at + 1], "clause" if into_clauses else "sentence", block.paragraph)
+            span.under_negated_lead = under_negated_lead
+            self.spans.append(span)
+            self._read_claim(span, span.start)
+
+    def _clauses(self, start: int, end: int) -> vec[i64]:
+        text = self.prose
+        edges = [start]
+        if text[end - 1] != "?":
+            for found in _CLAUSE_EDGE.finditer(text, start, end):
+                if _is_clause(text, edges[-1], found.start()) and _is_clause(text, found.end(), end):
+                    edges += [found.end(), skip_blanks(text, found.end(), end)]
+        edges.append(end)
+        return vec[i64](edges)
+
+    def _read_claim(self, span: Span, start: int) -> None:
+        tokens = self.tokens
+        label = _STEP_LABEL.match(self._words, start, span.end)
+        first = tokens.count()
+        opening = start if label is None else label.end()
+        self._scanner.scan(self._words, self._narrow_words, opening, span.end, tokens)
+        last = tokens.count()
+        has_figure = False
+        for token in range(first, last):
+            has_figure = (
+                has_figure or tokens.traits[token] & (traits.NUMBER | traits.SPELLED) == traits.NUMBER
+            )
+        start, end = claim_range(self.prose, start, span.end, tokens.content_words(first, last), has_figure)
+        while first < last and i64(tokens.starts[first]) < start:
+            first += 1
+        while first < last and i64(tokens.ends[last - 1]) > end:
+            last -= 1
+        if tokens.content_words(first, last):
+            span.first, span.last = first, last
+
+    def _attach_cues(self) -> None:
+        """Give each marker to the span that it stands in, or else to the one before it."""
+        if not self._cues or not self.spans:
+            return
+        span = block = 0
+        for cue in self._cues:
+            while span + 1 < len(self.spans) and self.spans[span + 1].start <= cue.start:
+                span += 1
+            while block + 1 < len(self.blocks) and self.blocks[block + 1].start <= cue.start:
+                block += 1
+            if self.blocks[block].keeps_markers:
+                self.spans[span].cues.append(cue)
+
+
+def _is_clause(text: str, start: int, end: int) -> bool:
+    return len(text[start : min(end, start + 200)].split()) > _MIN_CLAUSE_WORDS
+
+
+def _with_labels(cues: list[Cue], labels: list[Cue], quiet: list[tuple[int, int]]) -> list[Cue]:
+    """All markers in order, without labels that lie in code or in another marker."""
+    taken = bytearray(max(label.end for label in labels))
+    for start, end in [*quiet, *{(cue.start, cue.end) for cue in cues}]:
+        end = min(end, len(taken))
+        taken[start:end] = b"\x01" * max(0, end - start)
+    return sorted([*cues, *[label for label in labels if not taken[label.start]]], key=lambda cue: cue.start)

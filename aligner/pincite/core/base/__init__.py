@@ -1,0 +1,1 @@
+"""What every step uses: bit masks, terms, a hash table and the options."""

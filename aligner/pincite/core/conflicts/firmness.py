@@ -1,0 +1,153 @@
+"""Decides which conflicts settle a verdict. The tighter the frame around a difference, the more it says."""
+
+from typing import Final
+
+from mypy_extensions import i64
+
+from pincite.core.base import bits
+from pincite.core.base.indexes import NONE
+from pincite.core.base.terms import is_time
+from pincite.core.conflicts.polarity import keeps_the_exception, unpaired_exceptions
+from pincite.core.pairing.frames import is_compact, is_in_step
+from pincite.core.pairing.match import Conflict, Match
+from pincite.core.search.alignment import UNPAIRED
+from pincite.core.text import traits
+
+_TIGHT_ALIGNMENT: Final = 0.6
+_VERBATIM_ALIGNMENT: Final = 0.75
+FIGURE_CODES: Final = ("number_mismatch", "date_mismatch", "time_mismatch", "code_mismatch")
+
+
+def mark_firm(match: Match, found: i64, phrased: i64) -> None:
+    disputed: i64 = 0
+    for conflict in match.conflicts:
+        disputed |= words_of(match, conflict)
+    unexplained = bits.count(match.lacking() & ~disputed)
+    for conflict in match.conflicts:
+        conflict.firm = _is_firm(match, conflict, unexplained, found, phrased)
+
+
+def words_of(match: Match, conflict: Conflict) -> i64:
+    return match.claim.words_between(conflict.first, conflict.last + 1)
+
+
+def _is_firm(match: Match, conflict: Conflict, unexplained: i64, found: i64, phrased: i64) -> bool:
+    code = conflict.code
+    own = words_of(match, conflict) & ~match.covered
+    nearly_whole = unexplained <= match.claim.word_count() // 6
+    tight = match.alignment >= _TIGHT_ALIGNMENT or is_compact(match)
+    if code in FIGURE_CODES:
+        figures = own & (match.claim.figures | match.claim.common)
+        return nearly_whole or (not figures & (phrased if tight else found) and _are_alike(match, conflict))
+    if code == "name_mismatch":
+        if unexplained == 0 and _is_plain_swap(match, conflict):
+            return not may_abbreviate(match, conflict)
+        return (
+            not own & found and own & match.claim.names != 0 and tight and not may_abbreviate(match, conflict)
+        )
+    if code == "word_substituted":
+        return (
+            unexplained == 0
+            and is_verbatim(match)
+            and _is_plain_swap(match, conflict)
+            and _changes_meaning(match, conflict)
+        )
+    if code == "negation_mismatch":
+        return (
+            tight
+            and _is_anchored(match, conflict.last)
+            and not keeps_the_exception(match)
+            and (match.alignment >= _VERBATIM_ALIGNMENT or not _has_exception(match))
+        )
+    if code == "modal_mismatch":
+        return nearly_whole and tight and is_in_step(match, conflict.first, conflict.last)
+    return tight or nearly_whole
+
+
+def _are_alike(match: Match, conflict: Conflict) -> bool:
+    return is_time(match.claim.terms[conflict.first]) == is_time(match.terms[conflict.source_first])
+
+
+def _is_plain_swap(match: Match, conflict: Conflict) -> bool:
+    """Whether the word lies in a short run of unpaired tokens, in a sentence that is otherwise the source's."""
+    pairs = match.pairs
+    first = last = conflict.first
+    while first > 0 and pairs[first - 1] == UNPAIRED:
+        first -= 1
+    while last + 1 < len(pairs) and pairs[last + 1] == UNPAIRED:
+        last += 1
+    return last - first < 4 and is_in_step(match, first, last) and _breaks(match) <= 1 + len(pairs) // 20
+
+
+def is_verbatim(match: Match) -> bool:
+    """Whether the claim copies the passage in order, function words too, but for one or two words."""
+    unpaired: i64 = 0
+    for token in range(match.claim.length()):
+        unpaired += match.pairs[token] == UNPAIRED and not match.claim.traits[token] & traits.FRAMING
+    # A word of two characters is three overlapping fragments.
+    return unpaired <= (4 if traits.count(match.claim.traits, traits.FRAGMENT) else 2) and _breaks(match) == 0
+
+
+def _breaks(match: Match) -> i64:
+    """How often the paired tokens jump, by more than a substitution would make them."""
+    jumps: i64 = 0
+    previous: i64 = NONE
+    for token in range(len(match.pairs)):
+        if match.pairs[token] != UNPAIRED:
+            if previous != NONE:
+                jumps += not -1 <= match.pairs[token] - match.pairs[previous] - (token - previous) <= 1
+            previous = token
+    return jumps
+
+
+def _changes_meaning(match: Match, conflict: Conflict) -> bool:
+    """Everyday words stand for one another too often, and so do "topstitch" and "top stitch"."""
+    ours, theirs = i64(match.claim.traits[conflict.first]), i64(match.traits[conflict.source_first])
+    if ours & theirs & traits.COMMON or theirs & traits.NUMBER:
+        return False
+    one, other = _spellings(match, conflict)
+    return not (one.startswith(other) or other.startswith(one))
+
+
+def may_abbreviate(match: Match, conflict: Conflict) -> bool:
+    """ISU for Illinois State, or Yemen for Yemeni."""
+    one, other = _spellings(match, conflict)
+    in_capitals = (
+        match.claim.traits[conflict.first] ^ match.traits[conflict.source_first]
+    ) & traits.ALL_CAPS != 0
+    return (in_capitals and one[0] == other[0] and min(len(one), len(other)) <= 4) or (
+        min(len(one), len(other)) > 1 and (one.startswith(other) or other.startswith(one))
+    )
+
+
+def _spellings(match: Match, conflict: Conflict) -> tuple[str, str]:
+    ours = match.claim.spelling(conflict.first, conflict.last)
+    theirs = match.spelling(conflict.source_first, conflict.source_last)
+    return ours.casefold().removesuffix("'s").removesuffix("’s"), theirs.casefold().removesuffix(
+        "'s"
+    ).removesuffix("’s")
+
+
+def _is_anchored(match: Match, token: i64) -> bool:
+    """Whether a neighbouring word of the claim stands near this one in the passage too."""
+    claim = match.claim
+    if claim.word_count() == 1:
+        return True
+    for other in claim.words:
+        there = match.pairs[other]
+        if (
+            other != token
+            and -4 <= other - token <= 4
+            and there != UNPAIRED
+            and -6 <= there - match.pairs[token] <= 6
+        ):
+            return True
+    return False
+
+
+def _has_exception(match: Match) -> bool:
+    claim = match.claim
+    return bool(
+        unpaired_exceptions(match.terms, match.traits, match.partners)
+        or unpaired_exceptions(claim.terms, claim.traits, match.pairs)
+    )

@@ -1,0 +1,1 @@
+"""Step 7: scores each claim, and checks each marker against its own source."""

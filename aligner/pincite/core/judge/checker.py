@@ -1,0 +1,133 @@
+"""Judges the spans of one answer against its sources, within a fixed budget of work."""
+
+from collections.abc import Callable
+from typing import Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from pincite.core.answer.layout import AnswerLayout, Span
+from pincite.core.base.int_table import IntTable
+from pincite.core.base.options import Options
+from pincite.core.base.terms import root_of
+from pincite.core.conflicts.clauses import clause_dispute, clauses_to_check
+from pincite.core.judge.finder import NO_HINTS, Finder, Hints
+from pincite.core.judge.judgement import Judgement, judge
+from pincite.core.search.claim import Claim, split_claims
+from pincite.core.search.corpus import Corpus
+from pincite.core.search.index import Mend, Slots, SourceIndex
+from pincite.core.search.prefilter import Prefilter, Scope
+from pincite.core.text.tokens import Tokens
+
+# Work is bounded by counts, never by the clock, so that results repeat.
+MAX_SEARCHES: Final = 6000
+_MAX_CLAUSES: Final = 12_000
+_MAX_VISITS: Final = 60_000_000  # occurrences of words looked at, for the whole answer
+_MIN_VISITS_PER_WORD: Final = 200
+
+Propose = Callable[[Claim, Scope], Hints]
+
+
+@final
+class Grade:
+    """The judgements on a run of the answer's tokens: one, unless it is very long. None if no work was left."""
+
+    def __init__(self, judgements: list[Judgement]) -> None:
+        self.judgements = judgements
+
+    def score(self) -> float:
+        lowest = 1.0 if self.judgements else 0.0
+        for judgement in self.judgements:
+            lowest = min(lowest, judgement.score)
+        return lowest
+
+    def backing(self, marker_odds: float) -> float:
+        lowest = 1.0 if self.judgements else 0.0
+        for judgement in self.judgements:
+            lowest = min(lowest, judgement.backing(marker_odds))
+        return lowest
+
+    def has_conflict(self) -> bool:
+        return any(judgement.has_conflict() for judgement in self.judgements)
+
+
+@final
+class Checker:
+    def __init__(
+        self, layout: AnswerLayout, question: Tokens, corpus: Corpus, options: Options, mends: list[Mend]
+    ) -> None:
+        self.layout = layout
+        self.corpus = corpus
+        self.options = options
+        self.propose: Propose | None = None
+        self.judged: list[Judgement] = []
+        self._clauses_checked: i64 = 0
+        self._slots = Slots(layout.tokens)
+        self.index = SourceIndex(corpus.texts, corpus.titles, corpus.bases, self._slots, mends)
+        self._question = IntTable(question.count())
+        for term in question.terms:
+            self._question.put(root_of(term), 0)
+        searches_per_word = 1 + min(
+            20, sum(len(span.cues) for span in layout.spans) // max(1, len(layout.spans))
+        )
+        budget = max(
+            _MIN_VISITS_PER_WORD, _MAX_VISITS // (2 * searches_per_word * (layout.tokens.count() + 1))
+        )
+        self._finder = Finder(Prefilter(self.index, options), options, budget)
+        self._everywhere = Scope(vec[i64]([0, len(self.index.text_of)]), True)
+        self._scopes: dict[tuple[int, ...], Scope] = {}
+        self._grades: dict[tuple[int, int, tuple[int, ...] | None], Grade] = {}
+
+    def grade(self, span: Span, first: i64, last: i64, positions: tuple[int, ...] | None) -> Grade:
+        """Judge some of a span's tokens against the sources at these positions, or against all."""
+        if positions is not None and len(positions) == len(self.corpus.sources):
+            positions = None
+        key = (first, last, positions)
+        grade = self._grades.get(key)
+        if grade is None:
+            grade = self._grades[key] = Grade(self._judge_claims(span, first, last, positions))
+        return grade
+
+    def _judge_claims(
+        self, span: Span, first: i64, last: i64, positions: tuple[int, ...] | None
+    ) -> list[Judgement]:
+        if len(self.judged) >= MAX_SEARCHES:
+            return []
+        scope = self._scope(positions)
+        judgements: list[Judgement] = []
+        for claim in split_claims(self.layout.answer, self.layout.tokens, first, last, self._slots):
+            claim.weigh(self.index, self._question)
+            claim.under_negated_lead = span.under_negated_lead
+            if self.options.has_tiers:
+                claim.text = self.layout.text_of(claim.first, claim.first + claim.length())
+            hints = NO_HINTS if self.propose is None else self.propose(claim, scope)
+            judgement = judge(self._finder.find(claim, scope, hints), self.options)
+            if judgement.may_hide_a_conflict():
+                self._check_clauses(judgement, hints)
+            judgements.append(judgement)
+        self.judged += judgements
+        return judgements
+
+    def _check_clauses(self, whole: Judgement, hints: Hints) -> None:
+        survey = whole.survey
+        claim = survey.claim
+        edges = clauses_to_check(survey)
+        for at in range(0, len(edges), 2):
+            if self._clauses_checked == _MAX_CLAUSES:
+                survey.cut_short = True
+                return
+            self._clauses_checked += 1
+            first, last = claim.first + edges[at], claim.first + edges[at + 1]
+            clause = Claim(self.layout.answer, self.layout.tokens, first, last, self._slots)
+            clause.weigh(self.index, self._question)
+            dispute = clause_dispute(self._finder.find_for_clause(clause, survey.scope), claim)
+            if dispute is not None:
+                whole.contradict(dispute, self._finder.with_whole_claim(survey, dispute.match, hints))
+                return
+
+    def _scope(self, positions: tuple[int, ...] | None) -> Scope:
+        if positions is None:
+            return self._everywhere
+        if positions not in self._scopes:
+            self._scopes[positions] = self.corpus.scope_of(self.index, positions)
+        return self._scopes[positions]

@@ -1,0 +1,134 @@
+"""Decides how likely it is that the passages found fully support a claim."""
+
+import math
+from typing import Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from pincite.core.base import bits
+from pincite.core.base.indexes import NONE
+from pincite.core.base.options import Options
+from pincite.core.conflicts.additions import added_restriction
+from pincite.core.conflicts.disputes import Dispute, find_dispute
+from pincite.core.conflicts.firmness import is_verbatim
+from pincite.core.judge.features import measure, unmatched_negations
+from pincite.core.pairing.frames import is_compact
+from pincite.core.pairing.match import Match
+from pincite.core.pairing.survey import Survey
+from pincite.core.search.claim import Claim
+from pincite.core.text import traits
+
+
+@final
+class Bounds:
+    """Where a rule knows better than the fitted model, it sets the range that the model's score is mapped into."""
+
+    def __init__(self, low: float, high: float) -> None:
+        self.low = low
+        self.high = high
+
+    def place(self, probability: float) -> float:
+        return self.low + (self.high - self.low) * probability
+
+
+_NO_EVIDENCE: Final = Bounds(0.0, 0.0)
+CONTRADICTED: Final = Bounds(0.0, 0.2)
+_INVENTED: Final = Bounds(0.0, 0.3)  # a figure, name or phrase from nowhere, or a clause made of scraps
+_REWORDED: Final = Bounds(0.35, 0.6)  # other words in a long copied sentence: as often synonyms as not
+_OPEN: Final = Bounds(0.0, 1.0)
+_PIECED: Final = Bounds(0.55, 1.0)  # every phrase is there, in several passages
+_COPIED: Final = Bounds(0.85, 1.0)
+_LONG_CLAIM: Final = 12
+_COPIED_ALIGNMENT: Final = 0.5
+
+
+@final
+class Judgement:
+    """The verdict on one claim. An optional tier may revise `score`."""
+
+    def __init__(self, survey: Survey) -> None:
+        self.survey = survey
+        self.score = 0.0
+        self.bounds = _NO_EVIDENCE
+        self.features = vec[float]()
+        self.dispute: Dispute | None = None  # None only if there is no passage
+        self.counter_evidence: Match | None = None  # the passage to cite for its firm conflicts
+        self.restriction: i64 = NONE  # the token of an "only" that the evidence lacks
+        self.disputed_by_tier = False
+
+    def has_conflict(self) -> bool:
+        return self.counter_evidence is not None
+
+    def backing(self, marker_odds: float) -> float:
+        """The score as a marker's similarity. A source need not back every word, but no rule is waived."""
+        if self.bounds.high < 1.0:
+            return self.score
+        return marker_odds * self.score / (marker_odds * self.score + 1.0 - self.score)
+
+    def may_hide_a_conflict(self) -> bool:
+        if self.dispute is None or self.bounds is CONTRADICTED:
+            return False
+        return self.bounds is not _COPIED or not is_verbatim(self.survey.ranked[0])
+
+    def contradict(self, dispute: Dispute, evidence: Match) -> None:
+        """Let the dispute over one clause settle the verdict."""
+        self.score = CONTRADICTED.place((self.score - self.bounds.low) / (self.bounds.high - self.bounds.low))
+        self.bounds, self.dispute, self.counter_evidence = CONTRADICTED, dispute, evidence
+
+
+def judge(survey: Survey, options: Options) -> Judgement:
+    judgement = Judgement(survey)
+    if not survey.ranked:
+        return judgement
+    dispute = judgement.dispute = find_dispute(survey)
+    if dispute.conflicts:
+        judgement.counter_evidence = dispute.match
+    judgement.restriction = added_restriction(survey.ranked)
+    judgement.features = measure(survey)
+    judgement.bounds = _bounds(judgement, dispute)
+    judgement.score = judgement.bounds.place(_probability(judgement.features, options))
+    return judgement
+
+
+def _probability(features: vec[float], options: Options) -> float:
+    logit = options.bias
+    for at in range(len(features)):
+        logit += options.weights[at] * features[at]
+    return 1.0 / (1.0 + math.exp(-max(logit, -50.0)))
+
+
+def _bounds(judgement: Judgement, dispute: Dispute) -> Bounds:
+    survey = judgement.survey
+    claim, best = survey.claim, survey.ranked[0]
+    if dispute.conflicts and not (dispute.is_about_wording() and _may_be_reworded(claim)):
+        return CONTRADICTED
+    unknown = ~survey.found & ~claim.asked
+    if (claim.figures | claim.names) & unknown or survey.spliced or _adds_to_a_copy(survey, unknown):
+        return _INVENTED
+    if judgement.restriction != NONE:
+        return _INVENTED
+    if dispute.conflicts:
+        return _REWORDED
+    if dispute.doubts or unmatched_negations(survey):
+        return _OPEN
+    if best.lacking() == 0 and is_compact(best):
+        return _COPIED
+    in_phrases = survey.phrased == claim.all and claim.share(survey.chained) >= 0.5
+    return _PIECED if in_phrases and survey.in_support == claim.all else _OPEN
+
+
+def _adds_to_a_copy(survey: Survey, unknown: i64) -> bool:
+    """Whether the claim copies its passage, and adds a list item or a phrase that no source has."""
+    claim, best = survey.claim, survey.ranked[0]
+    added = best.lacking()
+    rare = added & ~claim.common
+    if added & ~unknown or not rare or best.alignment < _COPIED_ALIGNMENT:
+        return False
+    is_phrase = bits.longest_run(rare) >= 2 or (bits.longest_run(added) >= 3 and bits.count(rare) >= 2)
+    return is_phrase or claim.list_items(added) == added
+
+
+def _may_be_reworded(claim: Claim) -> bool:
+    """In a short claim every word carries weight, and so it does in one that states a duty or a right."""
+    return claim.word_count() > _LONG_CLAIM and not traits.count(claim.traits, traits.MODAL | traits.FRAGMENT)

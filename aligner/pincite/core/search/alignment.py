@@ -1,0 +1,84 @@
+"""The two hot loops, Smith-Waterman and top-k. `engine/plain_loops.py` has their plain versions."""
+
+from typing import Final
+
+from librt.vecs import append, vec
+from mypy_extensions import i32, i64
+
+MISMATCH: Final = -1
+GAP: Final = -1
+UNPAIRED: Final = -1
+
+
+def align(query: vec[i32], rewards: vec[i32], target: vec[i32]) -> tuple[i64, vec[i64]]:
+    """The best local alignment's score, and for each query token its target token or UNPAIRED.
+
+    Among equal scores, the one that ends first in the query and then in the target wins.
+    """
+    width = len(target) + 1
+    scores = vec[i32]([0] * ((len(query) + 1) * width))
+    best: i32 = 0
+    best_row: i64 = 0
+    for row in range(len(query)):
+        highest = _fill_row(scores, row * width, query[row], rewards[row], target)
+        if highest > best:
+            best, best_row = highest, row + 1
+    column: i64 = 0
+    while scores[best_row * width + column] != best:
+        column += 1
+    return i64(best), _trace_back(scores, best_row, column, query, rewards, target)
+
+
+def _fill_row(scores: vec[i32], above: i64, wanted: i32, reward: i32, target: vec[i32]) -> i32:
+    width = len(target) + 1
+    diagonal: i32 = 0
+    left: i32 = 0
+    highest: i32 = 0
+    for column in range(1, width):
+        up = scores[above + column]
+        step: i32 = reward if target[column - 1] == wanted else i32(MISMATCH)
+        left = max(max(diagonal + step, 0), max(up, left) + GAP)
+        scores[above + width + column] = left
+        highest = max(highest, left)
+        diagonal = up
+    return highest
+
+
+def _trace_back(
+    scores: vec[i32], row: i64, column: i64, query: vec[i32], rewards: vec[i32], target: vec[i32]
+) -> vec[i64]:
+    width = len(target) + 1
+    pairs = vec[i64]([UNPAIRED] * len(query))
+    while scores[row * width + column] > 0:
+        here = scores[row * width + column]
+        equal = query[row - 1] == target[column - 1]
+        step: i32 = rewards[row - 1] if equal else i32(MISMATCH)
+        if here == scores[(row - 1) * width + column - 1] + step:
+            row, column = row - 1, column - 1
+            if equal:
+                pairs[row] = column
+        elif here == scores[(row - 1) * width + column] + GAP:
+            row -= 1
+        else:
+            column -= 1
+    return pairs
+
+
+def top_k(scores: vec[i64], ties: vec[i64], k: i64) -> vec[i64]:
+    """The positions of the k highest scores, best first; then the lower `ties` value, then the lower position."""
+    best = vec[i64](capacity=k)
+    for candidate in range(len(scores)):
+        place = len(best)
+        while place > 0 and _outranks(scores, ties, candidate, best[place - 1]):
+            place -= 1
+        if place < k:
+            if len(best) < k:
+                best = append(best, candidate)
+            for moved in range(len(best) - 1, place, -1):
+                best[moved] = best[moved - 1]
+            best[place] = candidate
+    return best
+
+
+def _outranks(scores: vec[i64], ties: vec[i64], one: i64, other: i64) -> bool:
+    return scores[one] > scores[other] or (scores[one] == scores[other] and ties[one] < ties[other])

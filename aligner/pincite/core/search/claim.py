@@ -1,0 +1,169 @@
+"""A claim: a run of the answer's tokens that is checked as one."""
+
+from typing import Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i32, i64
+
+from pincite.core.base import bits
+from pincite.core.base.indexes import NONE
+from pincite.core.base.int_table import ABSENT, IntTable
+from pincite.core.base.terms import root_of
+from pincite.core.reading.prepared import MAX_SENTENCE_TOKENS, clause_edge
+from pincite.core.search.index import Slots, SourceIndex
+from pincite.core.text import traits
+from pincite.core.text.tokens import Tokens
+
+_COMMON_WEIGHT: Final = 0.6
+_SPECIFIC_WEIGHT: Final = 1.3  # names and figures
+_REPEAT_WEIGHT: Final = 0.3
+
+
+@final
+class Claim:
+    """Its content words are numbered, so that a set of them is a bit mask."""
+
+    def __init__(self, answer: str, tokens: Tokens, first: i64, last: i64, slots: Slots) -> None:
+        self.answer = answer
+        self.first = first  # among the answer's tokens
+        self.text = ""  # set only for the tiers
+        self.terms = tokens.terms[first:last]
+        self.traits = tokens.traits[first:last]
+        self.starts = tokens.starts[first:last]
+        self.ends = tokens.ends[first:last]
+        self.slots = vec[i32](capacity=last - first)
+        self.word_at = vec[i64](capacity=last - first)  # by token: its word's number, or NONE
+        self.words = vec[i64](capacity=last - first)  # by word: its token
+        self.weights = vec[float](capacity=last - first)  # by word: how much finding it says
+        self.total_weight = 0.0
+        self.all: i64 = 0
+        self.names: i64 = 0
+        self.figures: i64 = 0
+        self.common: i64 = 0
+        self.repeats: i64 = 0
+        self.asked: i64 = 0  # words that the question gave
+        self.has_negation = False
+        self.under_negated_lead = False
+        for token in range(last - first):
+            self._add_token(token, slots)
+
+    def length(self) -> i64:
+        return len(self.terms)
+
+    def word_count(self) -> i64:
+        return len(self.words)
+
+    def weigh(self, index: SourceIndex, question: IntTable) -> None:
+        for word in range(len(self.words)):
+            token = self.words[word]
+            weight = index.rarity(i64(self.slots[token]))
+            if bits.has(self.names | self.figures, word):
+                weight *= _SPECIFIC_WEIGHT
+            if bits.has(self.common, word):
+                weight *= _COMMON_WEIGHT
+            if self._first_use(word) < word:
+                self.repeats |= bits.bit(word)
+                weight *= _REPEAT_WEIGHT
+            self.weights = append(self.weights, weight)
+            self.total_weight += weight
+            # A figure in the question is what is being asked about, so it backs nothing.
+            if not bits.has(self.figures, word) and question.get(root_of(self.terms[token])) != ABSENT:
+                self.asked |= bits.bit(word)
+
+    def weight_share(self, mask: i64) -> float:
+        weight = 0.0
+        word: i64 = 0
+        while mask:
+            if mask & 1:
+                weight += self.weights[word]
+            mask >>= 1
+            word += 1
+        return weight / self.total_weight
+
+    def share(self, mask: i64) -> float:
+        return float(bits.count(mask)) / float(len(self.words))
+
+    def words_between(self, first: i64, end: i64) -> i64:
+        """The words among a range of tokens."""
+        mask: i64 = 0
+        for token in range(first, end):
+            if self.word_at[token] != NONE:
+                mask |= bits.bit(self.word_at[token])
+        return mask
+
+    def distinct(self, mask: i64) -> i64:
+        """The words of a set, with each repeat standing as its first use."""
+        if mask & self.repeats:
+            for word in range(len(self.words)):
+                if bits.has(mask & self.repeats, word):
+                    mask |= bits.bit(self._first_use(word))
+        return mask & ~self.repeats
+
+    def list_items(self, mask: i64) -> i64:
+        """The words of the set that fill a whole item after a comma, an "and" or an "or"."""
+        items: i64 = 0
+        item: i64 = 0
+        opened = False
+        for token in range(len(self.traits)):
+            if self.traits[token] & (traits.CLAUSE_START | traits.COORDINATOR):
+                items |= item if opened and item & ~mask == 0 else i64(0)
+                item, opened = 0, token > 0
+            if self.word_at[token] != NONE:
+                item |= bits.bit(self.word_at[token])
+        return items | item if opened and item & ~mask == 0 else items
+
+    def is_one_clause(self) -> bool:
+        for token in range(1, len(self.traits)):
+            if self.traits[token] & (traits.CLAUSE_START | traits.CONJUNCTION | traits.COORDINATOR):
+                return False
+        return True
+
+    def spelling(self, first: i64, last: i64) -> str:
+        """The answer's text from one token to another, both included."""
+        return self.answer[i64(self.starts[first]) : i64(self.ends[last])]
+
+    def _add_token(self, token: i64, slots: Slots) -> None:
+        kind = i64(self.traits[token])
+        self.slots = append(self.slots, i32(slots.of(self.terms[token])))
+        self.has_negation = self.has_negation or kind & traits.NEGATION != 0
+        if not traits.is_content(kind):
+            self.word_at = append(self.word_at, NONE)
+            return
+        word = bits.bit(len(self.words))
+        self.word_at = append(self.word_at, len(self.words))
+        self.words = append(self.words, token)
+        self.all |= word
+        if kind & traits.VAGUE:
+            self.common |= word
+        elif kind & (traits.NUMBER | traits.DATE):
+            self.figures |= word
+        elif traits.is_name(kind):
+            self.names |= word
+        elif kind & traits.COMMON:
+            self.common |= word
+
+    def _first_use(self, word: i64) -> i64:
+        slot = self.slots[self.words[word]]
+        for earlier in range(word):
+            if self.slots[self.words[earlier]] == slot:
+                return earlier
+        return word
+
+
+def split_claims(answer: str, tokens: Tokens, first: i64, last: i64, slots: Slots) -> list[Claim]:
+    """The tokens as one claim, or as several where they have more words than a mask has bits."""
+    claims: list[Claim] = []
+    while first < last:
+        end = first
+        words: i64 = 0
+        while end < last and end - first < MAX_SENTENCE_TOKENS and words < bits.MAX_WORDS:
+            words += traits.is_content(i64(tokens.traits[end]))
+            end += 1
+        if end < last:
+            # Leave the next piece enough to stand on.
+            end = clause_edge(tokens, first + (end - first) // 3, max(first + 1, min(end, last - 12)))
+        claim = Claim(answer, tokens, first, end, slots)
+        if claim.word_count():
+            claims.append(claim)
+        first = end
+    return claims

@@ -1,0 +1,73 @@
+"""An answer's sources in the form that the core reads, and the way back from a sentence to its source."""
+
+from typing import final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from pincite.core.base.indexes import NONE
+from pincite.core.reading.prepared import PreparedText, count_below
+from pincite.core.search.index import SourceIndex
+from pincite.core.search.prefilter import Scope
+from pincite.sources.forms import citing_index
+from pincite.sources.stretches import Stretch
+from pincite_schemas import Source
+
+
+@final
+class Corpus:
+    """`texts` has one entry for each stretch, then the titles. It does not change, so threads can share it."""
+
+    def __init__(
+        self,
+        sources: list[Source],
+        stretches: list[Stretch],
+        texts: list[PreparedText],
+        titles: list[PreparedText | None],
+    ) -> None:
+        self.sources = sources
+        self.stretches = stretches
+        self.texts = list(texts)
+        self.titles: list[int] = []
+        self.bases = [stretch.base for stretch in stretches]
+        for title in titles:
+            self.titles.append(NONE if title is None else len(self.texts))
+            if title is not None:
+                self.texts.append(title)
+        self.indexes = [citing_index(source, position) for position, source in enumerate(sources)]
+        self.positions = {index: position for position, index in enumerate(self.indexes)}
+        self._places: dict[int, tuple[int, int, int]] = {}  # by position: stretch, start, end
+        for number, stretch in enumerate(stretches):
+            for position, start, end in stretch.members:
+                self._places[position] = (number, start, end)
+
+    def sentences_of(self, index: SourceIndex, position: int) -> tuple[int, int]:
+        """The range of the sentences that touch a source."""
+        number, start, end = self._places[position]
+        text, base = self.texts[number], index.sentence_base[number]
+        return base + count_below(text.ends, start + 1), base + count_below(text.starts, end)
+
+    def scope_of(self, index: SourceIndex, positions: tuple[int, ...]) -> Scope:
+        """The sentences that touch these sources, and their titles."""
+        wanted: set[tuple[int, int]] = set()
+        for position in positions:
+            wanted.add(self.sentences_of(index, position))
+            title = index.title_of(self._places[position][0])
+            if title != NONE:
+                wanted.add((title, title + 1))
+        ranges = vec[i64]()
+        for first, end in sorted(wanted):
+            if len(ranges) and first <= ranges[len(ranges) - 1]:
+                ranges[len(ranges) - 1] = max(ranges[len(ranges) - 1], i64(end))
+            elif first < end:
+                ranges = append(append(ranges, first), end)
+        return Scope(ranges, False)
+
+    def holder_of(self, stretch: int, start: int, end: int) -> int:
+        """The position of the source that holds most of a range of a stretch; the best-ranked among equals."""
+        best, most = -1, -1
+        for position, low, high in self.stretches[stretch].members:
+            shared = min(end, high) - max(start, low)
+            if shared > most or (shared == most and position < best):
+                best, most = position, shared
+        return best

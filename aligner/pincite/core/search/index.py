@@ -1,0 +1,192 @@
+"""All the sources of one answer, laid end to end and indexed by the answer's words."""
+
+import math
+from typing import final
+
+from librt.vecs import append, extend, vec
+from mypy_extensions import i32, i64
+
+from pincite.core.base.indexes import NONE
+from pincite.core.base.int_table import ABSENT, IntTable, value_in
+from pincite.core.base.terms import root_of
+from pincite.core.reading.prepared import NO_LEAD, PreparedText, count_below
+from pincite.core.text import traits
+from pincite.core.text.language import LEXICON
+from pincite.core.text.tokens import Tokens
+
+# A text, a range of it, and the term of the word that a tier reads there.
+Mend = tuple[int, int, int, int]
+
+
+@final
+class Slots:
+    """Numbers the answer's words. Words of one root, and synonyms, share a number."""
+
+    def __init__(self, answer: Tokens) -> None:
+        self.table = IntTable(2 * answer.count())
+        self.searched = vec[i32]()  # 1 for the slot of a content word
+        for token in range(answer.count()):
+            self._add(answer.terms[token], traits.is_content(i64(answer.traits[token])))
+
+    def of(self, term: i64) -> i64:
+        return self.table.get(root_of(term))
+
+    def _add(self, term: i64, is_content: bool) -> None:
+        slot = self.of(term)
+        if slot == ABSENT:
+            slot = len(self.searched)
+            self.searched = append(self.searched, 0)
+            self.table.put(root_of(term), slot)
+        if not is_content:
+            return
+        self.searched[slot] = 1
+        group = LEXICON.synonyms.get(term)
+        if group != ABSENT:
+            for root in LEXICON.synonym_roots[group]:
+                if self.table.get(root) == ABSENT:
+                    self.table.put(root, slot)
+
+
+@final
+class SourceIndex:
+    """Tokens and sentences are numbered across all texts. A title is a text of its own, never cited."""
+
+    def __init__(
+        self, texts: list[PreparedText], titles: list[int], bases: list[int], slots: Slots, mends: list[Mend]
+    ) -> None:
+        """Text `n` starts at `bases[n]` in its document, and text `titles[n]` is its title. Titles come last."""
+        self._bases = bases
+        self.texts = texts
+        self.titles = titles
+        total: i64 = 0
+        for text in texts:
+            total += text.tokens.count()
+        self.terms = vec[i64](capacity=total)
+        self.traits = vec[i32](capacity=total)
+        self.firsts = vec[i32]()  # by sentence
+        self.text_of = vec[i32]()  # by sentence
+        self.token_base = vec[i64]()  # by text
+        self.sentence_base = vec[i64]()  # by text
+        for text in texts:
+            self._append(text, slots)
+        for mend in mends:
+            self._respell(mend)
+        self.firsts = append(self.firsts, i32(total))
+        self.sentence_base = append(self.sentence_base, len(self.text_of))
+        self.citable: i64 = self.sentence_base[len(titles)]
+        self.slots = vec[i32]([NONE] * total)
+        # Slot `n` occurs at `postings[offsets[n]:offsets[n + 1]]`, each a sentence << 32 | a token.
+        self.offsets = self._assign_slots(slots)
+        self.postings = self._list_postings(slots)
+
+    def occurrences(self, slot: i64) -> i64:
+        return self.offsets[slot + 1] - self.offsets[slot]
+
+    def rarity(self, slot: i64) -> float:
+        """Inverse frequency among the sentences."""
+        return math.log(2.0 + float(self.citable) / float(max(1, self.occurrences(slot))))
+
+    def text_at(self, sentence: i64) -> PreparedText:
+        return self.texts[i64(self.text_of[sentence])]
+
+    def sentence_text(self, sentence: i64) -> str:
+        text, local = self.text_at(sentence), self.local_sentence(sentence)
+        return text.text[i64(text.starts[local]) : i64(text.ends[local])]
+
+    def char_length(self, first: i64, last: i64) -> i64:
+        """The length of some sentences of one text."""
+        text = self.text_at(first)
+        return i64(text.ends[self.local_sentence(last)] - text.starts[self.local_sentence(first)])
+
+    def local_sentence(self, sentence: i64) -> i64:
+        return sentence - self.sentence_base[i64(self.text_of[sentence])]
+
+    def token_offset(self, sentence: i64) -> i64:
+        """The number of the first token of this sentence's text."""
+        return self.token_base[i64(self.text_of[sentence])]
+
+    def position_of(self, sentence: i64) -> i64:
+        """About where the sentence starts in its document, for breaking ties."""
+        if sentence >= self.citable:
+            return 0
+        start = i64(self.text_at(sentence).starts[self.local_sentence(sentence)])
+        return min(start + i64(self._bases[i64(self.text_of[sentence])]), 1 << 38)
+
+    def lead_of(self, sentence: i64) -> i64:
+        local = self.local_sentence(sentence)
+        lead = i64(self.text_at(sentence).leads[local])
+        return i64(NONE) if lead == NO_LEAD else sentence - local + lead
+
+    def is_table_row(self, sentence: i64) -> bool:
+        return self.text_at(sentence).is_table_row(self.local_sentence(sentence))
+
+    def title_of(self, text: i64) -> i64:
+        """The sentence that is this text's title, or NONE."""
+        title: i64 = self.titles[text]
+        if title == NONE or self.texts[title].sentence_count() == 0:
+            return NONE
+        return self.sentence_base[title]
+
+    def refers_back(self, sentence: i64) -> bool:
+        """Whether the sentence's subject is a pronoun, and so stands in an earlier one."""
+        first = i64(self.firsts[sentence])
+        for token in range(first, min(first + 6, i64(self.firsts[sentence + 1]))):
+            if self.traits[token] & traits.PRONOUN:
+                return True
+        return False
+
+    def _append(self, text: PreparedText, slots: Slots) -> None:
+        base = len(self.terms)
+        number = i32(len(self.token_base))
+        self.token_base = append(self.token_base, base)
+        self.sentence_base = append(self.sentence_base, len(self.text_of))
+        self.terms = extend(self.terms, text.tokens.terms)
+        self.traits = extend(self.traits, text.tokens.traits)
+        for sentence in range(text.sentence_count()):
+            self.firsts = append(self.firsts, i32(base) + text.firsts[sentence])
+            self.text_of = append(self.text_of, number)
+        wraps = text.tokens.wraps
+        for at in range(0, len(wraps), 2):
+            # The answer's own spelling decides whether "third-\nparty" is one word or two.
+            if slots.of(wraps[at + 1]) != ABSENT and wraps[at] + 1 < text.tokens.count():
+                self._join(base + wraps[at], base + wraps[at] + 2, wraps[at + 1])
+
+    def _respell(self, mend: Mend) -> None:
+        number, start, end, term = mend
+        starts, base = self.texts[number].tokens.starts, self.token_base[number]
+        first, stop = count_below(starts, start), count_below(starts, end)
+        if first < stop:
+            self._join(base + first, base + stop, term)
+
+    def _join(self, first: i64, end: i64, term: i64) -> None:
+        """Read some tokens as one word."""
+        self.terms[first] = term
+        self.traits[first] &= traits.PLACEMENT | traits.CAPITAL
+        for token in range(first + 1, end):
+            self.terms[token] = LEXICON.rest_of_word
+            self.traits[token] = traits.FUNCTION | traits.ATTACHED
+
+    def _assign_slots(self, slots: Slots) -> vec[i64]:
+        offsets = vec[i64]([0] * (len(slots.searched) + 1))
+        terms, assigned, table, searched = self.terms, self.slots, slots.table, slots.searched
+        cells = table.cells
+        for token in range(len(terms)):
+            slot = value_in(cells, root_of(terms[token]))
+            if slot != ABSENT:
+                assigned[token] = i32(slot)
+                offsets[slot + 1] += i64(searched[slot])
+        for slot in range(1, len(offsets)):
+            offsets[slot] += offsets[slot - 1]
+        return offsets
+
+    def _list_postings(self, slots: Slots) -> vec[i64]:
+        free = self.offsets[:]
+        postings = vec[i64]([0] * free[len(free) - 1])
+        firsts, assigned, searched = self.firsts, self.slots, slots.searched
+        for sentence in range(len(firsts) - 1):
+            for token in range(i64(firsts[sentence]), i64(firsts[sentence + 1])):
+                slot = i64(assigned[token])
+                if slot != NONE and searched[slot]:
+                    postings[free[slot]] = (sentence << 32) | token
+                    free[slot] += 1
+        return postings

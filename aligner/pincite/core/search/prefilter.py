@@ -1,0 +1,242 @@
+"""Finds which sentences hold which of a claim's words, and the few passages worth aligning."""
+
+from typing import Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i32, i64
+
+from pincite.core.base import bits
+from pincite.core.base.indexes import NONE
+from pincite.core.base.options import Options
+from pincite.core.base.terms import are_akin, root_of
+from pincite.core.search.alignment import top_k
+from pincite.core.search.claim import Claim
+from pincite.core.search.index import SourceIndex
+
+RELATED_CREDIT: Final = 0.7
+_SCALE: Final = 1e6  # scores are ranked as integers
+_LENGTH_DAMPING: Final = 0.002
+_MAX_PASSAGE_CHARS: Final = 2500
+_PHRASE_BONUS: Final = 0.4
+_NEIGHBOUR_GAIN: Final = 0.06  # of the claim's weight, for a neighbouring sentence to join a passage
+
+
+@final
+class Scope:
+    """The sentences that may back a claim: those of all sources, or of the ones that markers name."""
+
+    def __init__(self, ranges: vec[i64], is_whole: bool) -> None:
+        self.ranges = ranges  # first and end, in turn
+        self.is_whole = is_whole
+
+    def holds(self, sentence: i64) -> bool:
+        for at in range(0, len(self.ranges), 2):
+            if self.ranges[at] <= sentence < self.ranges[at + 1]:
+                return True
+        return False
+
+    def token_count(self, index: SourceIndex) -> i64:
+        count: i64 = 0
+        for at in range(0, len(self.ranges), 2):
+            count += i64(index.firsts[self.ranges[at + 1]] - index.firsts[self.ranges[at]])
+        return count
+
+
+@final
+class Prefilter:
+    """Scratch space for one answer. `gather` overwrites what the last claim found."""
+
+    def __init__(self, index: SourceIndex, options: Options) -> None:
+        self.index = index
+        self._options = options
+        self.masks = vec[i64]([0] * len(index.text_of))  # by sentence: the words that it holds
+        self._weights = vec[float]([0.0] * len(index.text_of))
+        self.touched = vec[i64]()
+        self.found: i64 = 0  # words that occur anywhere, perhaps as a related word
+        self.exact: i64 = 0
+        self.phrased: i64 = 0  # words that occur next to the same token as in the claim
+        self.chained: i64 = 0  # words that occur before the same content word as in the claim
+        self.cut_short = False
+
+    def gather(self, claim: Claim, scope: Scope, budget: i64) -> None:
+        """Visit each word's occurrences, at most `budget` of them."""
+        for sentence in self.touched:
+            self.masks[sentence] = 0
+            self._weights[sentence] = 0.0
+        self.touched = vec[i64](capacity=64)
+        self.found = self.exact = self.phrased = self.chained = 0
+        self.cut_short = False
+        for word in range(claim.word_count()):
+            self._gather_word(claim, word, scope, budget)
+
+    def best_sentences(self) -> vec[i64]:
+        """The sentences with the most weight, best first; a shorter one wins a near tie."""
+        index = self.index
+        scores = vec[i64](capacity=len(self.touched))
+        ties = vec[i64](capacity=len(self.touched))
+        for sentence in self.touched:
+            length = float(index.firsts[sentence + 1] - index.firsts[sentence])
+            score = self._weights[sentence] / (1.0 + _LENGTH_DAMPING * length)
+            scores = append(scores, i64(score * _SCALE) if sentence < index.citable else i64(0))
+            ties = append(ties, self.tie_key(sentence))
+        k = self._options.candidates
+        plain = self._options.loops
+        best = vec[i64](capacity=k)
+        chosen = top_k(scores, ties, k) if plain is None else plain.top_k(scores, ties, k)
+        for at in chosen:
+            if scores[at] > 0 and 2 * scores[at] >= scores[chosen[0]]:
+                best = append(best, self.touched[at])
+        return best
+
+    def heaviest(self, first: i64, end: i64) -> i64:
+        """The sentence of a range that holds most of the claim."""
+        best = first
+        for sentence in range(first, end):
+            if self._weights[sentence] > self._weights[best]:
+                best = sentence
+        return best
+
+    def best_complement(self, claim: Claim, covered: i64) -> i64:
+        """The sentence that adds most to the covered words, or NONE."""
+        best: i64 = NONE
+        best_gain = 0.0
+        for sentence in self.touched:
+            mask = self.masks[sentence]
+            if sentence < self.index.citable and _adds_a_phrase(mask, covered):
+                gain = (
+                    claim.weight_share(mask & ~covered) + 0.01 * self._weights[sentence] / claim.total_weight
+                )
+                if gain > best_gain or (gain == best_gain and self.tie_key(sentence) < self.tie_key(best)):
+                    best, best_gain = sentence, gain
+        return best
+
+    def grow(self, claim: Claim, seed: i64, scope: Scope) -> tuple[i64, i64]:
+        """The first and last sentence of the passage around a seed: neighbours join while they add words."""
+        first = last = seed
+        covered = self.masks[seed]
+        while True:
+            best: i64 = NONE
+            best_gain = _NEIGHBOUR_GAIN
+            reach = self._options.window_size - 1
+            for sentence in range(max(0, last - reach), min(len(self.masks), first + reach + 1)):
+                gain = self._gain(claim, sentence, covered, max(first - sentence, sentence - last))
+                if (
+                    gain > best_gain
+                    and scope.holds(sentence)
+                    and self._is_window(min(first, sentence), max(last, sentence))
+                ):
+                    best, best_gain = sentence, gain
+            if best == NONE:
+                return first, last
+            first, last = min(first, best), max(last, best)
+            for sentence in range(first, last + 1):
+                covered |= self.masks[sentence]
+
+    def context_of(self, sentence: i64) -> i64:
+        """The words that the sentence's title and lead-in hold."""
+        if sentence >= self.index.citable:
+            return 0
+        title = self.index.title_of(i64(self.index.text_of[sentence]))
+        lead = self.index.lead_of(sentence)
+        return (i64(0) if title == NONE else self.masks[title]) | (
+            i64(0) if lead == NONE else self.masks[lead]
+        )
+
+    def near(self, first: i64, last: i64, reach: i64) -> i64:
+        """The words within some sentences of a passage."""
+        mask: i64 = 0
+        text_of = self.index.text_of
+        for sentence in range(max(0, first - reach), min(len(text_of), last + reach + 1)):
+            if text_of[sentence] == text_of[first]:
+                mask |= self.masks[sentence]
+        return mask
+
+    def _gain(self, claim: Claim, sentence: i64, covered: i64, distance: i64) -> float:
+        mask = self.masks[sentence]
+        return claim.weight_share(mask & ~covered) / float(distance) if _adds_a_phrase(mask, covered) else 0.0
+
+    def _is_window(self, first: i64, last: i64) -> bool:
+        """Whether one of the windows, which start every `window_stride` sentences, holds these sentences."""
+        if self.index.text_of[first] != self.index.text_of[last]:
+            return False
+        if self.index.char_length(first, last) > _MAX_PASSAGE_CHARS:
+            return False
+        into_window = self.index.local_sentence(first) % self._options.window_stride
+        return into_window + last - first < self._options.window_size
+
+    def tie_key(self, sentence: i64) -> i64:
+        if not self._options.ties_by_position:
+            return sentence
+        return (self.index.position_of(sentence) << 24) | (sentence & 0xFFFFFF)
+
+    def _gather_word(self, claim: Claim, word: i64, scope: Scope, budget: i64) -> None:
+        index = self.index
+        token = claim.words[word]
+        slot = i64(claim.slots[token])
+        postings = index.postings
+        for at in range(0, len(scope.ranges), 2):
+            posting = _first_at_or_after(
+                postings, index.offsets[slot], index.offsets[slot + 1], scope.ranges[at]
+            )
+            end = _first_at_or_after(postings, posting, index.offsets[slot + 1], scope.ranges[at + 1])
+            if end - posting > budget:
+                end, self.cut_short = posting + budget, True
+            budget -= end - posting
+            self._visit(claim, word, posting, end)
+
+    def _visit(self, claim: Claim, word: i64, start: i64, end: i64) -> None:
+        index = self.index
+        postings, terms, slots, masks = index.postings, index.terms, index.slots, self.masks
+        token = claim.words[word]
+        term, weight, member = claim.terms[token], claim.weights[word], bits.bit(word)
+        before: i32 = claim.slots[token - 1] if token > 0 else i32(-2)
+        after: i32 = claim.slots[token + 1] if token + 1 < claim.length() else i32(-2)
+        next_word: i32 = claim.slots[claim.words[word + 1]] if word + 1 < claim.word_count() else i32(-2)
+        for posting in range(start, end):
+            sentence, there = postings[posting] >> 32, postings[posting] & 0xFFFFFFFF
+            if not are_related(term, terms[there]):
+                continue
+            exact = terms[there] == term
+            self.found |= member
+            if exact:
+                self.exact |= member
+            if masks[sentence] == 0:
+                self.touched = append(self.touched, sentence)
+            if masks[sentence] & member == 0:
+                masks[sentence] |= member
+                if there + 1 < len(slots) and slots[there + 1] == after:
+                    self._weights[sentence] += weight * _PHRASE_BONUS
+                self._weights[sentence] += weight if exact else weight * RELATED_CREDIT
+            if (there > 0 and slots[there - 1] == before) or (
+                there + 1 < len(slots) and slots[there + 1] == after
+            ):
+                self.phrased |= member
+            if self.chained & member == 0 and _is_near(slots, there, next_word):
+                self.chained |= member
+
+
+def are_related(term: i64, other: i64) -> bool:
+    """Whether two terms of one slot match: they are equal, synonyms, or forms of one word."""
+    return term == other or root_of(term) != root_of(other) or are_akin(term, other)
+
+
+def _adds_a_phrase(mask: i64, covered: i64) -> bool:
+    """Whether a sentence has a new word of the claim together with its neighbour there. A lone word adds nothing."""
+    return mask & ~covered & (mask << 1 | mask >> 1) != 0
+
+
+def _is_near(slots: vec[i32], token: i64, slot: i32) -> bool:
+    for other in range(max(0, token - 3), min(len(slots), token + 5)):
+        if slots[other] == slot and other != token:
+            return True
+    return False
+
+
+def _first_at_or_after(postings: vec[i64], low: i64, high: i64, sentence: i64) -> i64:
+    while low < high:
+        middle = (low + high) >> 1
+        if postings[middle] >> 32 < sentence:
+            low = middle + 1
+        else:
+            high = middle
+    return low

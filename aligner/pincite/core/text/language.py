@@ -1,0 +1,216 @@
+"""The word lists of `data/english.toml`, as tables that are built once and never change."""
+
+import pkgutil
+import tomllib
+from typing import Any, Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from pincite.core.base.int_table import ABSENT, IntTable
+from pincite.core.base.terms import PACKED_LETTERS, function_term, number_term, opaque_term, packed, root_of
+from pincite.core.text import traits
+from pincite.core.text.stemming import stem_packed, stem_word
+
+LEADING: Final = 0
+NUMBERED: Final = 1
+TRAILING: Final = 2
+CLOSING: Final = 3
+
+_SIDES: Final = 16  # an entry of `_sides` is group * _SIDES + side
+
+
+def spelling_key(word: str) -> i64:
+    """The key of a folded word, or of a symbol, in the tables of spellings."""
+    if len(word) <= PACKED_LETTERS and word.isascii() and word.isalpha():
+        return packed(word)
+    return opaque_term(word)
+
+
+@final
+class Lexicon:
+    """Listed words are numbered entries, each with a term and traits, found by spelling or by stem."""
+
+    def __init__(self, lists: dict[str, Any]) -> None:
+        self.terms = vec[i64]()
+        self.traits = vec[i64]()
+        self.by_spelling = IntTable(1000)
+        self.by_stem = IntTable(1000)
+        self.units = IntTable(200)  # by term; read only after a number
+        self.prefixes = IntTable()
+        self.abbreviations = IntTable(200)
+        self.months = vec[i64]()
+        self.rest_of_word: i64 = opaque_term("-")  # stands for the later pieces of a word that was mended
+        self.negations: list[str] = lists["negation"]["clausal"].split()
+        self.synonym_roots: list[vec[i64]] = []
+        self.synonyms = IntTable(500)  # term -> index into `synonym_roots`
+        self._sides = IntTable(400)
+        self._measures: dict[int, tuple[str, float]] = {}
+        self._add_function_words(lists["function"], lists["negation"])
+        self._add_numbers(lists["numbers"])
+        self._add_content_words(lists["content"])
+        self._add_units(lists["currencies"], lists["units"])
+        self._mark(lists["negation"]["implied"], traits.IMPLIES_NOT)
+        self._mark(lists["negation"]["bounds"], traits.BOUND)
+        self._mark(lists["negation"]["exceptions"], traits.EXCEPTION)
+        self._mark(lists["numbers"]["hedges"], traits.HEDGE)
+        self.negating_verbs = self._term_set(lists["negation"]["verbs"])
+        self.adverbs = self._term_set(lists["negation"]["adverbs"])
+        self.floors = self._term_set(lists["numbers"]["floors"])
+        self.ceilings = self._term_set(lists["numbers"]["ceilings"])
+        self.not_quite = self._term_set(lists["assertion"]["not_quite"])
+        self.denials = self._term_set(lists["assertion"]["denials"])
+        self.proofs = self._term_set(lists["assertion"]["proofs"])
+        self.hearsay = self._term_set(lists["assertion"]["hearsay"])
+        self.plans = self._term_set(lists["assertion"]["plans"])
+        self.reservations = self._term_set(lists["assertion"]["reservations"])
+        self._add_relations(lists["content"]["synonyms"], lists["content"]["opposites"])
+        for kind, name in enumerate(["leading", "numbered", "trailing", "closing"]):
+            for word in lists["abbreviations"][name].split():
+                self.abbreviations.put(packed(word), kind)
+
+    def look_up(self, word: str, stem: bool = True) -> tuple[i64, i64]:
+        """The term and traits of a folded word."""
+        entry = self.by_spelling.get(spelling_key(word))
+        if entry != ABSENT and (stem or self.traits[entry] & (traits.FUNCTION | traits.FIGURE)):
+            return self.terms[entry], self.traits[entry]
+        return self._look_up_stem(stem_word(word, stem))
+
+    def look_up_packed(self, letters: i64, length: i64) -> tuple[i64, i64]:
+        """`look_up` for a word of up to 12 ASCII letters, without a string."""
+        entry = self.by_spelling.get(letters)
+        if entry != ABSENT:
+            return self.terms[entry], self.traits[entry]
+        return self._look_up_stem(stem_packed(letters, length))
+
+    def _look_up_stem(self, term: i64) -> tuple[i64, i64]:
+        entry = self.by_stem.get(term)
+        if entry == ABSENT:
+            return term, 0
+        return self.terms[entry], self.traits[entry]
+
+    def term(self, word: str) -> i64:
+        return self.look_up(word)[0]
+
+    def has_opposite(self, term: i64) -> bool:
+        return self._sides.get(term) != ABSENT
+
+    def are_opposite(self, first: i64, second: i64) -> bool:
+        one, other = self._sides.get(first), self._sides.get(second)
+        return one != ABSENT and other != ABSENT and one != other and one // _SIDES == other // _SIDES
+
+    def unit_ratio(self, first: i64, second: i64) -> float:
+        """How many of the second unit make one of the first; 0 if they measure different things."""
+        one, other = self._measures.get(first), self._measures.get(second)
+        return one[1] / other[1] if one is not None and other is not None and one[0] == other[0] else 0.0
+
+    def _term_set(self, words: str) -> IntTable:
+        table = IntTable()
+        for word in words.split():
+            table.put(self.term(word), 0)
+        return table
+
+    def _entry(self, term: i64, bits: i64) -> i64:
+        self.terms = append(self.terms, term)
+        self.traits = append(self.traits, bits)
+        return len(self.terms) - 1
+
+    def _spell(self, word: str, term: i64, bits: i64) -> None:
+        self.by_spelling.put(spelling_key(word), self._entry(term, bits))
+
+    def _mark(self, words: str, bits: i64) -> None:
+        for word in words.split():
+            entry = self.by_spelling.get(spelling_key(word))
+            if entry == ABSENT:
+                entry = self._stem_entry(word)
+            self.traits[entry] |= bits
+
+    def _stem_entry(self, word: str) -> i64:
+        stem = stem_word(word)
+        if self.by_stem.get(stem) == ABSENT:
+            self.by_stem.put(stem, self._entry(stem, 0))
+        return self.by_stem.get(stem)
+
+    def _add_function_words(self, function: dict[str, str], negation: dict[str, str]) -> None:
+        groups = [
+            (function["other"], 0),
+            (function["determiners"], traits.DETERMINER),
+            (function["pronouns"], traits.PRONOUN),
+            (function["auxiliaries"], traits.AUXILIARY),
+            (function["modals"], traits.MODAL),
+            (function["conjunctions"], traits.CONJUNCTION),
+            (function["coordinators"], traits.COORDINATOR),
+            (negation["clausal"], traits.NEGATION),
+            (negation["local"], traits.NEGATION | traits.LOCAL),
+        ]
+        for words, bits in groups:
+            for word in words.split():
+                self._spell(word, function_term(word), traits.FUNCTION | bits)
+
+    def _add_numbers(self, numbers: dict[str, Any]) -> None:
+        spelled = traits.NUMBER | traits.SPELLED
+        for value, word in [
+            *enumerate(numbers["cardinals"].split()),
+            *enumerate(numbers["ordinals"].split()),
+        ]:
+            self._spell(word, number_term(value, 0), spelled)
+        for value, word in enumerate(numbers["tens"].split(), 2):
+            self._spell(word, number_term(value, 1), spelled)
+        for word, power in numbers["scales"].items():
+            self._spell(word, number_term(1, power), spelled | traits.SCALE)
+        self._mark(numbers["vague"], traits.VAGUE)
+        for spellings in numbers["months"]:
+            self.months = append(self.months, stem_word(spellings.split()[0]))
+            for word in spellings.split():
+                if self.by_spelling.get(spelling_key(word)) == ABSENT:  # "may" is read by its context
+                    self._spell(word, self.months[len(self.months) - 1], traits.DATE)
+        self._mark(numbers["weekdays"], traits.DATE)
+
+    def _add_content_words(self, content: dict[str, Any]) -> None:
+        for word in content["roles"].split():
+            entry = self._stem_entry(word)
+            self.terms[entry] = opaque_term(word)
+        for word in content["prefixes"].split():
+            self.prefixes.put(packed(word), 0)
+        self._mark(content["common"], traits.COMMON)
+        self._mark(content["symmetric"], traits.SYMMETRIC)
+        self._mark(content["references"], traits.REFERENCE)
+        for spellings in content["forms"]:
+            term, bits = self.look_up(spellings.split()[0])
+            for word in spellings.split()[1:]:
+                self._spell(word, term, bits)
+        # By spelling: "based" is framing, "base" is not.
+        for name, bits in (
+            ("framing", traits.FRAMING),
+            ("framing_or_noun", traits.FRAMING | traits.ALSO_NOUN),
+        ):
+            for word in content[name].split():
+                for spelling in (word, word + "s", word + "ed"):
+                    self._spell(spelling, stem_word(word), bits)
+        self._spell("§", self.term("section"), traits.REFERENCE)
+
+    def _add_units(self, currencies: dict[str, str], units: dict[str, dict[str, list[Any]]]) -> None:
+        for name, spellings in currencies.items():
+            self._mark(name, traits.CURRENCY)
+            for word in spellings.split():
+                self._spell(word, self.term(name), traits.CURRENCY)
+        for measure, sizes in units.items():
+            for name, (spellings, size) in sizes.items():
+                entry = self._entry(stem_word(name), traits.UNIT)
+                self._measures[stem_word(name)] = (measure, float(size))
+                for word in [name, name + "s", *spellings.split()]:
+                    self.units.put(self.term(word), entry)
+
+    def _add_relations(self, synonyms: list[str], opposites: list[str]) -> None:
+        for words in synonyms:
+            terms = [self.term(word) for word in words.split()]
+            for term in terms:
+                self.synonyms.put(term, len(self.synonym_roots))
+            self.synonym_roots.append(vec[i64]([root_of(term) for term in terms]))
+        for group, sides in enumerate(opposites):
+            for side, words in enumerate(sides.split("|")):
+                for word in words.split():
+                    self._sides.put(self.term(word), group * _SIDES + side)
+
+
+LEXICON: Final = Lexicon(tomllib.loads((pkgutil.get_data("pincite", "data/english.toml") or b"").decode()))

@@ -1,0 +1,264 @@
+"""Reads figures written in digits: separators, decimal commas, signs, scales, dates and times."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from pincite.core.base.terms import negated, number_term, opaque_term, pack, packed, scaled, time_term
+from pincite.core.text import chars, traits
+from pincite.core.text.chars import class_at, code_at, digit_value
+from pincite.core.text.language import LEXICON
+from pincite.core.text.tokens import Tokens
+
+_COMMA: Final = 44
+_HYPHEN: Final = 45
+_DOT: Final = 46
+_SLASH: Final = 47
+_COLON: Final = 58
+_MAX_DIGITS: Final = 15
+_MAX_GROUPS: Final = 12
+_ENDINGS: Final = frozenset(packed(ending) for ending in ("st", "nd", "rd", "th", "s"))
+_MINUS: Final[i64] = LEXICON.term("minus")
+_SCALE_LETTERS: Final = {ord("k"): 3, ord("m"): 6, ord("b"): 9, ord("t"): 12}
+
+
+@final
+class Digits:
+    """A run of digits. `value` is right for up to 15 of them."""
+
+    def __init__(self, text: str, start: i64, limit: i64) -> None:
+        value: i64 = 0
+        at = start
+        limit = min(limit, start + chars.MAX_TOKEN_CHARS)
+        while at < limit:
+            digit = digit_value(ord(text[at]))
+            if digit < 0:
+                break
+            if at - start < _MAX_DIGITS:
+                value = value * 10 + digit
+            at += 1
+        self.start = start
+        self.end = at
+        self.length = at - start
+        self.value = value
+
+
+def read_figure(text: str, start: i64, limit: i64, placement: i64, tokens: Tokens) -> i64:
+    """Add the tokens of the figure that starts here, and return its end."""
+    first = Digits(text, start, limit)
+    end = _read_date(text, first, limit, placement, tokens) or _read_time(
+        text, first, limit, placement, tokens
+    )
+    if end:
+        return end
+    groups = _read_groups(text, first, limit)
+    end = groups[-1].end
+    is_reference = tokens.last_traits() & traits.REFERENCE != 0 or code_at(text, start - 1) == 10
+    term = _value(text, groups, is_reference)
+    if term == 0:
+        term = opaque_term(_plain_digits(text, start, end))
+    else:
+        term, end = _with_suffix(text, term, end, limit, tokens.last_traits() & traits.CURRENCY != 0)
+        if _has_minus(text, start, tokens):
+            term = negated(term)
+            start -= class_at(text, start - 1) != chars.SYMBOL
+        elif not placement & traits.CLAUSE_START and _follows_minus(start, tokens):
+            tokens.amend_last(negated(term), traits.NUMBER, end)
+            return end
+    if (
+        tokens.last_term() == term
+        and code_at(text, start - 1) == 40
+        and not placement & traits.AFTER_BREAK
+        and start < tokens.last_end() + 9
+        and tokens.last_traits() & traits.SPELLED
+    ):
+        # "thirty (30)" is one figure.
+        end += code_at(text, end) == 41 and end < limit
+        tokens.amend_last(term, tokens.last_traits() & ~(traits.SPELLED | traits.VAGUE), end)
+    else:
+        tokens.add(term, traits.NUMBER | placement, start, end)
+    return end
+
+
+def read_plain_digits(text: str, start: i64, limit: i64, placement: i64, tokens: Tokens) -> i64:
+    """Add a run of digits as it is written, for when numbers are not normalised."""
+    end = Digits(text, start, limit).end
+    tokens.add(opaque_term(_plain_digits(text, start, end)), traits.NUMBER | placement, start, end)
+    return end
+
+
+def _plain_digits(text: str, start: i64, end: i64) -> str:
+    written = text[start:end]
+    if written.isascii():
+        return written
+    return "".join([str(digit_value(ord(char))) if char.isdecimal() else char for char in written])
+
+
+def _separator(text: str, at: i64) -> i64:
+    """The character between two groups of digits: a dot, a comma, a space for any other, or 0."""
+    code = code_at(text, at)
+    if code == _DOT or code == 0x66B or code == 0xFF0E:
+        return _DOT
+    if code == _COMMA:
+        return _COMMA
+    return 32 if code in (32, 39, 0xA0, 0x66C, 0x2009, 0x2019, 0x202F) else 0
+
+
+def _read_groups(text: str, first: Digits, limit: i64) -> list[Digits]:
+    groups = [first]
+    while len(groups) < _MAX_GROUPS:
+        at = groups[-1].end
+        separator = _separator(text, at)
+        if separator == 0:
+            break
+        group = Digits(text, at + 1, limit)
+        if group.length == 0 or (separator == 32 and not _is_spaced_thousand(text, groups, group)):
+            break
+        groups.append(group)
+    if len(groups) > 2 and _separator(text, first.end) == _COMMA and not _has_thousands(groups):
+        return [first]  # a list such as 1,2,3
+    return groups
+
+
+def _is_spaced_thousand(text: str, groups: list[Digits], group: Digits) -> bool:
+    if group.length != 3 or groups[0].length > 3 or _separator(text, groups[0].end) != 32:
+        return False
+    # After a plain space, "3 500" may as well be two figures; "3 000" and "3 500 000" are not.
+    if code_at(text, group.start - 1) != 32 or group.value < 100 or len(groups) > 1:
+        return True
+    return code_at(text, group.end) == 32 and Digits(text, group.end + 1, len(text)).length == 3
+
+
+def _has_thousands(groups: list[Digits]) -> bool:
+    return groups[-1].length == 3 or groups[-2].length == 3
+
+
+def _decimals(text: str, groups: list[Digits]) -> i64:
+    """How many digits follow the decimal mark; -1 if the groups are no number, as in 2.4.1."""
+    last = groups[-1]
+    if len(groups) == 1:
+        return 0
+    mark = _separator(text, last.start - 1)
+    if len(groups) == 2:
+        thousands = mark == 32 or (mark == _COMMA and last.length == 3 and groups[0].value > 0)
+        return 0 if thousands else last.length
+    if mark != _separator(text, groups[0].end):
+        return last.length if groups[-2].length == 3 else -1
+    if mark == _COMMA:
+        return 0
+    return 0 if all(group.length == 3 for group in groups[1:]) else -1
+
+
+def _value(text: str, groups: list[Digits], is_reference: bool) -> i64:
+    """The term of the number that the groups make, or 0 if they match only as written."""
+    decimals = _decimals(text, groups)
+    if decimals < 0 or (is_reference and decimals == 2 and groups[-1].value % 10 == 0 < groups[-1].value):
+        return 0
+    mantissa: i64 = 0
+    digits: i64 = 0
+    for group in groups:
+        digits += group.length
+        if digits > _MAX_DIGITS:
+            return 0
+        for _ in range(group.length):
+            mantissa *= 10
+        mantissa += group.value
+    return number_term(mantissa, -decimals)
+
+
+def _with_suffix(text: str, term: i64, end: i64, limit: i64, is_money: bool) -> tuple[i64, i64]:
+    """Take in the letters of 14th, 1990s and $5.2B."""
+    stop = end
+    while stop < limit and stop < end + 3 and class_at(text, stop) <= chars.UPPER:
+        stop += 1
+    if stop == end:
+        return term, end
+    if pack(text, end, stop) in _ENDINGS:
+        return term, stop
+    letter = code_at(text, end)
+    power = _SCALE_LETTERS.get(letter | 32, 0)
+    # Without a currency, 5m is five metres.
+    if stop == end + 1 and power and (is_money or letter == ord("k") or ord("A") <= letter <= ord("M")):
+        return scaled(term, power), stop
+    return term, end
+
+
+def _has_minus(text: str, start: i64, tokens: Tokens) -> bool:
+    at = start - 2 if class_at(text, start - 1) == chars.SYMBOL else start - 1
+    sign = code_at(text, at)
+    if sign == 0x2212:
+        return True
+    if sign != _HYPHEN and sign != 0x2013:
+        return False
+    before = code_at(text, at - 1)
+    in_range = tokens.last_traits() & (traits.NUMBER | traits.UNIT) != 0 and tokens.last_end() == at - 1
+    return before in (0, 32, 40, 61, 124, 0xA0, 0x24) and not in_range
+
+
+def _follows_minus(start: i64, tokens: Tokens) -> bool:
+    """ "Minus 18" is a negative number, but "20 minus 18" is a sum."""
+    if tokens.last_term() != _MINUS or tokens.last_end() != start - 1:
+        return False
+    return tokens.count() < 2 or not tokens.traits[tokens.count() - 2] & traits.FIGURE
+
+
+def _read_date(text: str, first: Digits, limit: i64, placement: i64, tokens: Tokens) -> i64:
+    """Read 2027-03-14, 14/03/2027 or 14.03.2027 as a month's name and two numbers; else return 0."""
+    mark = code_at(text, first.end)
+    if (mark != _HYPHEN and mark != _SLASH and mark != _DOT) or first.length > 4:
+        return 0
+    second = Digits(text, first.end + 1, limit)
+    if not 0 < second.length <= 2 or code_at(text, second.end) != mark:
+        return 0
+    third = Digits(text, second.end + 1, limit)
+    if first.length == 4 and 0 < third.length <= 2:
+        month = second
+    elif first.length <= 2 and third.length == 4:
+        # 03/04/2027 is ambiguous. Reading it one way keeps it apart from 04/03/2027.
+        month = second if first.value > 12 or mark == _DOT else first
+    else:
+        return 0
+    if not 1 <= month.value <= 12:
+        return 0
+    for part in (first, second, third):
+        bits = placement if part is first else traits.ATTACHED
+        if part is month:
+            tokens.add(LEXICON.months[month.value - 1], traits.DATE | bits, part.start, part.end)
+        else:
+            tokens.add(number_term(part.value, 0), traits.NUMBER | bits, part.start, part.end)
+    return third.end
+
+
+def _read_time(text: str, hour: Digits, limit: i64, placement: i64, tokens: Tokens) -> i64:
+    """Read 15:30, 3:30 pm or 3 p.m. as a time of day; else return 0."""
+    if hour.length > 2 or hour.value > 24:
+        return 0
+    end = hour.end
+    minutes: i64 = 0
+    mark = code_at(text, end)
+    if mark == _COLON or mark == _DOT:
+        group = Digits(text, end + 1, limit)
+        if group.length == 2 and group.value < 60:
+            minutes, end = group.value, group.end
+    shift, after = _read_meridiem(text, end, limit)
+    if shift >= 0 and hour.value <= 12:
+        minutes, end = (hour.value % 12 + shift) * 60 + minutes, after
+    elif mark == _COLON and end > hour.end:
+        minutes += hour.value * 60
+    else:
+        return 0
+    tokens.add(time_term(minutes), traits.NUMBER | placement, hour.start, end)
+    return end
+
+
+def _read_meridiem(text: str, at: i64, limit: i64) -> tuple[i64, i64]:
+    """The hours that an am or pm here adds, or -1, and its end."""
+    if class_at(text, at) == chars.SPACE:
+        at += 1
+    letter = code_at(text, at) | 32
+    at += 2 if code_at(text, at + 1) == _DOT else 1
+    if at >= limit or code_at(text, at) | 32 != ord("m") or class_at(text, at + 1) <= chars.FOREIGN:
+        return -1, 0
+    if letter == ord("a"):
+        return 0, at + 1
+    return (12, at + 1) if letter == ord("p") else (-1, 0)

@@ -1,0 +1,77 @@
+"""The support model as data: a weight for each named feature, and a threshold for each preset."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated, Final, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from pincite.core.judge.features import FEATURES
+from pincite.core.judge.judgement import CONTRADICTED
+
+FORMAT_VERSION: Final = 1
+MAX_MARKER_BIAS: Final = 2.0
+DEFAULT_FILE: Final = Path(__file__).parents[1] / "data" / "calibration.json"
+
+Weight = Annotated[float, Meta(ge=-1000, le=1000)]
+# Above the score of a contradicted claim, so that no calibration calls one supported.
+Threshold = Annotated[float, Meta(gt=CONTRADICTED.high, le=1)]
+
+
+class Thresholds(Struct, frozen=True):
+    strict: Threshold
+    balanced: Threshold
+    permissive: Threshold
+
+
+class Calibration(Struct, frozen=True, kw_only=True):
+    """A feature that a file does not name has weight 0, so files outlive the features added later."""
+
+    format: Literal["pincite-calibration"] = "pincite-calibration"
+    version: int = FORMAT_VERSION
+    bias: Weight
+    weights: dict[str, Weight]
+    # Added to a marker's log-odds: its source must back the claim, but need not hold every word of it.
+    marker_bias: Annotated[float, Meta(ge=-MAX_MARKER_BIAS, le=MAX_MARKER_BIAS)] = 0.0
+    thresholds: Thresholds
+
+    def weight_list(self) -> list[float]:
+        return [self.weights.get(name, 0.0) for name in FEATURES]
+
+    def save(self, path: Path) -> None:
+        path.write_bytes(msgspec.json.format(msgspec.json.encode(self)) + b"\n")
+
+
+class _Header(Struct):
+    format: Literal["pincite-calibration"]
+    version: Annotated[int, Meta(ge=1)]
+
+
+def load_calibration(path: str | None) -> Calibration:
+    """The file at this path, or the built-in model."""
+    if path is None:
+        return _built_in()
+    try:
+        return _parse(Path(path).read_bytes())
+    except OSError as error:
+        raise ValueError(f"calibration: cannot read {path}: {error.strerror}") from None
+    except ValueError as error:
+        raise ValueError(f"calibration: {path} is not usable: {error}") from None
+
+
+@lru_cache(maxsize=1)
+def _built_in() -> Calibration:
+    return _parse(DEFAULT_FILE.read_bytes())
+
+
+def _parse(content: bytes) -> Calibration:
+    text = content.decode("utf-8-sig")
+    version = msgspec.json.decode(text, type=_Header).version
+    if version > FORMAT_VERSION:
+        raise ValueError(f"it has version {version}, and this release reads up to {FORMAT_VERSION}")
+    calibration = msgspec.json.decode(text, type=Calibration)
+    unknown = sorted(set(calibration.weights) - set(FEATURES))
+    if unknown:
+        raise ValueError(f"it weighs {unknown[0]!r}, which is no feature of this release")
+    return calibration

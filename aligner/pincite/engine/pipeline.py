@@ -1,0 +1,111 @@
+"""The steps from an answer and its prepared sources to graded spans."""
+
+from typing import Literal
+
+from pincite.config import CitationConfig
+from pincite.core.answer.layout import AnswerLayout
+from pincite.core.answer.markers import Cue
+from pincite.core.base.build import is_compiled
+from pincite.core.base.options import Options
+from pincite.core.judge.checker import Checker
+from pincite.core.judge.marker_checks import check_markers
+from pincite.core.report.results import ResultBuilder
+from pincite.core.search.corpus import Corpus
+from pincite.core.text.chars import narrowed
+from pincite.core.text.tokenizer import Scanner
+from pincite.core.text.tokens import Tokens
+from pincite.engine import plain_loops
+from pincite.engine.calibration import Calibration, load_calibration
+from pincite.engine.paragraphs import merge_paragraphs
+from pincite.engine.parts import make_answer_segmenter, make_mender, make_tiers
+from pincite.engine.preparing import checked_edges
+from pincite.locating.locator import Locator
+from pincite.plugins.protocols import AnswerSegmenter, Embedder
+from pincite_schemas import OffsetUnit, SpanCitations
+
+Backend = Literal["auto", "compiled", "python"]
+
+
+class Pipeline:
+    """Holds settings and loaded models, and nothing of any answer."""
+
+    def __init__(
+        self,
+        config: CitationConfig,
+        scanner: Scanner,
+        answer_segmenter: AnswerSegmenter | None = None,
+        embedder: Embedder | None = None,
+        backend: Backend = "auto",
+    ) -> None:
+        self._config = config
+        self._scanner = scanner
+        self._segmenter = answer_segmenter or make_answer_segmenter(config)
+        self._merges_paragraphs = config.granularity == "paragraph" and answer_segmenter is None
+        self._mender = make_mender(config)
+        self._tiers = make_tiers(config, embedder)
+        self._options = _options(config, load_calibration(config.calibration), backend)
+        self._options.has_tiers = bool(self._tiers)
+
+    def run(
+        self,
+        answer: str,
+        question: str | None,
+        corpus: Corpus,
+        locator: Locator,
+        unit: OffsetUnit,
+        id_prefix: str,
+    ) -> list[SpanCitations]:
+        checker = self.checker(answer, question, corpus, locator)
+        spans = checker.layout.spans
+        grades = [
+            checker.grade(span, span.first, span.last, None) if span.first < span.last else None
+            for span in spans
+        ]
+        checks = [check_markers(checker, span) if span.cues else [] for span in spans]
+        for tier in self._tiers:
+            tier.review(checker.judged)
+        builder = ResultBuilder(checker, locator, unit, id_prefix)
+        graded = list(map(builder.build, range(len(spans)), spans, grades, checks))
+        return merge_paragraphs(answer, spans, graded) if self._merges_paragraphs else graded
+
+    def checker(self, answer: str, question: str | None, corpus: Corpus, locator: Locator) -> Checker:
+        """Read the answer, and index the sources by its words."""
+        layout = AnswerLayout(answer, corpus.positions, _label_cues(answer, corpus, locator), self._scanner)
+        if self._segmenter is None:
+            layout.split(self._config.granularity == "clause")
+        else:
+            given = list(self._segmenter.segment(answer))
+            ranges = [(span.char_start, span.char_end) for span in given]
+            checked_edges(ranges, len(answer), "answer_segmenter")
+            layout.split_as_given(given)
+        asked = Tokens(0)
+        if question:
+            self._scanner.scan(question, narrowed(question), 0, len(question), asked)
+        mends = [] if self._mender is None else self._mender.mends(answer, corpus)
+        checker = Checker(layout, asked, corpus, self._options, mends)
+        for tier in self._tiers:
+            tier.prepare(checker)
+        return checker
+
+
+def _options(config: CitationConfig, calibration: Calibration, backend: Backend) -> Options:
+    if backend not in ("auto", "compiled", "python"):
+        raise ValueError(f"backend: must be 'auto', 'compiled' or 'python', not {backend!r}")
+    if backend == "compiled" and not is_compiled():
+        raise RuntimeError(
+            "backend: this copy of pincite is not compiled; install it with pip and a C compiler"
+        )
+    threshold = getattr(calibration.thresholds, config.preset)
+    loops = plain_loops if backend == "python" else None
+    return Options(
+        config, calibration.bias, calibration.weight_list(), calibration.marker_bias, threshold, loops
+    )
+
+
+def _label_cues(answer: str, corpus: Corpus, locator: Locator) -> list[Cue]:
+    cues = []
+    for start, end, label, positions in locator.label_markers(answer):
+        cue = Cue(start, end, corpus.indexes[positions[0]] if positions else 0, positions, label)
+        cue.in_prose = answer[start] not in "[("
+        cues.append(cue)
+    return cues

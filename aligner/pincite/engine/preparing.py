@@ -1,0 +1,75 @@
+"""Prepares source texts for the core, and keeps those that recur."""
+
+from collections import OrderedDict
+from collections.abc import Iterable
+from threading import Lock
+
+from pincite.core.reading.prepared import PreparedText
+from pincite.core.search.corpus import Corpus
+from pincite.core.text.tokenizer import Scanner
+from pincite.plugins.protocols import SourceSegmenter
+from pincite.sources.stretches import Stretch
+from pincite_schemas import Source
+
+
+class Preparer:
+    """Keeps the most recently used texts, keyed by their content, up to `cache_bytes`."""
+
+    def __init__(self, scanner: Scanner, segmenter: SourceSegmenter | None, cache_bytes: int = 0) -> None:
+        if cache_bytes < 0:
+            raise ValueError("cache_bytes: must not be negative")
+        self.scanner = scanner
+        self._segmenter = segmenter
+        self._capacity = cache_bytes
+        self._cache: OrderedDict[str, PreparedText] = OrderedDict()
+        self._lock = Lock()
+        self.hits = 0
+        self.misses = 0
+        self.cached_bytes = 0
+
+    def corpus(self, sources: list[Source], stretches: list[Stretch]) -> Corpus:
+        prepare = self._cached if self._capacity else self._prepare
+        texts = [prepare(stretch.text) for stretch in stretches]
+        titles = [self._title(sources, stretch) for stretch in stretches]
+        return Corpus(sources, stretches, texts, titles)
+
+    def _title(self, sources: list[Source], stretch: Stretch) -> PreparedText | None:
+        for member in stretch.members:
+            if title := sources[member.position].title:
+                return PreparedText(title, [0, len(title)], self.scanner)
+        return None
+
+    def _prepare(self, text: str) -> PreparedText:
+        if self._segmenter is None:
+            return PreparedText(text, None, self.scanner)
+        edges = checked_edges(self._segmenter.segment(text), len(text), "source_segmenter")
+        return PreparedText(text, edges, self.scanner)
+
+    def _cached(self, text: str) -> PreparedText:
+        with self._lock:
+            prepared = self._cache.get(text)
+            if prepared is not None:
+                self._cache.move_to_end(text)
+                self.hits += 1
+                return prepared
+            self.misses += 1
+        prepared = self._prepare(text)
+        size = prepared.size_in_bytes()
+        with self._lock:
+            # One huge document must not push out all the chunks that recur.
+            if 4 * size <= self._capacity and text not in self._cache:
+                self._cache[text] = prepared
+                self.cached_bytes += size
+                while self.cached_bytes > self._capacity:
+                    self.cached_bytes -= self._cache.popitem(last=False)[1].size_in_bytes()
+        return prepared
+
+
+def checked_edges(ranges: Iterable[tuple[int, int]], length: int, name: str) -> list[int]:
+    """A segmenter's ranges as one flat list, once they are known to be safe to slice by."""
+    edges: list[int] = []
+    for start, end in ranges:
+        if not (edges[-1] if edges else 0) <= start < end <= length:
+            raise ValueError(f"{name}: the range {start}:{end} is empty, out of order or outside the text")
+        edges += (int(start), int(end))
+    return edges

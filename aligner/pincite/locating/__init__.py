@@ -1,0 +1,1 @@
+"""Says where evidence lies: labels, locations, links and the list of references."""

@@ -1,0 +1,1 @@
+"""Sources as callers hand them over: their forms, offsets and chunks."""

@@ -1,0 +1,109 @@
+import pytest
+
+from pincite import CitationConfig, SourceChunk, SourceDocument, align_citations
+from pincite.core.report.reasons import CONFLICT_MESSAGES, REASON_CODES
+from tests.aligner.core.judge.verdict_cases import FLAGGED, SUPPORTED
+
+
+@pytest.mark.parametrize("case", SUPPORTED, ids=lambda case: case[0])
+def test_supported(case):
+    (span,) = align_citations(case[0], case[1:])
+    assert (span.status, span.reasons) == ("supported", [])
+    assert span.citations
+
+
+@pytest.mark.parametrize("case", FLAGGED, ids=lambda case: case[1])
+def test_flagged_and_explained(case):
+    code, claim, *sources = case
+    (span,) = align_citations(claim, sources)
+    assert span.status in ("partial", "unsupported")
+    assert span.reasons
+    assert code is None or code in [reason.code for reason in span.reasons]
+    for reason in span.reasons:
+        assert reason.code in REASON_CODES
+        if reason.code in CONFLICT_MESSAGES:
+            assert reason.answer_words in claim
+            assert any(reason.source_words in source for source in sources)
+
+
+def test_a_conflict_quotes_both_sides():
+    source = SourceDocument("msa", "Defects must be reported within thirty (30) days.")
+    (span,) = align_citations("Defects must be reported within sixty days.", [source])
+    (reason,) = span.reasons
+    assert (reason.answer_words, reason.source_words, reason.source_id) == (
+        "sixty days",
+        "thirty (30) days",
+        "msa",
+    )
+
+
+@pytest.mark.parametrize("preset", ["strict", "balanced", "permissive"])
+def test_no_preset_passes_a_conflict_or_fails_a_copy(preset):
+    answer = "The deposit is not refundable. Keys are collected at the desk."
+    sources = ["The deposit is refundable. Keys are collected at the desk."]
+    spans = align_citations(answer, sources, config=CitationConfig(preset=preset))
+    assert [span.status for span in spans] == ["unsupported", "supported"]
+
+
+def test_strict_flags_one_other_word_in_a_long_copied_sentence():
+    source = (
+        "The survey team mapped the northern glacier, sampled its meltwater, photographed the crevasses"
+        " and measured the snowpack near the summit hut."
+    )
+    claim = source.replace("photographed", "sketched")
+    (span,) = align_citations(claim, [source], config=CitationConfig(preset="strict"))
+    assert [(reason.code, reason.answer_words) for reason in span.reasons] == [
+        ("word_substituted", "sketched")
+    ]
+
+
+def test_a_title_counts_as_context():
+    claim, text = (
+        "The Kestrel turbine needs new bearings every decade.",
+        "It needs new bearings every decade.",
+    )
+    titled = SourceDocument("manual", text, {"title": "Kestrel turbine manual"})
+    assert align_citations(claim, [titled])[0].status == "supported"
+    assert align_citations(claim, [text])[0].status == "partial"
+
+
+def test_the_question_counts_as_context_but_backs_no_figure():
+    source = ["The ferry sails at dawn."]
+    assert align_citations("The Skye ferry sails at dawn.", source)[0].status == "partial"
+    question = "When does the Skye ferry sail? Is it in 2031?"
+    assert (
+        align_citations("The Skye ferry sails at dawn.", source, question=question)[0].status == "supported"
+    )
+    assert (
+        align_citations("The ferry sails at dawn in 2031.", source, question=question)[0].status == "partial"
+    )
+
+
+def test_a_contradicting_passage_is_not_cited_for_a_supported_claim():
+    (span,) = align_citations("The fee is 40 euros.", ["The fee is 30 euros.", "The fee is 40 euros."])
+    assert [citation.source_index for citation in span.citations] == [1]
+
+
+def test_evidence_for_a_list_item_keeps_the_not_above_it():
+    source = "The tenant shall not:\n(a) keep livestock;\n(b) sublet the flat."
+    (span,) = align_citations("The tenant shall not sublet the flat.", [source])
+    assert span.citations[0].evidence == source
+
+
+def test_items_under_a_negated_lead_in_are_read_as_negated():
+    answer = "Tenants may not:\n- keep livestock in the garden"
+    assert align_citations(answer, ["Tenants may not keep livestock in the garden."])[1].status == "supported"
+    assert align_citations(answer, ["Tenants may keep livestock in the garden."])[1].status == "unsupported"
+
+
+def test_chunks_are_joined_only_where_their_text_agrees():
+    claim = "The exporter pays the harbour dues."
+    first = SourceChunk("terms", "The exporter pays the har", 100)
+    (joined,) = align_citations(claim, [first, SourceChunk("terms", "the harbour dues.", 118)])
+    assert (joined.status, joined.citations[0].char_start, joined.citations[0].evidence) == (
+        "supported",
+        100,
+        claim,
+    )
+    (apart,) = align_citations(claim, [first, SourceChunk("terms", "the harbour dues.", 119)])
+    assert all(len(citation.evidence) < len(claim) for citation in apart.citations)
