@@ -7,7 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from pincite.locating.links import web_address
-from pincite.rendering.layout import AnswerLike, Claim, Layout, MeasuredText, Pointer
+from pincite.rendering.layout import AnswerLike, MeasuredText, Pointer, ShownAnswer, ShownClaim
 from pincite.rendering.text import (
     STATUS_SIGNS,
     VERDICT_SIGNS,
@@ -24,7 +24,7 @@ _VERDICT_STYLES = {"ok": "green", "weak_support": "yellow", "missing_source": "r
 
 def render_terminal(answer: AnswerLike, cited: CitationEvent) -> RenderableType:
     """Each sentence with its verdict, reasons, marker verdicts and best evidence."""
-    layout = Layout(answer, cited)
+    layout = ShownAnswer(answer, cited)
     heading = Text.assemble((printable(cited.answer_id), "bold"), (f"  {summary_line(cited.summary)}", "dim"))
     if layout.event and layout.event.question:
         heading.append(f"\n{printable(layout.event.question)}", "italic")
@@ -38,7 +38,7 @@ def render_terminal(answer: AnswerLike, cited: CitationEvent) -> RenderableType:
     return Group(heading, table, *_links(cited), Text())
 
 
-def _lines(claim: Claim, unit: OffsetUnit) -> Iterator[Text]:
+def _lines(claim: ShownClaim, unit: OffsetUnit) -> Iterator[Text]:
     span, style = claim.span, _STATUS_STYLES[claim.span.status]
     sentence = "".join(part if isinstance(part, str) else part.text for part in claim.parts)
     yield Text(printable(sentence), "dim" if span.status == "not_a_claim" else "bold")

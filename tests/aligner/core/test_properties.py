@@ -110,7 +110,7 @@ def test_both_backends_give_the_same_results(answer, others, tie_break):
 
 
 def test_the_python_backend_really_runs_the_plain_loops(monkeypatch):
-    monkeypatch.setattr(reference, "align", None)
+    monkeypatch.setattr(plain_loops, "align", None)
     with pytest.raises(TypeError):
         align_citations("Tiles crack.", ["Tiles crack."], backend="python")
 
