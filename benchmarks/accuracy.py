@@ -5,6 +5,7 @@ python -m benchmarks.accuracy DATA_DIR [--write] [--presets] [--peer]
 
 import argparse
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from benchmarks.peer import peer_event
 from benchmarks.workloads import read_records
 from pincite import CitationConfig, Citer
+from pincite.core.conflicts.rules import RULES
 from pincite.engine.calibration import DEFAULT_FILE, Calibration, Thresholds
 from pincite.evaluation.fitting import (
     FOLDS,
@@ -92,6 +94,19 @@ def report(title: str, sets: dict[str, list[LabelledAnswer]], cite) -> None:
         )
 
 
+def report_rules(sets: dict[str, list[LabelledAnswer]]) -> None:
+    fired: Counter[tuple[str, str]] = Counter()
+    right: Counter[tuple[str, str]] = Counter()
+    for answers in sets.values():
+        for example in examples_of(Citer(), answers).claims:
+            fired.update(example.rules)
+            right.update(() if example.supported else example.rules)
+    print("rules: fired, right")
+    for rule in RULES:
+        for key in sorted(key for key in fired if key[0] == rule.id) or [(rule.id, "")]:
+            print(f"  {key[0]:16}{key[1]:20}{fired[key]:6}{right[key]:6}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data_dir", type=Path)
@@ -110,6 +125,7 @@ def main() -> None:
             sets,
             lambda each, citers=citers: citers[each.fold(FOLDS)].cite(each.event),
         )
+    report_rules(sets)
     if arguments.peer:
         report("cite-right", sets, lambda each: peer_event(each.event))
 

@@ -19,10 +19,11 @@ import numpy as np
 
 from benchmarks.accuracy import SHARES, fit_models, held_out_citers, read_sets
 from pincite.config import DEFAULT_CONFIG
+from pincite.core.judge.scorer import Bounds, Scorer, Signals, logit
 from pincite.embeddings import SentenceTransformerEmbedder
+from pincite.engine.calibration import MODEL_WEIGHTS_FILE
 from pincite.evaluation.fitting import FOLDS, logistic_regression
 from pincite.evaluation.scoring import Prediction, Scorecard, area_under_roc, balanced_accuracy, error_rate
-from pincite.tiers.blending import WEIGHTS_FILE, blend, logit
 from pincite.tiers.entailment import EntailmentTier
 from pincite.tiers.paraphrases import ParaphraseTier
 
@@ -125,7 +126,9 @@ def revise(claims: list[Claim], tier) -> tuple[list[float], float]:
         for f in range(FOLDS)
     ]
     for claim, row in zip(taken, signals, strict=True):
-        claim.judgement.score = blend(by_fold[claim.fold], claim.judgement.score, row)
+        signals = Signals([], Bounds(claim.judgement.score, claim.judgement.score))
+        signals.of_models["fitted"] = row
+        claim.judgement.score = Scorer(0.0, [], {"fitted": by_fold[claim.fold].tolist()}).score(signals)
     return logistic_regression(inputs, wanted, weights, unchanged).round(3).tolist(), len(taken) / len(claims)
 
 
@@ -178,7 +181,7 @@ def main() -> None:
             fitted[name] = dict(zip(["bias", "core_score", *SIGNALS[name]], weights, strict=True))
             report(f"and {name}, which takes {share:.0%} of the labels: {fitted[name]}", claims)
         if arguments.write:
-            WEIGHTS_FILE.write_text(json.dumps(fitted, indent=2) + "\n")
+            MODEL_WEIGHTS_FILE.write_text(json.dumps(fitted, indent=2) + "\n")
         for name, tier in tiers.items():
             report_evidence(sets, citers, name, tier)
     if entailment.pairs:

@@ -9,10 +9,12 @@ from msgspec import Meta, Struct
 
 from pincite.core.judge.features import FEATURES
 from pincite.core.judge.judgement import CONTRADICTED
+from pincite.core.judge.scorer import Scorer
 
 FORMAT_VERSION: Final = 1
 MAX_MARKER_BIAS: Final = 2.0
 DEFAULT_FILE: Final = Path(__file__).parents[1] / "data" / "calibration.json"
+MODEL_WEIGHTS_FILE: Final = DEFAULT_FILE.with_name("tiers.json")
 
 Weight = Annotated[float, Meta(ge=-1000, le=1000)]
 # Above the score of a contradicted claim, so that no calibration calls one supported.
@@ -39,6 +41,9 @@ class Calibration(Struct, frozen=True, kw_only=True):
     def weight_list(self) -> list[float]:
         return [self.weights.get(name, 0.0) for name in FEATURES]
 
+    def scorer(self) -> Scorer:
+        return Scorer(self.bias, self.weight_list(), _model_weights())
+
     def save(self, path: Path) -> None:
         path.write_bytes(msgspec.json.format(msgspec.json.encode(self)) + b"\n")
 
@@ -63,6 +68,12 @@ def load_calibration(path: str | None) -> Calibration:
 @lru_cache(maxsize=1)
 def _built_in() -> Calibration:
     return _parse(DEFAULT_FILE.read_bytes())
+
+
+@lru_cache(maxsize=1)
+def _model_weights() -> dict[str, list[float]]:
+    named = msgspec.json.decode(MODEL_WEIGHTS_FILE.read_bytes(), type=dict[str, dict[str, float]])
+    return {model: list(weights.values()) for model, weights in named.items()}
 
 
 def _parse(content: bytes) -> Calibration:

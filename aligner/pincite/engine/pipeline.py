@@ -43,7 +43,9 @@ class Pipeline:
         self._merges_paragraphs = config.granularity == "paragraph" and answer_segmenter is None
         self._mender = make_mender(config)
         self._tiers = make_tiers(config, embedder)
-        self._options = _options(config, load_calibration(config.calibration), backend)
+        calibration = load_calibration(config.calibration)
+        self._scorer = calibration.scorer()
+        self._options = _options(config, calibration, backend)
         self._options.has_tiers = bool(self._tiers)
 
     def run(
@@ -78,11 +80,11 @@ class Pipeline:
             ranges = [(span.char_start, span.char_end) for span in given]
             checked_edges(ranges, len(answer), "answer_segmenter")
             layout.split_as_given(given)
-        asked = Tokens(0)
+        asked = Tokens(0, self._scanner.language)
         if question:
             self._scanner.scan(question, narrowed(question), 0, len(question), asked)
         mends = [] if self._mender is None else self._mender.mends(answer, corpus)
-        checker = Checker(layout, asked, corpus, self._options, mends)
+        checker = Checker(layout, asked, corpus, self._options, self._scorer, mends)
         for tier in self._tiers:
             tier.prepare(checker)
         return checker
@@ -97,9 +99,7 @@ def _options(config: CitationConfig, calibration: Calibration, backend: Backend)
         )
     threshold = getattr(calibration.thresholds, config.preset)
     loops = plain_loops if backend == "python" else None
-    return Options(
-        config, calibration.bias, calibration.weight_list(), calibration.marker_bias, threshold, loops
-    )
+    return Options(config, calibration.marker_bias, threshold, loops)
 
 
 def _label_cues(answer: str, corpus: Corpus, locator: Locator) -> list[Cue]:

@@ -12,6 +12,7 @@ from pincite.core.answer.layout import Span
 from pincite.core.judge.checker import Checker
 from pincite.core.judge.features import FEATURES
 from pincite.core.judge.judgement import CONTRADICTED
+from pincite.core.judge.scorer import Bounds, Signals
 from pincite.engine.calibration import MAX_MARKER_BIAS, Calibration, Thresholds
 from pincite.evaluation.labels import LabelledAnswer
 from pincite.sources.offsets import Ruler
@@ -34,6 +35,7 @@ class Example(NamedTuple):
     high: float
     supported: bool
     fold: int
+    rules: set[tuple[str, str]]  # the id and the reason code of each that fired
 
 
 class Examples(NamedTuple):
@@ -66,10 +68,14 @@ def _example(
         each for span in spans for each in checker.grade(span, span.first, span.last, positions).judgements
     ]
     # Chosen without the weights, so that an earlier fit has no say in this one.
-    weakest = min(judgements, key=lambda each: (each.bounds.high, list(each.features)[:1]), default=None)
-    low, high = (1.0, 1.0) if weakest is None else (weakest.bounds.low, weakest.bounds.high)
-    features = list(weakest.features) if weakest and len(weakest.features) else [0.0] * len(FEATURES)
-    return Example(features, low, high, supported, fold)
+    weakest = min(
+        judgements, key=lambda each: (each.signals.bounds.high, each.signals.features[:1]), default=None
+    )
+    signals = Signals([], Bounds(1.0, 1.0)) if weakest is None else weakest.signals
+    conflicts = weakest.dispute.conflicts if weakest and weakest.dispute else []
+    rules = {(conflict.rule, conflict.code) for conflict in conflicts}
+    features = signals.features or [0.0] * len(FEATURES)
+    return Example(features, signals.bounds.low, signals.bounds.high, supported, fold, rules)
 
 
 def balancing_weights(examples: Sequence[Example], total: float) -> Floats:
@@ -133,11 +139,8 @@ def held_out_scores(examples: Sequence[Example], weights: Floats, start: Calibra
 
 
 def _scores(examples: Sequence[Example], model: Calibration) -> Floats:
-    low, high = np.array([(example.low, example.high) for example in examples]).T
-    scores: Floats = low + (high - low) * _logistic(
-        _inputs(examples) @ np.array([*model.weight_list(), model.bias])
-    )
-    return scores
+    score = model.scorer().score
+    return np.array([score(Signals(each.features, Bounds(each.low, each.high))) for each in examples])
 
 
 class Fitted(NamedTuple):

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pincite.core.answer.layout import AnswerLayout
 from pincite.core.text.chars import narrowed
+from pincite.core.text.language import ENGLISH
 from pincite.core.text.sentences import find_sentences
 from pincite.plugins.tokenizers import StandardTokenizer, scanner_for
 from pincite_schemas import AnswerSpan
@@ -11,7 +12,7 @@ from pincite_schemas import AnswerSpan
 
 def sentence_ranges(text: str) -> list[tuple[int, int]]:
     """The code-point range of each sentence of a source, without the white space around it."""
-    edges = list(find_sentences(text, narrowed(text), 0, len(text), True))
+    edges = list(find_sentences(ENGLISH, text, narrowed(text), 0, len(text), True))
     return list(zip(edges[::2], edges[1::2], strict=True))
 
 

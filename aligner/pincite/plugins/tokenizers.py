@@ -2,6 +2,7 @@
 
 from pincite.core.base.terms import spell
 from pincite.core.text.chars import fold, narrowed
+from pincite.core.text.language import ENGLISH
 from pincite.core.text.tokenizer import Scanner
 from pincite.core.text.tokens import Tokens
 from pincite.plugins.protocols import Token, Tokenizer
@@ -14,10 +15,10 @@ class StandardTokenizer:
         self, *, stem: bool = True, fold_diacritics: bool = True, normalize_numbers: bool = True
     ) -> None:
         self._fold_diacritics = fold_diacritics
-        self._scanner = Scanner(stem, fold_diacritics, normalize_numbers, None)
+        self._scanner = Scanner(ENGLISH, stem, fold_diacritics, normalize_numbers, None)
 
     def tokenize(self, text: str) -> list[Token]:
-        tokens = Tokens(0)
+        tokens = Tokens(0, ENGLISH)
         self._scanner.scan(text, narrowed(text), 0, len(text), tokens)
         return [
             Token(spell(term) or fold(text[start:end], self._fold_diacritics), start, end)
@@ -41,4 +42,4 @@ def scanner_for(tokenizer: Tokenizer) -> Scanner:
             last_start, last_end = start, end
         return tokens
 
-    return Scanner(getattr(tokenizer, "stem_forms", False), False, True, checked_tokens)
+    return Scanner(ENGLISH, getattr(tokenizer, "stem_forms", False), False, True, checked_tokens)

@@ -4,10 +4,10 @@ from typing import Final
 
 from pincite.core.judge.checker import Checker
 from pincite.core.judge.judgement import Judgement
+from pincite.core.judge.scorer import logit
 from pincite.core.pairing.match import Match
 from pincite.core.pairing.survey import Survey
 from pincite.plugins.models import load_model
-from pincite.tiers.blending import blend, blend_weights, logit
 
 UNCERTAIN: Final = (0.2, 0.85)
 _MAX_CLAIMS: Final = 200  # for one answer
@@ -36,9 +36,9 @@ class EntailmentTier:
             judgement.survey.cut_short = True
         uncertain = uncertain[:_MAX_CLAIMS]
         for judgement, signals in zip(uncertain, self.signals(uncertain), strict=True):
-            revised = blend(blend_weights("nli"), judgement.score, signals)
-            judgement.disputed_by_tier = revised < judgement.score and signals[0] < 0
-            judgement.score = revised
+            before = judgement.score
+            judgement.hear("nli", signals)
+            judgement.disputed_by_tier = judgement.score < before and signals[0] < 0
         # Only the search of all sources gives citations.
         self._rerank([judgement.survey for judgement in uncertain if judgement.survey.scope.is_whole])
 
@@ -54,7 +54,7 @@ class EntailmentTier:
 
     def takes(self, judgement: Judgement) -> bool:
         """A rule that found a wrong or invented figure or name is not second-guessed."""
-        return judgement.bounds.high >= 0.5 and UNCERTAIN[0] < judgement.score < UNCERTAIN[1]
+        return judgement.signals.bounds.high >= 0.5 and UNCERTAIN[0] < judgement.score < UNCERTAIN[1]
 
     def signals(self, judgements: list[Judgement]) -> list[list[float]]:
         """The log-odds of entailment and of contradiction."""

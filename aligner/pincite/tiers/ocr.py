@@ -6,7 +6,7 @@ from typing import Final
 from pincite.core.search.corpus import Corpus
 from pincite.core.search.index import Mend
 from pincite.core.text import traits
-from pincite.core.text.language import LEXICON
+from pincite.core.text.language import ENGLISH
 from pincite.plugins.extras import import_extra
 
 _WORD: Final = re.compile(r"[^\W_]{4,40}")
@@ -23,7 +23,7 @@ class OcrMender:
     def mends(self, answer: str, corpus: Corpus) -> list[Mend]:
         words = {word.lower() for word in _WORD.findall(answer) if word.isalpha()}
         by_shape = {
-            _shape(word): word for word in sorted(words) if traits.is_content(LEXICON.look_up(word)[1])
+            _shape(word): word for word in sorted(words) if traits.is_content(ENGLISH.look_up(word)[1])
         }
         shapes = list(by_shape)
         readings: dict[str, int | None] = dict.fromkeys(words)
@@ -39,8 +39,8 @@ class OcrMender:
 
     def _reading(self, spelling: str, shapes: list[str], by_shape: dict[str, str]) -> int | None:
         """The term of the answer's word that this may be; never for a listed word, a figure or an opposite."""
-        term, listed = LEXICON.look_up(spelling)
-        if listed or LEXICON.has_opposite(term) or 2 * sum(map(str.isdigit, spelling)) >= len(spelling):
+        term, listed = ENGLISH.look_up(spelling)
+        if listed or ENGLISH.has_opposite(term) or 2 * sum(map(str.isdigit, spelling)) >= len(spelling):
             return None
         edits = min(2, len(spelling) // _LETTERS_PER_EDIT)
         found = self._extract(_shape(spelling), shapes, scorer=self._distance, score_cutoff=edits)
@@ -50,7 +50,7 @@ class OcrMender:
         differs_by_prefix = abs(len(word) - len(spelling)) > 1 and (
             word.endswith(spelling) or spelling.endswith(word)
         )
-        return None if differs_by_prefix else LEXICON.term(word)
+        return None if differs_by_prefix else ENGLISH.term(word)
 
 
 def _shape(word: str) -> str:

@@ -11,7 +11,6 @@ from pincite.core.search.claim import Claim
 from pincite.core.search.prefilter import Scope
 from pincite.embeddings import EmbeddingIndex, Vectors, unit_length
 from pincite.plugins.protocols import Embedder
-from pincite.tiers.blending import blend, blend_weights
 from pincite_schemas import InvalidEventError
 
 _PROPOSALS: Final = 3
@@ -39,13 +38,11 @@ class ParaphraseTier:
     def review(self, judgements: list[Judgement]) -> None:
         open_ones = [judgement for judgement in judgements if self.takes(judgement)]
         for judgement, signals in zip(open_ones, self.signals(open_ones), strict=True):
-            judgement.score = max(
-                judgement.bounds.low, blend(blend_weights("embeddings"), judgement.score, signals)
-            )
+            judgement.hear("embeddings", signals)
 
     def takes(self, judgement: Judgement) -> bool:
         """Similarity cannot see a wrong figure or a "not", so it overrides no rule that found one."""
-        return judgement.bounds.high == 1.0 and judgement.survey.ranked[0].similarity >= 0
+        return judgement.signals.bounds.high == 1.0 and judgement.survey.ranked[0].similarity >= 0
 
     def signals(self, judgements: list[Judgement]) -> list[list[float]]:
         closest = (max(match.similarity for match in judgement.survey.ranked) for judgement in judgements)

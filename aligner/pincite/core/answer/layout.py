@@ -53,7 +53,7 @@ class AnswerLayout:
             reader.read(start, quiet_start)
             start = quiet_end
         self.answer = answer
-        self.tokens = Tokens(len(answer) // 5 + 4)
+        self.tokens = Tokens(len(answer) // 5 + 4, scanner.language)
         self.spans: list[Span] = []
         self._scanner = scanner
         self._cues = _with_labels(reader.cues, label_cues, quiet) if label_cues else reader.cues
@@ -78,7 +78,7 @@ class AnswerLayout:
                 self.spans.append(Span(block.start, block.end, "sentence", block.paragraph))
                 continue
             negated_lead = negated_lead and block.is_item
-            edges = find_sentences(self.prose, narrow, block.start, block.end, False)
+            edges = find_sentences(self.tokens.language, self.prose, narrow, block.start, block.end, False)
             for at in range(0, len(edges), 2):
                 first = self.tokens.count()
                 self._add_sentence(edges[at], edges[at + 1], block, into_clauses, negated_lead and at == 0)

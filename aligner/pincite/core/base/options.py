@@ -24,16 +24,12 @@ class Options:
     def __init__(
         self,
         config: CitationConfig,
-        bias: float,
-        weights: list[float],
         marker_bias: float,
         threshold: float,
         loops: Loops | None,
     ) -> None:
         self.loops = loops
         self.has_tiers = False
-        self.bias = bias
-        self.weights = vec[float](weights)
         self.marker_odds = math.exp(marker_bias)
         self.threshold = threshold
         self.marker_threshold = float(config.weak_support_threshold)

@@ -157,3 +157,6 @@ def spell(term: i64) -> str | None:
         return None
     letters = [(term >> shift) & 31 for shift in range(55, -5, -5)]
     return "".join(chr(96 + letter) for letter in letters if letter)
+
+
+REST_OF_WORD: Final[i64] = opaque_term("-")  # stands for the later pieces of a word that was mended

@@ -6,31 +6,31 @@ from librt.vecs import append, vec
 from mypy_extensions import i32, i64
 
 from pincite.core.base.indexes import NONE
+from pincite.core.conflicts.dispute import Dispute
 from pincite.core.conflicts.polarity import claim_polarity, keeps_the_exception, passage_polarity
 from pincite.core.pairing.match import Conflict, Match
+from pincite.core.pairing.survey import Survey
 from pincite.core.search.alignment import UNPAIRED
 from pincite.core.search.claim import Claim
 from pincite.core.text import traits
-from pincite.core.text.language import LEXICON
+from pincite.core.text.language import terms_of
 from pincite.core.text.negation import NEGATED, PLAIN, is_condition, is_exception, phrase_start
 
-Negated = tuple[Match, Conflict]
-
 _STATED_WORDS: Final = 2
-_RESTRICTIONS: Final = frozenset(LEXICON.term(word) for word in ("only", "solely", "exclusively"))
-_LIMITS: Final = _RESTRICTIONS | {LEXICON.term(word) for word in ("just", "limited", "alone", "sole")}
+_RESTRICTIONS: Final = terms_of("only solely exclusively")
+_LIMITS: Final = _RESTRICTIONS | terms_of("just limited alone sole")
 
 
-def added_negation(support: list[Match], passages: list[Match]) -> Negated | None:
+def added_negation(survey: Survey) -> Dispute | None:
     """A negation over words that the passages plainly state, where none of them denies anything of the kind."""
-    claim = support[0].claim
+    claim, support = survey.claim, survey.support
     if not claim.has_negation or _imply_a_negation(support):
         return None
     polarity = claim_polarity(support[0])
     for token in range(claim.length()):
         if claim.traits[token] & traits.NEGATION and _is_asserted(claim, token):
             scope = _scope(claim, token, polarity)
-            found = _stated_plainly(support, passages, scope, token) if len(scope) else None
+            found = _stated_plainly(support, survey.passages(), scope, token) if len(scope) else None
             if found is not None:
                 return found
     return None
@@ -38,7 +38,7 @@ def added_negation(support: list[Match], passages: list[Match]) -> Negated | Non
 
 def _stated_plainly(
     support: list[Match], passages: list[Match], scope: vec[i64], negation: i64
-) -> Negated | None:
+) -> Dispute | None:
     for match in passages:
         theirs = passage_polarity(match)
         for token in _paired(match, scope):
@@ -49,9 +49,10 @@ def _stated_plainly(
         if _is_enough(match, stated, scope):
             there = match.pairs[stated[0]]
             first = min(negation, phrase_start(match.claim.traits, stated[0]))
-            return match, Conflict(
+            conflict = Conflict(
                 "negation_mismatch", first, stated[0], phrase_start(match.traits, there), there
             )
+            return Dispute(match, [conflict], [])
     return None
 
 

@@ -6,28 +6,42 @@ from mypy_extensions import i64
 
 from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
+from pincite.core.conflicts.dispute import Dispute
 from pincite.core.conflicts.firmness import is_verbatim
 from pincite.core.pairing.match import Conflict, Match
+from pincite.core.pairing.survey import Survey
 from pincite.core.search.alignment import UNPAIRED
 from pincite.core.text import traits
-from pincite.core.text.language import LEXICON
+from pincite.core.text.language import term_of, terms_of
 from pincite.core.text.negation import is_exception
 
-_THAT: Final[i64] = LEXICON.term("that")
-_TO: Final[i64] = LEXICON.term("to")
-_BE: Final[i64] = LEXICON.term("be")
-_FORMER: Final[i64] = LEXICON.term("former")
-_INCLUDE: Final[i64] = LEXICON.term("include")
-_BEFORE: Final[i64] = LEXICON.term("before")
-_WHETHER: Final[i64] = LEXICON.term("whether")
-_LINKS: Final = frozenset(LEXICON.term(word) for word in ("for", "of", "than"))
-_POSSIBLE: Final = frozenset(LEXICON.term(word) for word in ("may", "might"))
+_THAT: Final[i64] = term_of("that")
+_TO: Final[i64] = term_of("to")
+_BE: Final[i64] = term_of("be")
+_FORMER: Final[i64] = term_of("former")
+_INCLUDE: Final[i64] = term_of("include")
+_BEFORE: Final[i64] = term_of("before")
+_WHETHER: Final[i64] = term_of("whether")
+_LINKS: Final = terms_of("for of than")
+_POSSIBLE: Final = terms_of("may might")
 _MAY_EXCEPT: Final = traits.EXCEPTION | traits.IMPLIES_NOT | traits.CONJUNCTION
-_EXCEPTING: Final = frozenset(LEXICON.term(word) for word in ("except", "excluding", "instead", "rather"))
+_EXCEPTING: Final = terms_of("except excluding instead rather")
 _MIN_WORDS: Final = 2
 
 
-def unasserted(match: Match) -> Conflict | None:
+def unasserted(survey: Survey) -> Dispute | None:
+    """No passage that comes as close as the closest may assert the claim either."""
+    closest = survey.closest()
+    conflict = _unasserted_in(closest)
+    if conflict is None:
+        return None
+    for match in survey.ranked:
+        if bits.count(match.lacking()) <= bits.count(closest.lacking()) and _unasserted_in(match) is None:
+            return None
+    return Dispute(closest, [conflict], [])
+
+
+def _unasserted_in(match: Match) -> Conflict | None:
     """The conflict of a plain claim whose words the passage holds, but does not itself assert."""
     if match.claim.has_negation or bits.count(match.covered) < _MIN_WORDS:
         return None
@@ -46,7 +60,7 @@ def unasserted(match: Match) -> Conflict | None:
             conflict = _excepted(match, there)
         elif match.traits[there] & traits.MODAL and term in _POSSIBLE:
             conflict = _merely_possible(match, there)
-        elif match.partners[there] == UNPAIRED and LEXICON.not_quite.has(term):
+        elif match.partners[there] == UNPAIRED and match.language.not_quite.has(term):
             conflict = _other_title(match, there)
         if conflict is not None and not _keeps_its_distance(match):
             return conflict
@@ -56,9 +70,9 @@ def unasserted(match: Match) -> Conflict | None:
 def _under_that(match: Match, that: i64) -> Conflict | None:
     """As in "denied that", "no evidence that" and "alleges that"."""
     word = match.terms[that - 1]
-    needs_negation = LEXICON.proofs.has(word)
-    is_denial = needs_negation or LEXICON.denials.has(word)
-    if not is_denial and not LEXICON.hearsay.has(word):
+    needs_negation = match.language.proofs.has(word)
+    is_denial = needs_negation or match.language.denials.has(word)
+    if not is_denial and not match.language.hearsay.has(word):
         return None
     negation = _negation_before(match, that - 1)
     if needs_negation != (negation != NONE) or not _holds_the_claim(match, that + 1):
@@ -101,7 +115,11 @@ def _planned(match: Match, to: i64) -> Conflict | None:
     """The passage has "is expected to open", and the claim has "opened"."""
     there = to + 2 if match.terms[to + 1] == _BE and to + 2 < len(match.terms) else to + 1
     token = match.partners[there]
-    if token == UNPAIRED or match.partners[to] != UNPAIRED or not LEXICON.plans.has(match.terms[to - 1]):
+    if (
+        token == UNPAIRED
+        or match.partners[to] != UNPAIRED
+        or not match.language.plans.has(match.terms[to - 1])
+    ):
         return None
     return Conflict("not_asserted", token, token, to - 1, there) if _is_past(match, token, there) else None
 
@@ -173,8 +191,12 @@ def _keeps_its_distance(match: Match) -> bool:
         term = claim.terms[token]
         if claim.traits[token] & traits.IMPLIES_NOT or is_exception(claim.terms, claim.traits, token):
             return True
-        if LEXICON.denials.has(term) or LEXICON.hearsay.has(term) or LEXICON.plans.has(term):
+        if (
+            match.language.denials.has(term)
+            or match.language.hearsay.has(term)
+            or match.language.plans.has(term)
+        ):
             return True
-        if LEXICON.reservations.has(term):
+        if match.language.reservations.has(term):
             return True
     return False

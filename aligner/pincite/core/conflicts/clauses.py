@@ -9,7 +9,8 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from pincite.core.base import bits
-from pincite.core.conflicts.disputes import Dispute, with_closest_passage
+from pincite.core.conflicts.applying import find_dispute
+from pincite.core.conflicts.dispute import Dispute
 from pincite.core.conflicts.firmness import FIGURE_CODES, is_verbatim, words_of
 from pincite.core.conflicts.polarity import unpaired_exceptions
 from pincite.core.pairing.match import Conflict, Match
@@ -17,7 +18,7 @@ from pincite.core.pairing.survey import Survey
 from pincite.core.search.alignment import UNPAIRED
 from pincite.core.search.claim import Claim
 from pincite.core.text import traits
-from pincite.core.text.language import LEXICON
+from pincite.core.text.language import term_of, terms_of
 from pincite.core.text.negation import has_own_verb, is_condition, is_exception
 
 _MIN_WORDS: Final = 2
@@ -25,9 +26,9 @@ _MAX_DISPUTED_WORDS: Final = 2
 _WORDS_FOR_A_STRAY: Final = 4  # paired words that excuse one more which the passage lacks
 _IN_ORDER: Final = 0.5
 _EDGE: Final = traits.CLAUSE_START | traits.CONJUNCTION | traits.COORDINATOR
-_AND: Final[i64] = LEXICON.term("and")
+_AND: Final[i64] = term_of("and")
 # What follows one of these is not itself asserted.
-_SUPPOSING: Final = frozenset(LEXICON.term(word) for word in ("or", "so", "instead"))
+_SUPPOSING: Final = terms_of("or so instead")
 
 
 def clauses_to_check(survey: Survey) -> vec[i64]:
@@ -85,7 +86,7 @@ def clause_dispute(survey: Survey, whole: Claim) -> Dispute | None:
     """The conflicts of a clause that hold without the rest of its sentence, if it has any."""
     if not survey.ranked:
         return None
-    dispute = with_closest_passage(survey)
+    dispute = find_dispute(survey, False)
     conflicts = [conflict for conflict in dispute.conflicts if _stands_alone(dispute.match, conflict, whole)]
     return Dispute(dispute.match, conflicts, []) if conflicts else None
 

@@ -7,20 +7,19 @@ from mypy_extensions import i32, i64
 
 from pincite.core.base.indexes import NONE
 from pincite.core.pairing.match import Conflict, Match
+from pincite.core.pairing.survey import Survey
 from pincite.core.search.alignment import UNPAIRED
 from pincite.core.text import traits
-from pincite.core.text.language import LEXICON
+from pincite.core.text.language import term_of, terms_of
 
-_BY: Final[i64] = LEXICON.term("by")
-_BE: Final = frozenset(LEXICON.term(word) for word in ("be", "is", "are", "was", "were", "been", "being"))
-_MUTUAL: Final = frozenset(
-    LEXICON.term(word) for word in ("with", "between", "vs", "versus", "v", "of", "as")
-)
-_DIRECTED: Final = frozenset(LEXICON.term(word) for word in ("to", "than", "before", "after", "into"))
+_BY: Final[i64] = term_of("by")
+_BE: Final = terms_of("be is are was were been being")
+_MUTUAL: Final = terms_of("with between vs versus v of as")
+_DIRECTED: Final = terms_of("to than before after into")
 _REACH: Final = 4
 
 
-def swap_conflict(match: Match) -> Conflict | None:
+def swap_conflicts(match: Match, survey: Survey) -> list[Conflict]:
     """A phrase that both sides share, with the parties on the wrong sides of it for its voice."""
     length = match.claim.length()
     first: i64 = 1
@@ -34,9 +33,9 @@ def swap_conflict(match: Match) -> Conflict | None:
             last += 1
         conflict = None if match.pairs[first] == UNPAIRED else _swapped_around(match, first, last)
         if conflict is not None:
-            return conflict
+            return [conflict]
         first = last + 1
-    return None
+    return []
 
 
 def _swapped_around(match: Match, first: i64, last: i64) -> Conflict | None:

@@ -6,6 +6,7 @@ from librt.vecs import vec
 from mypy_extensions import i32, i64
 
 from pincite.core.base.indexes import NONE
+from pincite.core.conflicts.dispute import Dispute
 from pincite.core.conflicts.firmness import may_abbreviate
 from pincite.core.conflicts.polarity import (
     claim_polarity,
@@ -17,9 +18,9 @@ from pincite.core.conflicts.polarity import (
 from pincite.core.conflicts.quantities import differing_figures
 from pincite.core.pairing.match import Conflict, Match
 from pincite.core.pairing.series import is_meant
+from pincite.core.pairing.survey import Survey
 from pincite.core.search.alignment import UNPAIRED
 from pincite.core.text import traits
-from pincite.core.text.language import LEXICON
 from pincite.core.text.negation import NEGATED, PLAIN, phrase_start
 
 _WIDEST_GAP: Final = 3
@@ -38,7 +39,16 @@ class Gap:
         self.high = high
 
 
-def phrase_conflict(match: Match, others: list[Match]) -> Conflict | None:
+def phrase_dispute(survey: Survey) -> Dispute | None:
+    passages = survey.passages()
+    for match in survey.support:
+        conflict = _phrase_conflict(match, passages)
+        if conflict is not None:
+            return Dispute(match, [conflict], [])
+    return None
+
+
+def _phrase_conflict(match: Match, others: list[Match]) -> Conflict | None:
     """The first such contradiction, unless one of the other passages has the phrase as the claim does."""
     for token in range(match.claim.length() - 1):
         there = match.pairs[token]
@@ -151,7 +161,7 @@ def _has_exception(match: Match, gap: Gap) -> bool:
 
 def _opposite(match: Match, token: i64, there: i64) -> Conflict | None:
     claim = match.claim
-    if not LEXICON.are_opposite(claim.terms[token], match.terms[there]):
+    if not match.language.are_opposite(claim.terms[token], match.terms[there]):
         return None
     if claim.traits[token] & (traits.MODAL | traits.DETERMINER):
         return None  # "some" follows from "all", and "may" from "must"

@@ -7,9 +7,10 @@ from mypy_extensions import i32, i64
 
 from pincite.core.base.indexes import NONE
 from pincite.core.pairing.match import Conflict, Match
+from pincite.core.pairing.survey import Survey
 from pincite.core.search.alignment import UNPAIRED
 from pincite.core.text import traits
-from pincite.core.text.language import LEXICON
+from pincite.core.text.language import terms_of
 from pincite.core.text.negation import (
     HEAD,
     NEGATED,
@@ -21,7 +22,7 @@ from pincite.core.text.negation import (
     phrase_start,
 )
 
-_EXCEPTING: Final = frozenset(LEXICON.term(word) for word in ("except", "unless", "without"))
+_EXCEPTING: Final = terms_of("except unless without")
 
 
 def unpaired_exceptions(terms: vec[i64], kinds: vec[i32], pairs: vec[i64]) -> list[i64]:
@@ -55,7 +56,9 @@ def _is_paired_phrase(match: Match, start: i64) -> bool:
 def claim_polarity(match: Match) -> vec[i32]:
     claim = match.claim
     marks = vec[i32]([PLAIN] * claim.length())
-    mark_polarity(claim.terms, claim.traits, 0, claim.length(), claim.under_negated_lead, marks)
+    mark_polarity(
+        match.language, claim.terms, claim.traits, 0, claim.length(), claim.under_negated_lead, marks
+    )
     return marks
 
 
@@ -63,7 +66,15 @@ def passage_polarity(match: Match) -> vec[i32]:
     marks = vec[i32]([PLAIN] * len(match.terms))
     for sentence in range(match.first_sentence, match.last_sentence + 1):
         start, end = match.tokens_of(sentence)
-        mark_polarity(match.terms, match.traits, start, end, is_under_negated_lead(match, sentence), marks)
+        mark_polarity(
+            match.language,
+            match.terms,
+            match.traits,
+            start,
+            end,
+            is_under_negated_lead(match, sentence),
+            marks,
+        )
     return marks
 
 
@@ -75,9 +86,9 @@ def is_under_negated_lead(match: Match, sentence: i64) -> bool:
     return ends_negated(index.terms, index.traits, i64(index.firsts[lead]), i64(index.firsts[lead + 1]))
 
 
-def negation_conflict(match: Match, ours: vec[i32], theirs: vec[i32]) -> Conflict | None:
+def negation_conflicts(match: Match, survey: Survey) -> list[Conflict]:
     """A word that one side negates and the other states, where most paired words tell the same story."""
-    claim = match.claim
+    claim, ours, theirs = match.claim, match.claim_polarity, match.passage_polarity
     head: i64 = NONE
     balance: i64 = 0
     for token in range(claim.length()):
@@ -98,15 +109,10 @@ def negation_conflict(match: Match, ours: vec[i32], theirs: vec[i32]) -> Conflic
             ):
                 head = token
     if head == NONE or balance <= 0:
-        return None
+        return []
     there = match.pairs[head]
-    return Conflict(
-        "negation_mismatch",
-        phrase_start(claim.traits, head),
-        head,
-        phrase_start(match.traits, there),
-        there,
-    )
+    first, source_first = phrase_start(claim.traits, head), phrase_start(match.traits, there)
+    return [Conflict("negation_mismatch", first, head, source_first, there)]
 
 
 def _follows_same_word(match: Match, token: i64) -> bool:

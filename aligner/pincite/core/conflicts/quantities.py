@@ -11,16 +11,27 @@ from pincite.core.pairing.equivalents import MEASURE, are_equivalent, unit_of
 from pincite.core.pairing.frames import rivals
 from pincite.core.pairing.match import Conflict, Match
 from pincite.core.pairing.series import is_meant, shares_link
+from pincite.core.pairing.survey import Survey
 from pincite.core.search.alignment import UNPAIRED
 from pincite.core.text import traits
 from pincite.core.text.comparators import comparator_of, direction_of
-from pincite.core.text.language import LEXICON
+from pincite.core.text.language import term_of
 
-_BY: Final[i64] = LEXICON.term("by")
-_TO: Final[i64] = LEXICON.term("to")
+_BY: Final[i64] = term_of("by")
+_TO: Final[i64] = term_of("to")
 
 
-def figure_conflict(match: Match, token: i64) -> Conflict | None:
+def figure_conflicts(match: Match, survey: Survey) -> list[Conflict]:
+    conflicts: list[Conflict] = []
+    for token in match.claim.words:
+        if match.claim.traits[token] & (traits.NUMBER | traits.DATE):
+            conflict = _figure_conflict(match, token)
+            if conflict is not None:
+                conflicts.append(conflict)
+    return conflicts
+
+
+def _figure_conflict(match: Match, token: i64) -> Conflict | None:
     """A number or date of the claim that the passage gives differently, or in another unit."""
     kind = i64(match.claim.traits[token])
     if match.pairs[token] != UNPAIRED:
@@ -79,12 +90,14 @@ def _bound_conflict(match: Match, token: i64) -> Conflict | None:
     """The same figure, as a floor and as a ceiling, or as where something rose to and what it rose by."""
     claim, there = match.claim, match.pairs[token]
     ours, theirs = (
-        comparator_of(claim.terms, claim.traits, token),
-        comparator_of(match.terms, match.traits, there),
+        comparator_of(match.language, claim.terms, claim.traits, token),
+        comparator_of(match.language, match.terms, match.traits, there),
     )
     if ours == NONE or theirs == NONE:
         return _change_conflict(match, token, there)
-    if direction_of(claim.terms, claim.traits, ours) == direction_of(match.terms, match.traits, theirs):
+    if direction_of(match.language, claim.terms, claim.traits, ours) == direction_of(
+        match.language, match.terms, match.traits, theirs
+    ):
         return None
     # "Those under 18 cannot apply" is the other side of "must be at least 18".
     denying = traits.NEGATION | traits.IMPLIES_NOT
@@ -100,7 +113,7 @@ def _change_conflict(match: Match, token: i64, there: i64) -> Conflict | None:
         ours < 1
         or theirs < 1
         or match.pairs[ours - 1] != theirs - 1
-        or not LEXICON.has_opposite(claim.terms[ours - 1])
+        or not match.language.has_opposite(claim.terms[ours - 1])
     ):
         return None
     one, other = claim.terms[ours], match.terms[theirs]

@@ -1,4 +1,4 @@
-"""Finds where a passage says something else than the claim, rather than merely less."""
+"""Finds a word or name of the claim for which the passage has another, or the opposite."""
 
 from typing import Final
 
@@ -7,71 +7,48 @@ from mypy_extensions import i32, i64
 
 from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
-from pincite.core.conflicts.firmness import mark_firm
-from pincite.core.conflicts.parties import swap_conflict
-from pincite.core.conflicts.polarity import claim_polarity, negation_conflict, passage_polarity
-from pincite.core.conflicts.quantities import figure_conflict
 from pincite.core.pairing.frames import is_enclosed, is_foreign_word, rivals
 from pincite.core.pairing.match import Conflict, Match
+from pincite.core.pairing.survey import Survey
 from pincite.core.search.alignment import UNPAIRED
 from pincite.core.text import traits
-from pincite.core.text.language import LEXICON
+from pincite.core.text.language import term_of
 from pincite.core.text.negation import NEGATED, PLAIN
 
-# The share of the claim's other words that must be paired before a difference counts as a conflict.
-_LOOSE_FRAME: Final = 0.4
-_CLOSE_FRAME: Final = 0.5
-_SOME: Final[i64] = LEXICON.term("some")  # follows from "all"
+_SOME: Final[i64] = term_of("some")  # follows from "all"
 _NEGATIVE_PREFIXES: Final = ("un", "in", "im", "ir", "il", "non", "dis")
 
 
-def find_conflicts(match: Match, found: i64, phrased: i64) -> None:
-    """Fill in `match.conflicts`. The masks say which words the sources have elsewhere, alone and in a phrase."""
+def word_conflicts(match: Match, survey: Survey) -> list[Conflict]:
     claim = match.claim
-    frame = float(bits.count(match.covered | match.context)) / float(max(1, claim.word_count() - 1))
-    if frame < _LOOSE_FRAME:
-        _add(match, _loose_opposite(match, found))
-        return
-    for token in claim.words:
-        if claim.traits[token] & (traits.NUMBER | traits.DATE):
-            _add(match, figure_conflict(match, token))
-    if frame >= _CLOSE_FRAME or match.alignment >= _CLOSE_FRAME:
-        ours, theirs = claim_polarity(match), passage_polarity(match)
-        for token in range(claim.length()):
-            if match.pairs[token] == UNPAIRED and not claim.traits[token] & (traits.FIGURE | traits.FRAMING):
-                _add(match, _word_conflict(match, token, ours, theirs))
-        _add(match, negation_conflict(match, ours, theirs))
-        _add(match, swap_conflict(match))
-    if match.conflicts:
-        mark_firm(match, found, phrased)
-    if all(conflict.code == "word_substituted" for conflict in match.conflicts):
-        _add(match, _loose_opposite(match, found))
+    conflicts: list[Conflict] = []
+    for token in range(claim.length()):
+        if match.pairs[token] == UNPAIRED and not claim.traits[token] & (traits.FIGURE | traits.FRAMING):
+            conflict = _word_conflict(match, token, match.claim_polarity, match.passage_polarity)
+            if conflict is not None:
+                conflicts.append(conflict)
+    return conflicts
 
 
-def _loose_opposite(match: Match, found: i64) -> Conflict | None:
+def loose_opposite(match: Match, survey: Survey) -> list[Conflict]:
     """A word that no source has, while the passage has its opposite somewhere."""
     claim = match.claim
-    if claim.has_negation:
-        return None
+    if claim.has_negation or any(conflict.code != "word_substituted" for conflict in match.conflicts):
+        return []
     for word in range(claim.word_count()):
         token = claim.words[word]
-        if not bits.has(found, word) and LEXICON.has_opposite(claim.terms[token]):
+        if not bits.has(survey.occurring, word) and match.language.has_opposite(claim.terms[token]):
             for there in range(len(match.terms)):
                 is_free = match.partners[there] == UNPAIRED and traits.is_content(i64(match.traits[there]))
-                if is_free and LEXICON.are_opposite(claim.terms[token], match.terms[there]):
-                    return Conflict("opposite_word", token, token, there, there)
-    return None
-
-
-def _add(match: Match, conflict: Conflict | None) -> None:
-    if conflict is not None:
-        match.conflicts.append(conflict)
+                if is_free and match.language.are_opposite(claim.terms[token], match.terms[there]):
+                    return [Conflict("opposite_word", token, token, there, there)]
+    return []
 
 
 def _word_conflict(match: Match, token: i64, ours: vec[i32], theirs: vec[i32]) -> Conflict | None:
     claim = match.claim
     is_word = claim.word_at[token] != NONE
-    if not is_word and not LEXICON.has_opposite(claim.terms[token]):
+    if not is_word and not match.language.has_opposite(claim.terms[token]):
         return None
     candidates = rivals(match, token)
     for there in candidates:
@@ -120,7 +97,7 @@ def _contradict(match: Match, token: i64, there: i64, ours: vec[i32], theirs: ve
 
 def _are_opposite(match: Match, token: i64, there: i64) -> bool:
     claim = match.claim
-    if LEXICON.are_opposite(claim.terms[token], match.terms[there]):
+    if match.language.are_opposite(claim.terms[token], match.terms[there]):
         return True
     if claim.word_at[token] == NONE or not traits.is_content(i64(match.traits[there])):
         return False

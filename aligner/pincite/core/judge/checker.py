@@ -13,6 +13,7 @@ from pincite.core.base.terms import root_of
 from pincite.core.conflicts.clauses import clause_dispute, clauses_to_check
 from pincite.core.judge.finder import NO_HINTS, Finder, Hints
 from pincite.core.judge.judgement import Judgement, judge
+from pincite.core.judge.scorer import Scorer
 from pincite.core.search.claim import Claim, split_claims
 from pincite.core.search.corpus import Corpus
 from pincite.core.search.index import Mend, Slots, SourceIndex
@@ -54,11 +55,18 @@ class Grade:
 @final
 class Checker:
     def __init__(
-        self, layout: AnswerLayout, question: Tokens, corpus: Corpus, options: Options, mends: list[Mend]
+        self,
+        layout: AnswerLayout,
+        question: Tokens,
+        corpus: Corpus,
+        options: Options,
+        scorer: Scorer,
+        mends: list[Mend],
     ) -> None:
         self.layout = layout
         self.corpus = corpus
         self.options = options
+        self._scorer = scorer
         self.propose: Propose | None = None
         self.judged: list[Judgement] = []
         self._clauses_checked: i64 = 0
@@ -101,7 +109,7 @@ class Checker:
             if self.options.has_tiers:
                 claim.text = self.layout.text_of(claim.first, claim.first + claim.length())
             hints = NO_HINTS if self.propose is None else self.propose(claim, scope)
-            judgement = judge(self._finder.find(claim, scope, hints), self.options)
+            judgement = judge(self._finder.find(claim, scope, hints), self._scorer)
             if judgement.may_hide_a_conflict():
                 self._check_clauses(judgement, hints)
             judgements.append(judgement)

@@ -8,7 +8,7 @@ from mypy_extensions import i64
 from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
 from pincite.core.base.options import Options
-from pincite.core.conflicts.words import find_conflicts
+from pincite.core.conflicts.applying import find_conflicts
 from pincite.core.pairing.acronyms import pair_acronyms
 from pincite.core.pairing.equivalents import pair_equivalents
 from pincite.core.pairing.match import Match, rate
@@ -77,18 +77,19 @@ class Finder:
     def with_whole_claim(self, survey: Survey, part: Match, hints: Hints) -> Match:
         """The passage that a clause was matched with, as a citation for its sentence."""
         self._prefilter.gather(survey.claim, survey.scope, self._budget)
-        return self._match(survey.claim, part.first_sentence, part.last_sentence, hints)
+        return self._match(survey, part.first_sentence, part.last_sentence, hints)
 
     def _consider(self, survey: Survey, seed: i64, scope: Scope, hints: Hints, is_hinted: bool) -> None:
         first, last = self._prefilter.grow(survey.claim, seed, scope)
         for known in survey.ranked:
             if known.first_sentence == first and known.last_sentence == last:
                 return
-        match = self._match(survey.claim, first, last, hints)
+        match = self._match(survey, first, last, hints)
         if is_hinted or self._is_evidence(match):
             self._rank(survey.ranked, match)
 
-    def _match(self, claim: Claim, first: i64, last: i64, hints: Hints) -> Match:
+    def _match(self, survey: Survey, first: i64, last: i64, hints: Hints) -> Match:
+        claim = survey.claim
         match = Match(claim, self._prefilter.index, first, last)
         match.context = self._prefilter.context_of(first)
         if hints.similarity:
@@ -97,7 +98,7 @@ class Finder:
         if claim.all & ~match.covered:
             pair_equivalents(match)
             pair_acronyms(match)
-        find_conflicts(match, self._prefilter.found, self._prefilter.phrased)
+        find_conflicts(match, survey)
         rate(match, self._options)
         if match.is_contradicted():
             match.score *= _CONFLICT_DISCOUNT
@@ -173,4 +174,4 @@ class Finder:
         for match in survey.ranked:
             if match.first_sentence == sentence == match.last_sentence:
                 return match
-        return self._match(survey.claim, sentence, sentence, hints)
+        return self._match(survey, sentence, sentence, hints)

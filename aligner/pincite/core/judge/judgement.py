@@ -1,36 +1,22 @@
 """Decides how likely it is that the passages found fully support a claim."""
 
-import math
 from typing import Final, final
 
-from librt.vecs import vec
 from mypy_extensions import i64
 
 from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
-from pincite.core.base.options import Options
 from pincite.core.conflicts.additions import added_restriction
-from pincite.core.conflicts.disputes import Dispute, find_dispute
+from pincite.core.conflicts.applying import find_dispute
+from pincite.core.conflicts.dispute import Dispute
 from pincite.core.conflicts.firmness import is_verbatim
 from pincite.core.judge.features import measure, unmatched_negations
+from pincite.core.judge.scorer import Bounds, Scorer, Signals
 from pincite.core.pairing.frames import is_compact
 from pincite.core.pairing.match import Match
 from pincite.core.pairing.survey import Survey
 from pincite.core.search.claim import Claim
 from pincite.core.text import traits
-
-
-@final
-class Bounds:
-    """Where a rule knows better than the fitted model, it sets the range that the model's score is mapped into."""
-
-    def __init__(self, low: float, high: float) -> None:
-        self.low = low
-        self.high = high
-
-    def place(self, probability: float) -> float:
-        return self.low + (self.high - self.low) * probability
-
 
 _NO_EVIDENCE: Final = Bounds(0.0, 0.0)
 CONTRADICTED: Final = Bounds(0.0, 0.2)
@@ -45,13 +31,13 @@ _COPIED_ALIGNMENT: Final = 0.5
 
 @final
 class Judgement:
-    """The verdict on one claim. An optional tier may revise `score`."""
+    """The verdict on one claim."""
 
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: Survey, scorer: Scorer) -> None:
+        self._scorer = scorer
         self.survey = survey
         self.score = 0.0
-        self.bounds = _NO_EVIDENCE
-        self.features = vec[float]()
+        self.signals = Signals([], _NO_EVIDENCE)
         self.dispute: Dispute | None = None  # None only if there is no passage
         self.counter_evidence: Match | None = None  # the passage to cite for its firm conflicts
         self.restriction: i64 = NONE  # the token of an "only" that the evidence lacks
@@ -62,40 +48,40 @@ class Judgement:
 
     def backing(self, marker_odds: float) -> float:
         """The score as a marker's similarity. A source need not back every word, but no rule is waived."""
-        if self.bounds.high < 1.0:
+        if self.signals.bounds.high < 1.0:
             return self.score
         return marker_odds * self.score / (marker_odds * self.score + 1.0 - self.score)
 
     def may_hide_a_conflict(self) -> bool:
-        if self.dispute is None or self.bounds is CONTRADICTED:
+        if self.dispute is None or self.signals.bounds is CONTRADICTED:
             return False
-        return self.bounds is not _COPIED or not is_verbatim(self.survey.ranked[0])
+        return self.signals.bounds is not _COPIED or not is_verbatim(self.survey.ranked[0])
 
     def contradict(self, dispute: Dispute, evidence: Match) -> None:
         """Let the dispute over one clause settle the verdict."""
-        self.score = CONTRADICTED.place((self.score - self.bounds.low) / (self.bounds.high - self.bounds.low))
-        self.bounds, self.dispute, self.counter_evidence = CONTRADICTED, dispute, evidence
+        self.signals.bounds, self.dispute, self.counter_evidence = CONTRADICTED, dispute, evidence
+        self.rescore()
+
+    def hear(self, model: str, signals: list[float]) -> None:
+        """Take in what a model measured."""
+        self.signals.of_models[model] = signals
+        self.rescore()
+
+    def rescore(self) -> None:
+        self.score = self._scorer.score(self.signals)
 
 
-def judge(survey: Survey, options: Options) -> Judgement:
-    judgement = Judgement(survey)
+def judge(survey: Survey, scorer: Scorer) -> Judgement:
+    judgement = Judgement(survey, scorer)
     if not survey.ranked:
         return judgement
-    dispute = judgement.dispute = find_dispute(survey)
+    dispute = judgement.dispute = find_dispute(survey, True)
     if dispute.conflicts:
         judgement.counter_evidence = dispute.match
     judgement.restriction = added_restriction(survey.ranked)
-    judgement.features = measure(survey)
-    judgement.bounds = _bounds(judgement, dispute)
-    judgement.score = judgement.bounds.place(_probability(judgement.features, options))
+    judgement.signals = Signals(measure(survey), _bounds(judgement, dispute))
+    judgement.rescore()
     return judgement
-
-
-def _probability(features: vec[float], options: Options) -> float:
-    logit = options.bias
-    for at in range(len(features)):
-        logit += options.weights[at] * features[at]
-    return 1.0 / (1.0 + math.exp(-max(logit, -50.0)))
 
 
 def _bounds(judgement: Judgement, dispute: Dispute) -> Bounds:

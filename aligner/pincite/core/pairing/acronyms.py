@@ -10,7 +10,7 @@ from pincite.core.base.terms import pack
 from pincite.core.pairing.match import Match
 from pincite.core.search.alignment import UNPAIRED
 from pincite.core.text import traits
-from pincite.core.text.language import LEXICON
+from pincite.core.text.language import Language
 
 _LETTERS: Final = (2, 6)
 _MAX_ACRONYMS: Final = 8  # text with more is written in capitals
@@ -36,7 +36,7 @@ def _pair_ours(match: Match, token: i64) -> None:
     text, offset = match.text(), match.origin - match.index.token_offset(match.first_sentence)
     starts = text.tokens.starts[offset : offset + len(match.terms)]
     first, end = _spelled_out(
-        match.claim.spelling(token, token), text.text, starts, match.traits, match.partners
+        match.language, match.claim.spelling(token, token), text.text, starts, match.traits, match.partners
     )
     for there in range(first, end):
         match.pair(token, there)
@@ -45,26 +45,34 @@ def _pair_ours(match: Match, token: i64) -> None:
 def _pair_theirs(match: Match, there: i64) -> None:
     claim = match.claim
     first, end = _spelled_out(
-        match.spelling(there, there), claim.answer, claim.starts, claim.traits, match.pairs
+        match.language, match.spelling(there, there), claim.answer, claim.starts, claim.traits, match.pairs
     )
     for token in range(first, end):
         match.pair(token, there)
 
 
 def _spelled_out(
-    acronym: str, text: str, starts: vec[i32], kinds: vec[i32], pairs: vec[i64]
+    language: Language, acronym: str, text: str, starts: vec[i32], kinds: vec[i32], pairs: vec[i64]
 ) -> tuple[i64, i64]:
     """The first run of unpaired tokens with these initials; an empty one if there is none."""
     letters = acronym.replace(".", "").lower()
     if _LETTERS[0] <= len(letters) <= _LETTERS[1]:
         for first in range(len(kinds)):
-            end = _run_end(letters, text, starts, kinds, pairs, first)
+            end = _run_end(language, letters, text, starts, kinds, pairs, first)
             if end != NONE:
                 return first, end
     return 0, 0
 
 
-def _run_end(letters: str, text: str, starts: vec[i32], kinds: vec[i32], pairs: vec[i64], first: i64) -> i64:
+def _run_end(
+    language: Language,
+    letters: str,
+    text: str,
+    starts: vec[i32],
+    kinds: vec[i32],
+    pairs: vec[i64],
+    first: i64,
+) -> i64:
     """Two letters fit too many phrases by chance, so their words must have capitals."""
     token, letter = first, i64(0)
     while letter < len(letters):
@@ -80,15 +88,15 @@ def _run_end(letters: str, text: str, starts: vec[i32], kinds: vec[i32], pairs: 
                 len(letters) == 2 and not kind & traits.CAPITAL
             ):
                 return NONE
-            letter += 2 if _has_prefix(letters, letter, text, start) else 1
+            letter += 2 if _has_prefix(language, letters, letter, text, start) else 1
         elif token == first:
             return NONE
         token += 1
     return token
 
 
-def _has_prefix(letters: str, letter: i64, text: str, start: i64) -> bool:
+def _has_prefix(language: Language, letters: str, letter: i64, text: str, start: i64) -> bool:
     """The one token "Non-Disclosure" gives two letters."""
     hyphen = text.find("-", start, min(start + 6, len(text) - 1))
-    is_prefix = hyphen > 0 and LEXICON.prefixes.has(pack(text, start, hyphen))
+    is_prefix = hyphen > 0 and language.prefixes.has(pack(text, start, hyphen))
     return is_prefix and letter + 1 < len(letters) and ord(text[hyphen + 1]) | 32 == ord(letters[letter + 1])

@@ -6,24 +6,31 @@ from librt.vecs import vec
 from mypy_extensions import i32, i64
 
 from pincite.core.base.indexes import NONE
-from pincite.core.base.terms import exponent_of, is_number, is_time, minutes_of, number_term, value_of
+from pincite.core.base.terms import (
+    exponent_of,
+    is_number,
+    is_time,
+    minutes_of,
+    number_term,
+    value_of,
+)
 from pincite.core.pairing.match import Match
 from pincite.core.search.alignment import UNPAIRED
 from pincite.core.text import traits
 from pincite.core.text.comparators import EXACT, comparator_of, direction_of
-from pincite.core.text.language import LEXICON
+from pincite.core.text.language import term_of
 
 MEASURE: Final = traits.UNIT | traits.CURRENCY
 _HEDGED_TOLERANCE: Final = 0.1
 _BOUND_TOLERANCE: Final = 0.35
 _CONVERSION_TOLERANCE: Final = 0.01
 _HALF_DAY: Final = 720
-_A: Final[i64] = LEXICON.term("a")
-_AN: Final[i64] = LEXICON.term("an")
-_OF: Final[i64] = LEXICON.term("of")
-_HALF: Final[i64] = LEXICON.term("half")
-_QUARTER: Final[i64] = LEXICON.term("quarter")
-_PERCENT: Final[i64] = LEXICON.term("percent")
+_A: Final[i64] = term_of("a")
+_AN: Final[i64] = term_of("an")
+_OF: Final[i64] = term_of("of")
+_HALF: Final[i64] = term_of("half")
+_QUARTER: Final[i64] = term_of("quarter")
+_PERCENT: Final[i64] = term_of("percent")
 
 
 def pair_equivalents(match: Match) -> None:
@@ -52,11 +59,15 @@ def _pair_amount_in_words(match: Match, token: i64) -> None:
     value, unit = 1.0, terms[token]
     if unit == _HALF or (unit == _QUARTER and token + 1 < len(terms) and terms[token + 1] == _OF):
         value, unit = (50.0 if unit == _HALF else 25.0), _PERCENT
-    elif token == 0 or (terms[token - 1] != _A and terms[token - 1] != _AN) or not LEXICON.units.has(unit):
+    elif (
+        token == 0
+        or (terms[token - 1] != _A and terms[token - 1] != _AN)
+        or not match.language.units.has(unit)
+    ):
         return
     for there in range(len(match.terms) - 1):
         if is_number(match.terms[there]) and match.partners[there] == match.partners[there + 1] == UNPAIRED:
-            converted = value * LEXICON.unit_ratio(unit, match.terms[there + 1])
+            converted = value * match.language.unit_ratio(unit, match.terms[there + 1])
             if converted > 0.0 and converted == value_of(match.terms[there]):
                 match.pair(token, there)
                 match.pair(token, there + 1)
@@ -98,7 +109,7 @@ def are_equivalent(match: Match, token: i64, there: i64) -> bool:
     ):
         return True  # 2018-19
     if unit != NONE and other_unit != NONE and claim.terms[unit] != match.terms[other_unit]:
-        ratio = LEXICON.unit_ratio(claim.terms[unit], match.terms[other_unit])
+        ratio = match.language.unit_ratio(claim.terms[unit], match.terms[other_unit])
         return ratio > 0.0 and abs(value * ratio - other) <= _CONVERSION_TOLERANCE * abs(other)
     return _is_rounding(match, token, there)
 
@@ -123,10 +134,17 @@ def _is_rounding(match: Match, token: i64, there: i64) -> bool:
     step = value_of(number_term(1, exponent_of(claim.terms[token])))
     if not hedged or (1900.0 <= other <= 2100.0 and step < 100.0):
         return False
-    direction = direction_of(claim.terms, claim.traits, comparator_of(claim.terms, claim.traits, token))
+    direction = direction_of(
+        match.language,
+        claim.terms,
+        claim.traits,
+        comparator_of(match.language, claim.terms, claim.traits, token),
+    )
     if abs(value - other) >= step or float(direction) * (other - value) < 0.0:
         return False
     if direction != EXACT and traits.count(claim.traits[:token], traits.MODAL):
         return False  # a rule's limit is exact
-    is_true_bound = direction != EXACT and comparator_of(match.terms, match.traits, there) == NONE
+    is_true_bound = (
+        direction != EXACT and comparator_of(match.language, match.terms, match.traits, there) == NONE
+    )
     return abs(value - other) <= (_BOUND_TOLERANCE if is_true_bound else _HEDGED_TOLERANCE) * abs(other)

@@ -3,18 +3,18 @@
 from typing import Final, final
 
 from librt.vecs import vec
-from mypy_extensions import i64
+from mypy_extensions import i32, i64
 
 from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
 from pincite.core.base.options import Options
+from pincite.core.base.terms import REST_OF_WORD
 from pincite.core.reading.prepared import PreparedText
 from pincite.core.search.alignment import UNPAIRED
 from pincite.core.search.claim import Claim
 from pincite.core.search.index import SourceIndex
 from pincite.core.search.prefilter import RELATED_CREDIT
 from pincite.core.text import traits
-from pincite.core.text.language import LEXICON
 
 _SENTENCE_COST: Final = 0.06  # for each sentence of a passage after the first
 
@@ -28,6 +28,7 @@ class Conflict:
 
     def __init__(self, code: str, first: i64, last: i64, source_first: i64, source_last: i64) -> None:
         self.code = code
+        self.rule = ""  # its id in the table of rules
         self.firm = False
         self.first = first
         self.last = last
@@ -41,6 +42,7 @@ class Match:
 
     def __init__(self, claim: Claim, index: SourceIndex, first: i64, last: i64) -> None:
         self.claim = claim
+        self.language = claim.language
         self.index = index
         self.first_sentence = first
         self.last_sentence = last
@@ -55,6 +57,8 @@ class Match:
         self.exact: i64 = 0
         self.context: i64 = 0  # words that the title or a lead-in holds
         self.conflicts: list[Conflict] = []
+        self.claim_polarity = vec[i32]()  # by token, once the rules have needed it
+        self.passage_polarity = vec[i32]()
         self.implies_negation = False  # it has the opposite of a word that the claim negates
         self.alignment = 0.0
         self.answer_coverage = 0.0
@@ -71,7 +75,7 @@ class Match:
         return i64(self.text().tokens.starts[self._in_text(token)])
 
     def char_end(self, token: i64) -> i64:
-        while token + 1 < len(self.terms) and self.terms[token + 1] == LEXICON.rest_of_word:
+        while token + 1 < len(self.terms) and self.terms[token + 1] == REST_OF_WORD:
             token += 1
         return i64(self.text().tokens.ends[self._in_text(token)])
 

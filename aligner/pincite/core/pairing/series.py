@@ -7,10 +7,10 @@ from mypy_extensions import i64
 from pincite.core.base.indexes import NONE
 from pincite.core.pairing.match import Match
 from pincite.core.text import traits
-from pincite.core.text.language import LEXICON
+from pincite.core.text.language import terms_of
 
 _REACH: Final = 6
-_LINKS: Final = frozenset(map(LEXICON.term, ["for", "in", "on", "at", "per", "from", "with", "by", "during"]))
+_LINKS: Final = terms_of("for in on at per from with by during")
 _EDGE: Final = traits.CLAUSE_START | traits.COORDINATOR | traits.CONJUNCTION | traits.AUXILIARY | traits.MODAL
 
 

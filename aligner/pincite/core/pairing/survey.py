@@ -4,6 +4,7 @@ from typing import final
 
 from mypy_extensions import i64
 
+from pincite.core.base import bits
 from pincite.core.pairing.match import Match
 from pincite.core.search.claim import Claim
 from pincite.core.search.prefilter import Prefilter, Scope
@@ -17,7 +18,8 @@ class Survey:
         self.claim = claim
         self.scope = scope
         self.source_tokens: i64 = scope.token_count(prefilter.index)
-        self.found: i64 = prefilter.found
+        self.occurring: i64 = prefilter.found  # anywhere, as the word itself or a related one
+        self.found: i64 = prefilter.found  # these, and what a passage has in another form
         self.exact: i64 = prefilter.exact
         self.phrased: i64 = prefilter.phrased
         self.chained: i64 = prefilter.chained
@@ -30,3 +32,14 @@ class Survey:
         self.near_support: i64 = 0
         self.twins: list[Match] = []  # two sentences that each lack a word or two which the other has
         self.spliced = False  # one clause is put together from sentences that have nothing in common
+
+    def passages(self) -> list[Match]:
+        return [*self.support, *self.ranked]
+
+    def closest(self) -> Match:
+        """The passage that lacks the fewest of the claim's words."""
+        closest = self.ranked[0]
+        for match in self.ranked:
+            if bits.count(match.lacking()) < bits.count(closest.lacking()):
+                closest = match
+        return closest

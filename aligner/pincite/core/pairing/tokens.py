@@ -13,7 +13,6 @@ from pincite.core.pairing.series import is_meant
 from pincite.core.search.alignment import UNPAIRED, align
 from pincite.core.search.prefilter import are_related
 from pincite.core.text import traits
-from pincite.core.text.language import LEXICON
 
 _CONTENT_REWARD: Final = 3
 _FUNCTION_REWARD: Final = 1
@@ -56,7 +55,7 @@ def _can_pair(match: Match, token: i64, there: i64) -> bool:
     if match.pairs[token] != UNPAIRED or match.partners[there] != UNPAIRED:
         return False
     term, other = claim.terms[token], match.terms[there]
-    return term == other or (are_related(term, other) and not LEXICON.are_opposite(term, other))
+    return term == other or (are_related(term, other) and not match.language.are_opposite(term, other))
 
 
 def _pair_moved_phrase(match: Match, token: i64) -> None:

@@ -30,10 +30,12 @@ class PreparedText:
         narrow = narrowed(text)
         # A list, because a vec that interpreted code passes to a compiled function is never freed.
         edges = (
-            find_sentences(text, narrow, 0, len(text), True) if given_edges is None else vec[i64](given_edges)
+            find_sentences(scanner.language, text, narrow, 0, len(text), True)
+            if given_edges is None
+            else vec[i64](given_edges)
         )
         self.text = text
-        self.tokens = Tokens(len(text) // 5 + 4)
+        self.tokens = Tokens(len(text) // 5 + 4, scanner.language)
         self.firsts = vec[i32]([0])
         self.starts = vec[i32]()
         self.ends = vec[i32]()

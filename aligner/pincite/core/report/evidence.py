@@ -8,6 +8,7 @@ from mypy_extensions import i64
 from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
 from pincite.core.base.options import Options
+from pincite.core.base.terms import REST_OF_WORD
 from pincite.core.conflicts.polarity import is_under_negated_lead
 from pincite.core.judge.judgement import Judgement
 from pincite.core.pairing.match import Match
@@ -15,7 +16,6 @@ from pincite.core.pairing.origin import position_of, sentence_edges
 from pincite.core.search.alignment import UNPAIRED
 from pincite.core.search.corpus import Corpus
 from pincite.core.text import traits
-from pincite.core.text.language import LEXICON
 
 _RUNNER_UP: Final = 0.75  # of the best score, for a passage that adds no words to the best one
 _MAX_LEAD_DISTANCE: Final = 2000
@@ -127,7 +127,7 @@ def _run_end(match: Match, token: i64) -> i64:
     """A run goes on over one unpaired function word, so that a "not" in it stays in view."""
     partners = match.partners
     while token + 1 < len(partners):
-        if partners[token + 1] != UNPAIRED or match.terms[token + 1] == LEXICON.rest_of_word:
+        if partners[token + 1] != UNPAIRED or match.terms[token + 1] == REST_OF_WORD:
             token += 1
         elif (
             token + 2 < len(partners)

@@ -25,6 +25,7 @@ class Claim:
 
     def __init__(self, answer: str, tokens: Tokens, first: i64, last: i64, slots: Slots) -> None:
         self.answer = answer
+        self.language = tokens.language
         self.first = first  # among the answer's tokens
         self.text = ""  # set only for the tiers
         self.terms = tokens.terms[first:last]

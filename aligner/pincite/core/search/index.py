@@ -8,10 +8,10 @@ from mypy_extensions import i32, i64
 
 from pincite.core.base.indexes import NONE
 from pincite.core.base.int_table import ABSENT, IntTable, value_in
-from pincite.core.base.terms import root_of
+from pincite.core.base.terms import REST_OF_WORD, root_of
 from pincite.core.reading.prepared import NO_LEAD, PreparedText, count_below
 from pincite.core.text import traits
-from pincite.core.text.language import LEXICON
+from pincite.core.text.language import Language
 from pincite.core.text.tokens import Tokens
 
 # A text, a range of it, and the term of the word that a tier reads there.
@@ -26,12 +26,12 @@ class Slots:
         self.table = IntTable(2 * answer.count())
         self.searched = vec[i32]()  # 1 for the slot of a content word
         for token in range(answer.count()):
-            self._add(answer.terms[token], traits.is_content(i64(answer.traits[token])))
+            self._add(answer.language, answer.terms[token], traits.is_content(i64(answer.traits[token])))
 
     def of(self, term: i64) -> i64:
         return self.table.get(root_of(term))
 
-    def _add(self, term: i64, is_content: bool) -> None:
+    def _add(self, language: Language, term: i64, is_content: bool) -> None:
         slot = self.of(term)
         if slot == ABSENT:
             slot = len(self.searched)
@@ -40,9 +40,9 @@ class Slots:
         if not is_content:
             return
         self.searched[slot] = 1
-        group = LEXICON.synonyms.get(term)
+        group = language.synonyms.get(term)
         if group != ABSENT:
-            for root in LEXICON.synonym_roots[group]:
+            for root in language.synonym_roots[group]:
                 if self.table.get(root) == ABSENT:
                     self.table.put(root, slot)
 
@@ -163,7 +163,7 @@ class SourceIndex:
         self.terms[first] = term
         self.traits[first] &= traits.PLACEMENT | traits.CAPITAL
         for token in range(first + 1, end):
-            self.terms[token] = LEXICON.rest_of_word
+            self.terms[token] = REST_OF_WORD
             self.traits[token] = traits.FUNCTION | traits.ATTACHED
 
     def _assign_slots(self, slots: Slots) -> vec[i64]:

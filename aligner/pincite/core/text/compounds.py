@@ -15,27 +15,27 @@ from pincite.core.base.terms import (
 )
 from pincite.core.text import chars, traits
 from pincite.core.text.chars import class_at, code_at, fold, skip_blanks
-from pincite.core.text.language import LEXICON
+from pincite.core.text.language import term_of, terms_of
 from pincite.core.text.stemming import stem_word
 from pincite.core.text.tokens import Tokens
 
-_A: Final[i64] = LEXICON.term("a")
+_A: Final[i64] = term_of("a")
 _LETTER_A: Final[i64] = stem_word("a")
-_AND: Final[i64] = LEXICON.term("and")
-_CENT: Final[i64] = LEXICON.term("cent")
-_DEGREE: Final[i64] = LEXICON.term("degree")
-_MAY: Final[i64] = LEXICON.term("may")
-_NO: Final[i64] = LEXICON.term("no")
-_NUMBER_WORD: Final[i64] = LEXICON.term("number")
-_PER: Final[i64] = LEXICON.term("per")
-_PERCENT: Final[i64] = LEXICON.term("percent")
-_Q: Final[i64] = LEXICON.term("q")
-_QUARTER: Final[i64] = LEXICON.term("quarter")
+_AND: Final[i64] = term_of("and")
+_CENT: Final[i64] = term_of("cent")
+_DEGREE: Final[i64] = term_of("degree")
+_MAY: Final[i64] = term_of("may")
+_NO: Final[i64] = term_of("no")
+_NUMBER_WORD: Final[i64] = term_of("number")
+_PER: Final[i64] = term_of("per")
+_PERCENT: Final[i64] = term_of("percent")
+_Q: Final[i64] = term_of("q")
+_QUARTER: Final[i64] = term_of("quarter")
 _SECOND: Final[i64] = stem_word("second")
-_TWO: Final[i64] = LEXICON.term("second")
-_US: Final[i64] = LEXICON.term("us")
-_USA: Final[i64] = LEXICON.term("usa")
-_TEMPERATURES: Final = frozenset([LEXICON.term("celsius"), LEXICON.term("fahrenheit")])
+_TWO: Final[i64] = term_of("second")
+_US: Final[i64] = term_of("us")
+_USA: Final[i64] = term_of("usa")
+_TEMPERATURES: Final = terms_of("celsius fahrenheit")
 _MAX_GAP: Final = 40  # a line break and its indentation
 _SYMBOL_WORDS: Final = {"℃": "celsius", "℉": "fahrenheit", "٪": "%", "°": "degree", "º": "degree"}
 _QUARTERS: Final = {"¼": 25, "½": 50, "¾": 75}
@@ -57,10 +57,10 @@ def add_listed(text: str, term: i64, bits: i64, start: i64, end: i64, tokens: To
 def add_symbol(symbol: str, placement: i64, at: i64, tokens: Tokens) -> None:
     """Add a character that stands for a word or a fraction."""
     if symbol not in _QUARTERS:
-        term, bits = LEXICON.look_up(_SYMBOL_WORDS.get(symbol) or fold(symbol, False))
-        unit = LEXICON.units.get(term)
+        term, bits = tokens.language.look_up(_SYMBOL_WORDS.get(symbol) or fold(symbol, False))
+        unit = tokens.language.units.get(term)
         if unit != ABSENT and not bits & traits.CURRENCY:
-            term, bits = LEXICON.terms[unit], traits.UNIT
+            term, bits = tokens.language.terms[unit], traits.UNIT
         tokens.add(term, (traits.FRAMING if term == _DEGREE else bits) | placement, at, at + 1)
         return
     whole = tokens.last_term()
@@ -105,14 +105,16 @@ def _merge(term: i64, bits: i64, start: i64, end: i64, tokens: Tokens) -> bool:
 
 
 def _add_unit(term: i64, bits: i64, start: i64, end: i64, tokens: Tokens) -> bool:
-    unit = LEXICON.units.get(term)
+    unit = tokens.language.units.get(term)
     if unit == ABSENT or (bits & traits.NUMBER and end - start < 6):  # "two" shares its term with "second"
         return False
-    if LEXICON.terms[unit] in _TEMPERATURES and end == start + 1 and not bits & traits.CAPITAL:
+    if tokens.language.terms[unit] in _TEMPERATURES and end == start + 1 and not bits & traits.CAPITAL:
         return False  # "2 c. rice"
     if tokens.last_traits() & traits.VAGUE:  # "one year" is a figure after all
         tokens.amend_last(tokens.last_term(), tokens.last_traits() & ~traits.VAGUE, tokens.last_end())
-    tokens.add(LEXICON.terms[unit], traits.UNIT | (bits & (traits.ATTACHED | traits.CURRENCY)), start, end)
+    tokens.add(
+        tokens.language.terms[unit], traits.UNIT | (bits & (traits.ATTACHED | traits.CURRENCY)), start, end
+    )
     return True
 
 
@@ -170,7 +172,7 @@ def _add_as_read(text: str, term: i64, bits: i64, start: i64, end: i64, tokens: 
     elif term == _US and bits & traits.ALL_CAPS and not tokens.last_traits() & traits.ALL_CAPS:
         term, bits = _USA, bits & ~(traits.FUNCTION | traits.PRONOUN)
     elif term == _MAY and (_before_digit(text, end) or not bits & (traits.AFTER_BREAK | traits.ALL_CAPS)):
-        term, bits = LEXICON.months[4], (bits & traits.PLACEMENT) | traits.DATE
+        term, bits = tokens.language.months[4], (bits & traits.PLACEMENT) | traits.DATE
     elif term == _NO and _before_digit(text, end + 1 if code_at(text, end) == 46 else end):
         term, bits = _NUMBER_WORD, (bits & traits.PLACEMENT) | traits.FRAMING
     elif term == _Q and 49 <= code_at(text, end) <= 52 and class_at(text, end + 1) != chars.DIGIT:

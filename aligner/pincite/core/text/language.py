@@ -1,4 +1,4 @@
-"""The word lists of `data/english.toml`, as tables that are built once and never change."""
+"""What the aligner knows of a language: its word lists in `data/`, as tables that are built once and never change."""
 
 import pkgutil
 import tomllib
@@ -28,7 +28,7 @@ def spelling_key(word: str) -> i64:
 
 
 @final
-class Lexicon:
+class Language:
     """Listed words are numbered entries, each with a term and traits, found by spelling or by stem."""
 
     def __init__(self, lists: dict[str, Any]) -> None:
@@ -40,7 +40,6 @@ class Lexicon:
         self.prefixes = IntTable()
         self.abbreviations = IntTable(200)
         self.months = vec[i64]()
-        self.rest_of_word: i64 = opaque_term("-")  # stands for the later pieces of a word that was mended
         self.negations: list[str] = lists["negation"]["clausal"].split()
         self.synonym_roots: list[vec[i64]] = []
         self.synonyms = IntTable(500)  # term -> index into `synonym_roots`
@@ -213,4 +212,17 @@ class Lexicon:
                     self._sides.put(self.term(word), group * _SIDES + side)
 
 
-LEXICON: Final = Lexicon(tomllib.loads((pkgutil.get_data("pincite", "data/english.toml") or b"").decode()))
+def load_language(name: str) -> Language:
+    return Language(tomllib.loads((pkgutil.get_data("pincite", f"data/{name}.toml") or b"").decode()))
+
+
+ENGLISH: Final = load_language("english")
+
+
+def term_of(english_word: str) -> i64:
+    """Rules name a word in English. Another language takes part by giving its own word the same term."""
+    return ENGLISH.term(english_word)
+
+
+def terms_of(english_words: str) -> frozenset[int]:
+    return frozenset([term_of(word) for word in english_words.split()])

@@ -7,7 +7,7 @@ from mypy_extensions import i32, i64
 
 from pincite.core.base.indexes import NONE
 from pincite.core.text import traits
-from pincite.core.text.language import LEXICON
+from pincite.core.text.language import Language, term_of, terms_of
 
 PLAIN: Final = 0
 UNSURE: Final = 1  # in a negated clause, but not clearly under the negation
@@ -15,51 +15,61 @@ NEGATED: Final = 2
 HEAD: Final = 3  # the very word that is negated
 
 _MAX_LEAD_WORDS: Final = 4  # after the negation: "shall not, without prior written consent:"
-_NOT: Final[i64] = LEXICON.term("not")
-_FROM: Final[i64] = LEXICON.term("from")
-_THAN: Final[i64] = LEXICON.term("than")
-_OR: Final[i64] = LEXICON.term("or")
-_TO: Final[i64] = LEXICON.term("to")
-_WHETHER: Final[i64] = LEXICON.term("whether")
-_OTHER: Final[i64] = LEXICON.term("other")
-_ANY: Final[i64] = LEXICON.term("any")
-_CONDITIONS: Final = frozenset(LEXICON.term(word) for word in ("if", "unless", "whether", "when", "until"))
+_NOT: Final[i64] = term_of("not")
+_FROM: Final[i64] = term_of("from")
+_THAN: Final[i64] = term_of("than")
+_OR: Final[i64] = term_of("or")
+_TO: Final[i64] = term_of("to")
+_WHETHER: Final[i64] = term_of("whether")
+_OTHER: Final[i64] = term_of("other")
+_ANY: Final[i64] = term_of("any")
+_CONDITIONS: Final = terms_of("if unless whether when until")
 _VERB: Final = traits.AUXILIARY | traits.MODAL
 _CLOSED_CLASS: Final = _VERB | traits.DETERMINER | traits.PRONOUN | traits.CONJUNCTION | traits.COORDINATOR
 
 
 def mark_polarity(
-    terms: vec[i64], kinds: vec[i32], start: i64, end: i64, under_lead: bool, marks: vec[i32]
+    language: Language,
+    terms: vec[i64],
+    kinds: vec[i32],
+    start: i64,
+    end: i64,
+    under_lead: bool,
+    marks: vec[i32],
 ) -> None:
     """Set the polarity of each token of one sentence. `under_lead`: it continues a "shall not:"."""
     if under_lead:
-        _mark_scope(terms, kinds, start + (kinds[start] & traits.NUMBER != 0), end, False, False, marks)
+        _mark_scope(
+            language, terms, kinds, start + (kinds[start] & traits.NUMBER != 0), end, False, False, marks
+        )
     for token in range(start, end):
         if (
             kinds[token] & traits.IMPLIES_NOT
             and marks[token] == PLAIN
-            and _is_negating_verb(terms, kinds, token, end)
+            and _is_negating_verb(language, terms, kinds, token, end)
         ):
             _mark_clause_before(kinds, start, token + 1, marks)
-            _mark_scope(terms, kinds, token + 2, end, True, False, marks)
+            _mark_scope(language, terms, kinds, token + 2, end, True, False, marks)
         if not kinds[token] & traits.NEGATION or _is_whether_or_not(terms, start, token):
             continue
         bound = _bound_after(kinds, token, end)
         if bound != NONE:
             marks[bound] = HEAD
         elif _is_local(kinds, start, token):
-            _mark_scope(terms, kinds, token + 1, phrase_end(kinds, token + 1, end), True, False, marks)
+            _mark_scope(
+                language, terms, kinds, token + 1, phrase_end(kinds, token + 1, end), True, False, marks
+            )
         else:
             opening = _mark_clause_before(kinds, start, token, marks)
             subordinate = kinds[opening] & traits.CONJUNCTION != 0
             negates_subject = token <= opening + 1 and terms[token] != _NOT
-            _mark_scope(terms, kinds, token + 1, end, subordinate, negates_subject, marks)
+            _mark_scope(language, terms, kinds, token + 1, end, subordinate, negates_subject, marks)
             if negates_subject and not subordinate:
                 _mark_clause_after(kinds, token + 1, end, marks)
 
 
-def _is_negating_verb(terms: vec[i64], kinds: vec[i32], token: i64, end: i64) -> bool:
-    if token + 2 >= end or not LEXICON.negating_verbs.has(terms[token]):
+def _is_negating_verb(language: Language, terms: vec[i64], kinds: vec[i32], token: i64, end: i64) -> bool:
+    if token + 2 >= end or not language.negating_verbs.has(terms[token]):
         return False
     return (terms[token + 1] == _TO or terms[token + 1] == _FROM) and not kinds[token + 2] & traits.FIGURE
 
@@ -118,6 +128,7 @@ def _mark_clause_after(kinds: vec[i32], start: i64, end: i64, marks: vec[i32]) -
 
 
 def _mark_scope(
+    language: Language,
     terms: vec[i64],
     kinds: vec[i32],
     start: i64,
@@ -148,7 +159,7 @@ def _mark_scope(
             wants_head, wants_verb = True, kinds[token] & traits.MODAL != 0
         if wants_head and traits.is_content(kind):
             marks[token] = max(marks[token], HEAD if level == NEGATED else level)
-            wants_head = LEXICON.adverbs.has(terms[token]) and token + 1 < end and terms[token + 1] != _THAN
+            wants_head = language.adverbs.has(terms[token]) and token + 1 < end and terms[token + 1] != _THAN
             head = token
         else:
             marks[token] = max(marks[token], level)

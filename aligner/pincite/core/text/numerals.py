@@ -4,10 +4,18 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from pincite.core.base.terms import negated, number_term, opaque_term, pack, packed, scaled, time_term
+from pincite.core.base.terms import (
+    negated,
+    number_term,
+    opaque_term,
+    pack,
+    packed,
+    scaled,
+    time_term,
+)
 from pincite.core.text import chars, traits
 from pincite.core.text.chars import class_at, code_at, digit_value
-from pincite.core.text.language import LEXICON
+from pincite.core.text.language import term_of
 from pincite.core.text.tokens import Tokens
 
 _COMMA: Final = 44
@@ -18,7 +26,7 @@ _COLON: Final = 58
 _MAX_DIGITS: Final = 15
 _MAX_GROUPS: Final = 12
 _ENDINGS: Final = frozenset(packed(ending) for ending in ("st", "nd", "rd", "th", "s"))
-_MINUS: Final[i64] = LEXICON.term("minus")
+_MINUS: Final[i64] = term_of("minus")
 _SCALE_LETTERS: Final = {ord("k"): 3, ord("m"): 6, ord("b"): 9, ord("t"): 12}
 
 
@@ -223,7 +231,7 @@ def _read_date(text: str, first: Digits, limit: i64, placement: i64, tokens: Tok
     for part in (first, second, third):
         bits = placement if part is first else traits.ATTACHED
         if part is month:
-            tokens.add(LEXICON.months[month.value - 1], traits.DATE | bits, part.start, part.end)
+            tokens.add(tokens.language.months[month.value - 1], traits.DATE | bits, part.start, part.end)
         else:
             tokens.add(number_term(part.value, 0), traits.NUMBER | bits, part.start, part.end)
     return third.end

@@ -8,9 +8,14 @@ from mypy_extensions import i64
 from pincite.core.base.int_table import ABSENT, code_set
 from pincite.core.base.terms import PACKED_LETTERS, pack
 from pincite.core.text import chars, traits
-from pincite.core.text import language as lexicon
 from pincite.core.text.chars import class_at, code_at, is_blank, is_capital, skip_blanks, trim_blanks
-from pincite.core.text.language import LEXICON
+from pincite.core.text.language import (
+    CLOSING,
+    LEADING,
+    NUMBERED,
+    TRAILING,
+    Language,
+)
 
 _NEWLINE: Final = 10
 _DOT: Final = 46
@@ -22,7 +27,9 @@ _OPENERS: Final = code_set("\"'([*_`“‘«¿¡")
 _BULLETS: Final = code_set("-*+•·▪◦‣–—#>|")
 
 
-def find_sentences(text: str, narrow: bytes, start: i64, limit: i64, mend_glued: bool) -> vec[i64]:
+def find_sentences(
+    language: Language, text: str, narrow: bytes, start: i64, limit: i64, mend_glued: bool
+) -> vec[i64]:
     """The start and end of each sentence, in turn. `mend_glued` also parts "one sentence.And the next"."""
     edges = vec[i64]()
     opening = skip_blanks(text, start, limit)
@@ -37,11 +44,11 @@ def find_sentences(text: str, narrow: bytes, start: i64, limit: i64, mend_glued:
         end: i64 = 0
         if code == _NEWLINE or code == 12 or code == 0x2029:
             after = skip_blanks(text, at, limit)
-            end = at if _ends_at_line(text, line_start, at, after) else i64(0)
+            end = at if _ends_at_line(language, text, line_start, at, after) else i64(0)
             line_start = after
         elif _is_stop(code):
             after = _skip_closers(text, _skip_stops(text, at, limit), limit)
-            end = after if _ends_at_stop(text, opening, at, after, limit, mend_glued) else i64(0)
+            end = after if _ends_at_stop(language, text, opening, at, after, limit, mend_glued) else i64(0)
         if end:
             end = _take_trailing_markers(text, end, limit)
             edges = append(append(edges, opening), trim_blanks(text, opening, end))
@@ -112,12 +119,14 @@ def _take_trailing_markers(text: str, end: i64, limit: i64) -> i64:
     return end if at < limit and class_at(text, at) == chars.LOWER else taken
 
 
-def _ends_at_stop(text: str, opening: i64, stop: i64, after: i64, limit: i64, mend_glued: bool) -> bool:
+def _ends_at_stop(
+    language: Language, text: str, opening: i64, stop: i64, after: i64, limit: i64, mend_glued: bool
+) -> bool:
     code: i64 = ord(text[stop])
     if after >= limit or (code > 0x500 and code != 0x2026):
         return True
     if not is_blank(ord(text[after])) and code_at(text, after - 1) != chars.HIDDEN_CODE:
-        return mend_glued and _is_glued(text, stop, after)
+        return mend_glued and _is_glued(language, text, stop, after)
     following = skip_blanks(text, after, limit)
     while following < limit and following < after + 8 and _OPENERS.has(ord(text[following])):
         following += 1
@@ -126,16 +135,16 @@ def _ends_at_stop(text: str, opening: i64, stop: i64, after: i64, limit: i64, me
         return not in_lower_case
     if stop - opening < 9 and _is_label(text, opening, stop):
         return False
-    return _ends_at_dot(text, stop, following, in_lower_case)
+    return _ends_at_dot(language, text, stop, following, in_lower_case)
 
 
-def _is_glued(text: str, stop: i64, after: i64) -> bool:
+def _is_glued(language: Language, text: str, stop: i64, after: i64) -> bool:
     return (
         class_at(text, after) == chars.UPPER
         and class_at(text, after + 1) == chars.LOWER
         and class_at(text, stop - 1) == chars.LOWER
         and class_at(text, stop - 2) == chars.LOWER
-        and _abbreviation(text, _word_start(text, stop), stop) == ABSENT
+        and _abbreviation(language, text, _word_start(text, stop), stop) == ABSENT
     )
 
 
@@ -144,18 +153,18 @@ def _is_label(text: str, start: i64, stop: i64) -> bool:
     return not text[start:stop].strip("0123456789.") or item_marker_end(text, start) == stop + 1
 
 
-def _ends_at_dot(text: str, stop: i64, following: i64, in_lower_case: bool) -> bool:
+def _ends_at_dot(language: Language, text: str, stop: i64, following: i64, in_lower_case: bool) -> bool:
     start = _word_start(text, stop)
-    kind = _abbreviation(text, start, stop)
+    kind = _abbreviation(language, text, start, stop)
     if kind == ABSENT:
         # Some texts have no capitals, but a short unknown word before a small letter is an abbreviation.
         return not in_lower_case or stop - start > 3 or start == stop
-    if kind == lexicon.LEADING or in_lower_case:
+    if kind == LEADING or in_lower_case:
         return False
-    if kind == lexicon.NUMBERED:
+    if kind == NUMBERED:
         return not _is_reference(text, following)
     after = _ascii_word_end(text, following)
-    if kind == lexicon.CLOSING:  # but not "5 p.m. EST" or "9 a.m. Monday"
+    if kind == CLOSING:  # but not "5 p.m. EST" or "9 a.m. Monday"
         names_a_day = text[following:after].endswith("day") and stop - start == 1
         return (
             is_capital(code_at(text, following))
@@ -164,7 +173,7 @@ def _ends_at_dot(text: str, stop: i64, following: i64, in_lower_case: bool) -> b
         )
     if stop - start > 2 and is_capital(code_at(text, following)) and class_at(text, after + 1) == chars.LOWER:
         return code_at(text, after) == 32  # "Orlo Inc. Sales rose", but not "Orlo Inc. Chief Ann Lund"
-    return _opens_sentence(text, following)
+    return _opens_sentence(language, text, following)
 
 
 def _word_start(text: str, end: i64) -> i64:
@@ -174,10 +183,10 @@ def _word_start(text: str, end: i64) -> i64:
     return start
 
 
-def _abbreviation(text: str, start: i64, end: i64) -> i64:
+def _abbreviation(language: Language, text: str, start: i64, end: i64) -> i64:
     """The kind of abbreviation that the word before a dot is, or ABSENT."""
     if start == end or end - start > 6 or _ascii_word_end(text, start) != end:
-        return lexicon.TRAILING if end == start + 1 and is_capital(ord(text[start])) else ABSENT
+        return TRAILING if end == start + 1 and is_capital(ord(text[start])) else ABSENT
     if class_at(text, start - 1) == chars.DIGIT or code_at(text, start - 1) in (39, 0xB0, 0x2019):
         return ABSENT  # 5B, Ann's, 20°C
     letters = pack(text, start, end)
@@ -185,20 +194,18 @@ def _abbreviation(text: str, start: i64, end: i64) -> i64:
         end - start <= 2 and code_at(text, start - 1) == _DOT and class_at(text, start - 2) <= chars.UPPER
     )
     if dotted:  # e.g, p.m, U.S
-        kind = LEXICON.abbreviations.get((pack(text, start - 2, start - 1) << (5 * (end - start))) | letters)
-        return kind if kind == lexicon.LEADING or kind == lexicon.CLOSING else lexicon.TRAILING
+        kind = language.abbreviations.get((pack(text, start - 2, start - 1) << (5 * (end - start))) | letters)
+        return kind if kind == LEADING or kind == CLOSING else TRAILING
     if end == start + 1 and is_capital(ord(text[start])):
-        return lexicon.TRAILING
-    kind = LEXICON.abbreviations.get(letters)
-    if kind == lexicon.LEADING and class_at(text, start + 1) == chars.UPPER:
-        return lexicon.TRAILING  # "MS." and "CA." are more often acronyms than "Ms." and "ca."
-    if kind == lexicon.TRAILING and not is_capital(ord(text[start])) and end - start > 2:
+        return TRAILING
+    kind = language.abbreviations.get(letters)
+    if kind == LEADING and class_at(text, start + 1) == chars.UPPER:
+        return TRAILING  # "MS." and "CA." are more often acronyms than "Ms." and "ca."
+    if kind == TRAILING and not is_capital(ord(text[start])) and end - start > 2:
         return ABSENT  # "Mass." is a state, "mass." is not
-    if kind == lexicon.LEADING and end - start == 2 and code_at(text, start - 1) == 32:
+    if kind == LEADING and end - start == 2 and code_at(text, start - 1) == 32:
         return (
-            lexicon.CLOSING
-            if class_at(text, start - 2) == chars.DIGIT and text[start:end] in ("ms", "ft")
-            else kind
+            CLOSING if class_at(text, start - 2) == chars.DIGIT and text[start:end] in ("ms", "ft") else kind
         )
     return kind
 
@@ -218,21 +225,21 @@ def _ascii_word_end(text: str, start: i64) -> i64:
     return end
 
 
-def _word_traits(text: str, start: i64, end: i64) -> i64:
+def _word_traits(language: Language, text: str, start: i64, end: i64) -> i64:
     entry = (
-        LEXICON.by_spelling.get(pack(text, start, end)) if 0 < end - start <= PACKED_LETTERS else i64(ABSENT)
+        language.by_spelling.get(pack(text, start, end)) if 0 < end - start <= PACKED_LETTERS else i64(ABSENT)
     )
-    return i64(0) if entry == ABSENT else LEXICON.traits[entry]
+    return i64(0) if entry == ABSENT else language.traits[entry]
 
 
-def _opens_sentence(text: str, at: i64) -> bool:
+def _opens_sentence(language: Language, text: str, at: i64) -> bool:
     """Whether a capitalised function word, such as "The" or "However", stands here."""
     end = _ascii_word_end(text, at)
-    listed = _word_traits(text, at, end) & (traits.FUNCTION | traits.FRAMING) != 0
+    listed = _word_traits(language, text, at, end) & (traits.FUNCTION | traits.FRAMING) != 0
     return listed and is_capital(code_at(text, at)) and code_at(text, end) != _DOT
 
 
-def _ends_at_line(text: str, line_start: i64, newline: i64, following: i64) -> bool:
+def _ends_at_line(language: Language, text: str, line_start: i64, newline: i64, following: i64) -> bool:
     """Whether a line break ends a sentence that has no full stop, rather than wrapping it."""
     if ord(text[newline]) != _NEWLINE or text.find("\n", newline + 1, following) >= 0:
         return True
@@ -240,7 +247,7 @@ def _ends_at_line(text: str, line_start: i64, newline: i64, following: i64) -> b
     last = code_at(text, end - 1)
     if last == _DOT or last == 124 or code_at(text, line_start) == 35 or code_at(text, following) == 35:
         return last != _DOT or is_capital(code_at(text, following))
-    opening = _word_traits(text, _word_start(text, end), end)
+    opening = _word_traits(language, text, _word_start(text, end), end)
     unfinished = last == 44 or last == 45 or opening & traits.FUNCTION != 0
     if item_marker_end(text, following) > following:
         return not opening & traits.SPELLED  # "thirty\n(30) days"
@@ -254,5 +261,5 @@ def _ends_at_line(text: str, line_start: i64, newline: i64, following: i64) -> b
     if not is_capital(code_at(text, following)):
         return class_at(text, end - 1) != chars.LOWER
     return end - line_start < _WRAP_WIDTHS[0] or (
-        _opens_sentence(text, following) and class_at(text, following + 1) != chars.UPPER
+        _opens_sentence(language, text, following) and class_at(text, following + 1) != chars.UPPER
     )

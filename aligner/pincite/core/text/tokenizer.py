@@ -8,11 +8,18 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from pincite.core.base.int_table import ABSENT, spread
-from pincite.core.base.terms import PACKED_LETTERS, PACKED_MASK, number_term, opaque_term, pack, packed
+from pincite.core.base.terms import (
+    PACKED_LETTERS,
+    PACKED_MASK,
+    number_term,
+    opaque_term,
+    pack,
+    packed,
+)
 from pincite.core.text import chars, traits
 from pincite.core.text.chars import class_at, class_of, code_at, fold, is_apostrophe, is_capital, skip_blanks
 from pincite.core.text.compounds import add_listed, add_symbol
-from pincite.core.text.language import LEXICON, spelling_key
+from pincite.core.text.language import Language, spelling_key
 from pincite.core.text.numerals import read_figure, read_plain_digits
 from pincite.core.text.sentences import item_marker_end
 from pincite.core.text.tokens import Tokens
@@ -36,8 +43,14 @@ class Scanner:
     """Serves any number of texts. It remembers a fixed number of recent words, so that most are looked up once."""
 
     def __init__(
-        self, stem: bool, fold_diacritics: bool, normalize_numbers: bool, custom: CustomTokens | None
+        self,
+        language: Language,
+        stem: bool,
+        fold_diacritics: bool,
+        normalize_numbers: bool,
+        custom: CustomTokens | None,
     ) -> None:
+        self.language = language
         self._custom = custom
         self._recent = vec[i64]([0] * (3 * _RECENT_WORDS))  # letters, term and traits, in turn
         self._stem = stem
@@ -61,7 +74,7 @@ class Scanner:
             if is_capital(ord(sentence[start])):
                 placement |= traits.CAPITAL
             if form:
-                term, bits = _custom_term(form, self._stem)
+                term, bits = _custom_term(self.language, form, self._stem)
                 add_listed(text, term, bits | placement, base + start, base + end, tokens)
             placement, done = traits.ATTACHED, end
 
@@ -111,7 +124,7 @@ class Scanner:
             lower |= code
             at += 1
         length = at - start
-        unusual = at < limit and _may_continue(text, narrow, at, limit, letters, length)
+        unusual = at < limit and _may_continue(self.language, text, narrow, at, limit, letters, length)
         if unusual or length > PACKED_LETTERS or letters == _CANNOT or not self._stem:
             return self._read_unusual_word(text, start, limit, placement, tokens)
         if i64(narrow[start]) < 97:
@@ -119,7 +132,7 @@ class Scanner:
         recent = self._recent
         cell = 3 * spread(letters, _RECENT_WORDS - 1)
         if recent[cell] != letters:
-            recent[cell + 1], recent[cell + 2] = LEXICON.look_up_packed(letters, length)
+            recent[cell + 1], recent[cell + 2] = self.language.look_up_packed(letters, length)
             recent[cell] = letters
         add_listed(text, recent[cell + 1], recent[cell + 2] | placement, start, at, tokens)
         return at
@@ -132,7 +145,7 @@ class Scanner:
         if follower == _DOT and end == start + 1:
             end = _initials_end(text, end, limit)
             word = text[start:end].replace(".", "")
-        elif class_of(follower) == chars.HYPHEN and _is_prefix(text, start, end):
+        elif class_of(follower) == chars.HYPHEN and _is_prefix(self.language, text, start, end):
             rest = _word_end(text, end + 1, limit)
             if rest > end + 1:
                 word, end = word + text[end + 1 : rest], rest
@@ -158,7 +171,7 @@ class Scanner:
         return end
 
     def _add(self, text: str, word: str, placement: i64, start: i64, end: i64, tokens: Tokens) -> None:
-        term, bits = LEXICON.look_up(word, self._stem)
+        term, bits = self.language.look_up(word, self._stem)
         add_listed(text, term, bits | placement, start, end, tokens)
 
     def _add_negated_verb(
@@ -174,11 +187,11 @@ class Scanner:
         if rest:
             word += fold(text[rest : _word_end(text, rest, limit)], self._fold_diacritics)
             tokens.wraps = append(
-                append(tokens.wraps, tokens.count() - 1), LEXICON.look_up(word, self._stem)[0]
+                append(tokens.wraps, tokens.count() - 1), self.language.look_up(word, self._stem)[0]
             )
 
 
-def _custom_term(form: str, stem: bool) -> tuple[i64, i64]:
+def _custom_term(language: Language, form: str, stem: bool) -> tuple[i64, i64]:
     number = _PLAIN_NUMBER.fullmatch(form)
     if number is not None:
         decimals = number[3] or ""
@@ -186,8 +199,8 @@ def _custom_term(form: str, stem: bool) -> tuple[i64, i64]:
     if form[0].isdecimal():
         return opaque_term(form), traits.NUMBER
     if form.isascii() and not form.islower():  # packed letters have no case
-        return opaque_term(form), LEXICON.look_up(form.lower(), False)[1]
-    return LEXICON.look_up(form, stem)
+        return opaque_term(form), language.look_up(form.lower(), False)[1]
+    return language.look_up(form, stem)
 
 
 def _after_punctuation(placement: i64, kind: i64) -> i64:
@@ -204,13 +217,15 @@ def _is_ascii_letter(code: i64) -> bool:
     return 97 <= code | 32 <= 122
 
 
-def _may_continue(text: str, narrow: bytes, at: i64, limit: i64, letters: i64, length: i64) -> bool:
+def _may_continue(
+    language: Language, text: str, narrow: bytes, at: i64, limit: i64, letters: i64, length: i64
+) -> bool:
     """Whether what follows a run of ASCII letters may belong to its word, or change how it is read."""
     if i64(narrow[at]) == 32:
         return at + 1 < limit and i64(narrow[at + 1]) == 45
     code: i64 = ord(text[at])
     if code == 45:
-        return class_at(text, at + 1) == chars.SPACE or LEXICON.prefixes.has(letters)
+        return class_at(text, at + 1) == chars.SPACE or language.prefixes.has(letters)
     if code > 127:
         return is_apostrophe(code) or class_of(code) <= chars.MARK or class_of(code) == chars.HYPHEN
     return code == 39 or (code == _DOT and length == 1) or (code == 41 and length < 5)
@@ -251,8 +266,8 @@ def _is_item_label(text: str, start: i64) -> bool:
     return alone and item_marker_end(text, opening) > opening
 
 
-def _is_prefix(text: str, start: i64, end: i64) -> bool:
-    return end - start <= 5 and LEXICON.prefixes.get(spelling_key(text[start:end])) != ABSENT
+def _is_prefix(language: Language, text: str, start: i64, end: i64) -> bool:
+    return end - start <= 5 and language.prefixes.get(spelling_key(text[start:end])) != ABSENT
 
 
 def _wrapped_rest(text: str, end: i64, limit: i64) -> i64:

@@ -5,6 +5,7 @@ from typing import final
 from librt.vecs import append, pop, vec
 from mypy_extensions import i32, i64
 
+from pincite.core.text.language import Language
 from pincite.core.text.traits import count_content
 
 
@@ -12,7 +13,8 @@ from pincite.core.text.traits import count_content
 class Tokens:
     """Each token has a term, traits and a range of code points."""
 
-    def __init__(self, capacity: i64) -> None:
+    def __init__(self, capacity: i64, language: Language) -> None:
+        self.language = language
         self.terms = vec[i64](capacity=capacity)
         self.traits = vec[i32](capacity=capacity)
         self.starts = vec[i32](capacity=capacity)

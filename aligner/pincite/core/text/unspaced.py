@@ -7,11 +7,11 @@ from mypy_extensions import i64
 from pincite.core.base.terms import number_term, pair_term
 from pincite.core.text import chars, traits
 from pincite.core.text.chars import class_at, code_at, fold
-from pincite.core.text.language import LEXICON
+from pincite.core.text.language import ENGLISH
 from pincite.core.text.tokens import Tokens
 
 _NEGATIONS: Final = frozenset(
-    [ord(word) for word in LEXICON.negations if class_at(word, 0) == chars.UNSPACED]
+    [ord(word) for word in ENGLISH.negations if class_at(word, 0) == chars.UNSPACED]
 )
 _NUMERALS: Final = {
     **{ord(numeral): value for value, numeral in enumerate("零一二三四五六七八九十")},
@@ -67,7 +67,7 @@ def _is_figure(text: str, at: i64) -> bool:
 def _read_word(text: str, start: i64, limit: i64, placement: i64, tokens: Tokens) -> i64:
     """Add a negation, or a figure such as 三百二十."""
     if ord(text[start]) in _NEGATIONS:
-        term, bits = LEXICON.look_up(text[start])
+        term, bits = tokens.language.look_up(text[start])
         tokens.add(term, bits | placement, start, start + 1)
         return start + 1
     total: i64 = 0

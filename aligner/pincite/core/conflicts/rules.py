@@ -1,0 +1,62 @@
+"""The table of conflict rules. `python -m benchmarks.accuracy` prints how often each fires and is right."""
+
+from collections.abc import Callable
+from typing import Final, final
+
+from pincite.core.conflicts.additions import added_negation
+from pincite.core.conflicts.assertion import unasserted
+from pincite.core.conflicts.dispute import Dispute
+from pincite.core.conflicts.parties import swap_conflicts
+from pincite.core.conflicts.phrases import phrase_dispute
+from pincite.core.conflicts.polarity import negation_conflicts
+from pincite.core.conflicts.quantities import figure_conflicts
+from pincite.core.conflicts.twins import crossed_twins
+from pincite.core.conflicts.words import loose_opposite, word_conflicts
+from pincite.core.pairing.match import Conflict, Match
+from pincite.core.pairing.survey import Survey
+
+# How much of the claim a passage must hold before a rule is tried on it.
+LOOSE: Final = 0
+CLOSE: Final = 1
+DOUBT: Final = 2  # any passage will do, but what the rule finds never settles a verdict
+
+
+@final
+class PassageRule:
+    """Tried on every passage, so that one which contradicts the claim ranks lower."""
+
+    def __init__(self, id: str, find: Callable[[Match, Survey], list[Conflict]], frame: int) -> None:
+        self.id = id
+        self.find = find
+        self.frame = frame
+
+
+@final
+class ClaimRule:
+    """Tried once, with all passages in view, if the closest one has no conflict. The first to fire wins."""
+
+    def __init__(self, id: str, find: Callable[[Survey], Dispute | None], for_clauses: bool = False) -> None:
+        self.id = id
+        self.find = find
+        self.for_clauses = for_clauses
+
+
+RULES: Final[list[PassageRule | ClaimRule]] = [
+    PassageRule("figure", figure_conflicts, LOOSE),
+    PassageRule("word", word_conflicts, CLOSE),
+    PassageRule("negation", negation_conflicts, CLOSE),
+    PassageRule("swap", swap_conflicts, CLOSE),
+    PassageRule("loose_opposite", loose_opposite, DOUBT),
+    ClaimRule("crossed_twins", crossed_twins, for_clauses=True),
+    ClaimRule("copied_phrase", phrase_dispute),
+    ClaimRule("added_negation", added_negation),
+    ClaimRule("unasserted", unasserted),
+]
+
+
+def passage_rules(frame: int) -> list[PassageRule]:
+    return [rule for rule in RULES if isinstance(rule, PassageRule) and rule.frame == frame]
+
+
+def claim_rules() -> list[ClaimRule]:
+    return [rule for rule in RULES if isinstance(rule, ClaimRule)]
