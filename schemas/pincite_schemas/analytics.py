@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from pincite_schemas.answers import Name, Timestamp
+from pincite_schemas.citations import Decision
 from pincite_schemas.version import SCHEMA_VERSION
 
 FeedbackType = Literal["click", "helpful", "incorrect", "misleading"]
@@ -34,6 +35,15 @@ class VerdictCounts(Struct):
     missing_source: int = 0
 
 
+class FindingCounts(Struct):
+    """Claims by finding."""
+
+    backed: int = 0
+    contradicted: int = 0
+    not_found: int = 0
+    undecided: int = 0
+
+
 class MetricsEvent(Struct, kw_only=True):
     """The figures of one answer, without its text. Each document is listed once."""
 
@@ -46,6 +56,9 @@ class MetricsEvent(Struct, kw_only=True):
     verdict_counts: VerdictCounts
     documents_retrieved: list[str]
     documents_cited: list[str]
+    variant: str | None = None
+    finding_counts: FindingCounts | None = None
+    decision: Decision | None = None
 
 
 class FeedbackEvent(Struct, kw_only=True):

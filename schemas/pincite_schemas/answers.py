@@ -41,6 +41,14 @@ class Source(Struct, kw_only=True, omit_defaults=True):
     ] = None
 
 
+class Attribution(Struct, frozen=True):
+    """A citation that a provider gives beside the text: source `index` vouches for this range of the answer."""
+
+    char_start: WholeNumber
+    char_end: WholeNumber
+    index: WholeNumber
+
+
 class AnswerEvent(Struct, kw_only=True):
     """One generated answer and the sources that were retrieved for it."""
 
@@ -56,3 +64,8 @@ class AnswerEvent(Struct, kw_only=True):
     offset_unit: Annotated[OffsetUnit, Meta(description="The unit of every offset, in and out.")] = (
         "codepoint"
     )
+    variant: Annotated[str | None, Meta(description="A prompt version or experiment.")] = None
+    passthrough: Annotated[
+        dict[str, Any] | None, Meta(description="Comes back unchanged on the citation event.")
+    ] = None
+    attributions: list[Attribution] | None = None

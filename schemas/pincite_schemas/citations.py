@@ -3,15 +3,17 @@
 Offsets are 0-based and half-open, and source offsets are absolute in the original document.
 """
 
-from typing import Literal
+from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from pincite_schemas.answers import DocumentType, OffsetOrigin, OffsetUnit
 from pincite_schemas.version import SCHEMA_VERSION
 
 Status = Literal["supported", "partial", "unsupported", "not_a_claim"]
 Verdict = Literal["ok", "weak_support", "missing_source"]
+Finding = Literal["backed", "contradicted", "not_found", "undecided"]
+Decision = Literal["pass", "review", "fail"]
 SpanKind = Literal["sentence", "clause", "paragraph"]
 
 
@@ -105,10 +107,14 @@ class Marker(Struct, omit_defaults=True, gc=False):
     similarity: float
     suggested_index: int | None = None
     label: str | None = None
+    finding: Finding | None = None
 
 
-class SpanCitations(Struct, gc=False):
-    """A span of the answer with its verdict; `score` is how likely the sources fully support it."""
+class SpanCitations(Struct, omit_defaults=True, gc=False):
+    """A span of the answer with its verdict; `score` is how likely the sources fully support it.
+
+    `status` is the best two-way guess, and `finding` says how far to trust it.
+    """
 
     answer_span: AnswerSpan
     status: Status
@@ -116,6 +122,8 @@ class SpanCitations(Struct, gc=False):
     reasons: list[Reason]
     citations: list[Citation]
     markers: list[Marker]
+    finding: Finding | None = None
+    judged_by: Literal["reader", "llm"] | None = None
 
 
 class Action(Struct, omit_defaults=True, gc=False):
@@ -170,29 +178,42 @@ class Issue(Struct, omit_defaults=True, gc=False):
 
 
 class Verification(Struct, gc=False):
-    """Whether every marker of the answer holds."""
+    """Whether every marker of the answer holds. It says nothing of claims that have no marker."""
 
     valid: bool
     issues: list[Issue]
 
 
-class Summary(Struct, gc=False):
-    """Spans by status. `groundedness` is supported spans over claims, and null without claims."""
+class Summary(Struct, omit_defaults=True, gc=False):
+    """Spans by status and by finding. `groundedness` is supported spans over claims, and null without claims.
+
+    An event that was written before there were findings has neither their counts nor a decision.
+    """
 
     supported: int
     partial: int
     unsupported: int
     not_a_claim: int
     groundedness: float | None
+    backed: int | None = None
+    contradicted: int | None = None
+    not_found: int | None = None
+    undecided: int | None = None
+    decision: Decision | None = None
 
 
-class CitationEvent(Struct, kw_only=True):
+class CitationEvent(Struct, kw_only=True, omit_defaults=True):
     """The verdicts on one answer. The same input, settings and version give the same bytes."""
 
-    schema_version: int = SCHEMA_VERSION
+    # A default from a factory is written out, where a plain one would be omitted.
+    schema_version: int = field(default_factory=lambda: SCHEMA_VERSION)
     answer_id: str
-    offset_unit: OffsetUnit = "codepoint"
+    offset_unit: OffsetUnit = field(default_factory=lambda: "codepoint")
     spans: list[SpanCitations]
     references: list[Reference]
     verification: Verification
     summary: Summary
+    app: str | None = None
+    model: str | None = None
+    variant: str | None = None
+    passthrough: dict[str, Any] | None = None

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from hashlib import blake2b
 from typing import Any
 
+from pincite.api.summaries import summarise, verify
 from pincite.config import DEFAULT_CONFIG, CitationConfig
 from pincite.core.judge.checker import Checker
 from pincite.core.search.corpus import Corpus
@@ -17,11 +18,6 @@ from pincite.sources.stretches import join_sources
 from pincite_schemas import (
     AnswerEvent,
     CitationEvent,
-    Issue,
-    Marker,
-    SpanCitations,
-    Summary,
-    Verification,
     check_answer,
     convert_answer,
 )
@@ -65,8 +61,12 @@ class Citer:
             offset_unit=event.offset_unit,
             spans=spans,
             references=build_references(corpus.sources, spans, locator),
-            verification=_verification(spans),
-            summary=_summary(spans),
+            verification=verify(spans),
+            summary=summarise(spans),
+            app=event.app,
+            model=event.model,
+            variant=event.variant,
+            passthrough=event.passthrough,
         )
 
     def _checker(self, event: AnswerEvent) -> Checker:
@@ -88,36 +88,3 @@ def cite(
     if isinstance(answer_event, AnswerEvent):
         answer_event = check_answer(answer_event)
     return Citer(config).cite(answer_event)
-
-
-def _verification(spans: list[SpanCitations]) -> Verification:
-    issues = [
-        _issue(marker, number)
-        for number, span in enumerate(spans)
-        for marker in span.markers
-        if marker.verdict != "ok"
-    ]
-    return Verification(not issues, issues)
-
-
-def _issue(marker: Marker, span_index: int) -> Issue:
-    advice = "" if marker.suggested_index is None else f" Source {marker.suggested_index} backs it."
-    if marker.verdict == "missing_source":
-        wanted = f"number {marker.index}" if marker.label is None else "with the cited label"
-        return Issue(
-            "missing_source",
-            marker.index,
-            span_index,
-            f"The claim cites a source {wanted}, but there is none.{advice}",
-        )
-    message = f"Source {marker.index} does not fully support the claim.{advice}"
-    return Issue("weak_support", marker.index, span_index, message, marker.similarity)
-
-
-def _summary(spans: list[SpanCitations]) -> Summary:
-    count = [span.status for span in spans].count
-    claims = len(spans) - count("not_a_claim")
-    groundedness = round(count("supported") / claims, 4) if claims else None
-    return Summary(
-        count("supported"), count("partial"), count("unsupported"), count("not_a_claim"), groundedness
-    )

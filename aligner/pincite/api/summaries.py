@@ -1,0 +1,54 @@
+"""What an answer's spans add up to."""
+
+from pincite_schemas import Decision, Issue, Marker, SpanCitations, Summary, Verification
+
+
+def verify(spans: list[SpanCitations]) -> Verification:
+    issues = [
+        _issue(marker, number)
+        for number, span in enumerate(spans)
+        for marker in span.markers
+        if marker.verdict != "ok"
+    ]
+    return Verification(not issues, issues)
+
+
+def _issue(marker: Marker, span_index: int) -> Issue:
+    advice = "" if marker.suggested_index is None else f" Source {marker.suggested_index} backs it."
+    if marker.verdict == "missing_source":
+        wanted = f"number {marker.index}" if marker.label is None else "with the cited label"
+        return Issue(
+            "missing_source",
+            marker.index,
+            span_index,
+            f"The claim cites a source {wanted}, but there is none.{advice}",
+        )
+    message = f"Source {marker.index} does not fully support the claim.{advice}"
+    return Issue("weak_support", marker.index, span_index, message, marker.similarity)
+
+
+def summarise(spans: list[SpanCitations]) -> Summary:
+    count = [span.status for span in spans].count
+    found = [span.finding for span in spans].count
+    claims = len(spans) - count("not_a_claim")
+    return Summary(
+        count("supported"),
+        count("partial"),
+        count("unsupported"),
+        count("not_a_claim"),
+        round(count("supported") / claims, 4) if claims else None,
+        found("backed"),
+        found("contradicted"),
+        found("not_found"),
+        found("undecided"),
+        _decision(spans),
+    )
+
+
+def _decision(spans: list[SpanCitations]) -> Decision:
+    verdicts = {marker.verdict for span in spans for marker in span.markers}
+    if "missing_source" in verdicts or any(span.finding == "contradicted" for span in spans):
+        return "fail"
+    if "weak_support" in verdicts or any(span.status in ("partial", "unsupported") for span in spans):
+        return "review"
+    return "pass"
