@@ -116,7 +116,7 @@ def test_the_python_backend_really_runs_the_plain_loops(monkeypatch):
 
 
 def test_results_do_not_depend_on_the_hash_seed():
-    cases = ROOT / "tests/aligner/hard_cases.jsonl"
+    cases = ROOT / "tests/aligner/core/judge/hard_cases.jsonl"
     command = [sys.executable, "-m", "pincite_streams", "align", str(cases)]
     outputs = {
         subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": seed})

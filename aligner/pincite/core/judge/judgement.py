@@ -42,6 +42,7 @@ class Judgement:
         self.counter_evidence: Match | None = None  # the passage to cite for its firm conflicts
         self.restriction: i64 = NONE  # the token of an "only" that the evidence lacks
         self.disputed_by_tier = False
+        self.obstacle: str | None = None  # the code of the reason why this claim cannot be judged
 
     def has_conflict(self) -> bool:
         return self.counter_evidence is not None

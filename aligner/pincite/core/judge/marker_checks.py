@@ -36,13 +36,18 @@ class MarkerCheck:
                         return position_of(match, corpus)
         return self.cue.positions[0]
 
-    def similarity(self, marker_odds: float) -> float:
-        best = 0.0
-        for grade in self.alone:
-            best = max(best, grade.backing(marker_odds))
-        if self.jointly is not None and _contributes(self.alone[0]):
-            best = max(best, self.jointly.backing(marker_odds))
+    def best_grade(self, marker_odds: float) -> Grade | None:
+        """The reading that is kindest to the marker."""
+        best: Grade | None = None
+        joint = [self.jointly] if self.jointly is not None and _contributes(self.alone[0]) else []
+        for grade in self.alone + joint:
+            if best is None or grade.backing(marker_odds) > best.backing(marker_odds):
+                best = grade
         return best
+
+    def similarity(self, marker_odds: float) -> float:
+        best = self.best_grade(marker_odds)
+        return 0.0 if best is None else best.backing(marker_odds)
 
 
 def check_markers(checker: Checker, span: Span) -> list[MarkerCheck]:

@@ -32,6 +32,8 @@ def explain(grade: Grade, threshold: float, corpus: Corpus) -> list[Reason]:
 def _explain_one(judgement: Judgement, corpus: Corpus) -> list[Reason]:
     survey, dispute = judgement.survey, judgement.dispute
     claim = survey.claim
+    if judgement.obstacle is not None:
+        return [_reason(judgement.obstacle, None)]
     if dispute is None:
         return [_reason("no_evidence", _quote(claim, claim.all & ~survey.found or claim.all))]
     contested = dispute.match

@@ -6,6 +6,7 @@ from mypy_extensions import i64
 
 from pincite.core.answer.layout import Span
 from pincite.core.judge.checker import Checker, Grade
+from pincite.core.judge.findings import finding_of
 from pincite.core.judge.marker_checks import MarkerCheck, suggest
 from pincite.core.pairing.match import Match
 from pincite.core.pairing.origin import position_of, stretch_of
@@ -17,6 +18,7 @@ from pincite_schemas import (
     Citation,
     Components,
     EvidenceSpan,
+    Finding,
     Location,
     Marker,
     OffsetUnit,
@@ -62,9 +64,9 @@ class ResultBuilder:
         ]
         reasons = explain(grade, options.threshold, checker.corpus)
         markers = [self._marker(span, check) for check in checks]
-        return SpanCitations(
-            own, _status(grade, options.threshold), _rounded(grade.score()), reasons, citations, markers
-        )
+        status = _status(grade, options.threshold)
+        finding = finding_of(grade, status == "supported")
+        return SpanCitations(own, status, _rounded(grade.score()), reasons, citations, markers, finding)
 
     def _marker(self, span: Span, check: MarkerCheck) -> Marker:
         cue, checker = check.cue, self._checker
@@ -77,7 +79,7 @@ class ResultBuilder:
             else checker.corpus.indexes[check.best_position(checker.corpus)]
         )
         if cue.positions and similarity >= threshold:
-            return Marker(index, start, end, "ok", similarity, None, cue.label)
+            return Marker(index, start, end, "ok", similarity, None, cue.label, self._finding(check, True))
         better = suggest(checker, span, check, threshold)
         suggested = None if better is None else checker.corpus.indexes[better]
         return Marker(
@@ -88,7 +90,12 @@ class ResultBuilder:
             similarity,
             suggested,
             cue.label,
+            self._finding(check, False) if cue.positions else None,
         )
+
+    def _finding(self, check: MarkerCheck, is_accepted: bool) -> Finding:
+        grade = check.best_grade(self._checker.options.marker_odds)
+        return "undecided" if grade is None else finding_of(grade, is_accepted)
 
     def _citation(self, citation_id: str, match: Match) -> Citation:
         corpus = self._checker.corpus

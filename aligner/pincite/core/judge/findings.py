@@ -1,0 +1,32 @@
+"""Says how far a verdict can be trusted."""
+
+from typing import Final
+
+from pincite.core.judge.checker import Grade
+from pincite.core.judge.judgement import CONTRADICTED, Judgement
+from pincite_schemas import Finding
+
+_BACKED_FROM: Final = 0.7
+_NOT_FOUND_BELOW: Final = 0.3
+WORST_FIRST: Final[tuple[Finding, ...]] = ("contradicted", "not_found", "undecided", "backed")
+
+
+def finding_of(grade: Grade, is_accepted: bool) -> Finding:
+    """The worst finding of a span's claims. It never goes against the two-way verdict."""
+    found = [_finding_of(judgement) for judgement in grade.judgements]
+    if is_accepted:
+        return "backed" if found and found.count("backed") == len(found) else "undecided"
+    if "contradicted" in found:
+        return "contradicted"
+    return "not_found" if "not_found" in found else "undecided"
+
+
+def _finding_of(judgement: Judgement) -> Finding:
+    if judgement.obstacle is not None:
+        return "undecided"
+    if judgement.score >= _BACKED_FROM:
+        return "backed"
+    if judgement.signals.bounds is CONTRADICTED and judgement.score <= CONTRADICTED.high:
+        return "contradicted"
+    is_absent = judgement.score < _NOT_FOUND_BELOW and not judgement.survey.cut_short
+    return "not_found" if is_absent else "undecided"
