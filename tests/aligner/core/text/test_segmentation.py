@@ -74,7 +74,7 @@ def test_clauses_are_graded_apart():
 
 
 def test_a_paragraph_is_as_good_as_its_weakest_sentence():
-    assert graded("paragraph") == [("The kiln coo", "partial"), ("Clay is stor", "supported")]
+    assert graded("paragraph") == [("The kiln coo", "unsupported"), ("Clay is stor", "supported")]
 
 
 @pytest.mark.parametrize(
