@@ -44,7 +44,7 @@ def segmenter(data: bytes) -> object:
 
 def markers(data: bytes) -> object:
     text = _text(data)
-    reader = MarkerReader(text, {1: 0, 2: 1})
+    reader = MarkerReader(text, {1: (0,), 2: (1,)})
     reader.read(0, len(text))
     _assert_apart(reader.hidden, len(text))
     _assert_apart(dict.fromkeys((cue.start, cue.end) for cue in reader.cues), len(text))

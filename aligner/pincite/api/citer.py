@@ -54,7 +54,13 @@ class Citer:
         corpus, locator = self._prepare(event)
         id_prefix = blake2b(event.answer_id.encode(errors="replace"), digest_size=8).hexdigest() + "-"
         spans = self._pipeline.run(
-            event.answer, event.question, corpus, locator, event.offset_unit, id_prefix
+            event.answer,
+            event.question,
+            corpus,
+            locator,
+            event.offset_unit,
+            id_prefix,
+            event.attributions or (),
         )
         return CitationEvent(
             answer_id=event.answer_id,

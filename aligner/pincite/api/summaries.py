@@ -24,6 +24,8 @@ def _issue(marker: Marker, span_index: int) -> Issue:
             f"The claim cites a source {wanted}, but there is none.{advice}",
         )
     message = f"Source {marker.index} does not fully support the claim.{advice}"
+    if marker.finding == "undecided" and marker.similarity == 0:
+        message = f"Source {marker.index} could not be checked against the claim.{advice}"
     return Issue("weak_support", marker.index, span_index, message, marker.similarity)
 
 

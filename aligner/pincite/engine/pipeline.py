@@ -1,5 +1,7 @@
 """The steps from an answer and its prepared sources to graded spans."""
 
+from bisect import bisect_left
+from collections.abc import Sequence
 from typing import Literal
 
 from pincite.config import CitationConfig
@@ -8,7 +10,7 @@ from pincite.core.answer.markers import Cue
 from pincite.core.base.build import is_compiled
 from pincite.core.base.options import Options
 from pincite.core.judge.checker import Checker
-from pincite.core.judge.marker_checks import check_markers
+from pincite.core.judge.coverage import check_all_markers
 from pincite.core.report.results import ResultBuilder
 from pincite.core.search.corpus import Corpus
 from pincite.core.text.chars import narrowed
@@ -21,7 +23,8 @@ from pincite.engine.parts import make_answer_segmenter, make_mender, make_tiers
 from pincite.engine.preparing import checked_edges
 from pincite.locating.locator import Locator
 from pincite.plugins.protocols import AnswerSegmenter, Embedder
-from pincite_schemas import OffsetUnit, SpanCitations
+from pincite.sources.offsets import Ruler
+from pincite_schemas import Attribution, OffsetUnit, SpanCitations
 
 Backend = Literal["auto", "compiled", "python"]
 
@@ -56,14 +59,17 @@ class Pipeline:
         locator: Locator,
         unit: OffsetUnit,
         id_prefix: str,
+        attributions: Sequence[Attribution] = (),
     ) -> list[SpanCitations]:
         checker = self.checker(answer, question, corpus, locator)
+        if attributions:
+            checker.layout.attribute(_attribution_cues(answer, attributions, unit, corpus))
         spans = checker.layout.spans
         grades = [
             checker.grade(span, span.first, span.last, None) if span.first < span.last else None
             for span in spans
         ]
-        checks = [check_markers(checker, span) if span.cues else [] for span in spans]
+        checks = check_all_markers(checker)
         for tier in self._tiers:
             tier.review(checker.judged)
         builder = ResultBuilder(checker, locator, unit, id_prefix)
@@ -100,6 +106,19 @@ def _options(config: CitationConfig, calibration: Calibration, backend: Backend)
     threshold = getattr(calibration.thresholds, config.preset)
     loops = plain_loops if backend == "python" else None
     return Options(config, calibration.marker_bias, threshold, loops)
+
+
+def _attribution_cues(
+    answer: str, attributions: Sequence[Attribution], unit: OffsetUnit, corpus: Corpus
+) -> list[Cue]:
+    """An offset inside a character or past the end moves to the nearest place after it that the answer has."""
+    measure = Ruler(answer, unit).measure
+    cues = []
+    for given in dict.fromkeys(attributions):
+        edges = sorted((given.char_start, given.char_end))
+        start, end = (bisect_left(range(len(answer)), edge, key=measure) for edge in edges)
+        cues.append(Cue(start, end, given.index, corpus.positions.get(given.index, ()), None))
+    return cues
 
 
 def _label_cues(answer: str, corpus: Corpus, locator: Locator) -> list[Cue]:

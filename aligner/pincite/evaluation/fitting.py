@@ -56,8 +56,8 @@ def examples_of(citer: Citer, answers: Iterable[LabelledAnswer]) -> Examples:
             if label.status is not None:
                 examples.claims.append(_example(checker, spans, None, label.status == "supported", fold))
             for marker in label.markers or []:
-                if (position := checker.corpus.positions.get(marker.index)) is not None:
-                    examples.markers.append(_example(checker, spans, (position,), marker.supports, fold))
+                if (positions := checker.corpus.positions.get(marker.index)) is not None:
+                    examples.markers.append(_example(checker, spans, positions, marker.supports, fold))
     return examples
 
 

@@ -70,7 +70,7 @@ def test_every_offset_slices_back_to_its_text(before, shared, after, unit, data)
             cut(answer, span.answer_span.char_start, span.answer_span.char_end, unit) == span.answer_span.text
         )
         assert 0 <= span.score <= 1
-        assert span.citations or span.status in ("unsupported", "not_a_claim")
+        assert span.citations or span.status in ("unsupported", "not_a_claim") or span.finding == "undecided"
         for citation in span.citations:
             for piece in (citation, *citation.evidence_spans):
                 assert piece.evidence == cut(document, piece.char_start, piece.char_end, unit) != ""

@@ -1,6 +1,7 @@
 """Reads an answer into spans, each with its tokens, its markers and whether it makes a claim."""
 
 import re
+from bisect import bisect_left, bisect_right
 from typing import Final, final
 
 from librt.vecs import vec
@@ -44,7 +45,7 @@ class AnswerLayout:
     """`spans` is empty until one of the `split` methods has run."""
 
     def __init__(
-        self, answer: str, positions: dict[int, int], label_cues: list[Cue], scanner: Scanner
+        self, answer: str, positions: dict[int, tuple[int, ...]], label_cues: list[Cue], scanner: Scanner
     ) -> None:
         quiet = quiet_ranges(answer)
         reader = MarkerReader(answer, positions)
@@ -55,6 +56,7 @@ class AnswerLayout:
         self.answer = answer
         self.tokens = Tokens(len(answer) // 5 + 4, scanner.language)
         self.spans: list[Span] = []
+        self.attributions: list[Cue] = []  # those that cover words of a claim
         self._scanner = scanner
         self._cues = _with_labels(reader.cues, label_cues, quiet) if label_cues else reader.cues
         labels = [(cue.start, cue.end) for cue in self._cues if cue.label is not None and not cue.in_prose]
@@ -102,6 +104,30 @@ class AnswerLayout:
             if at < len(blocks) and blocks[at].is_prose and blocks[at].start < span.end:
                 self._read_claim(span, max(span.start, blocks[at].start))
         self._attach_cues()
+
+    def attribute(self, cues: list[Cue]) -> None:
+        """Take a provider's citations. One that covers no claim is a marker at its place."""
+        tokens = self.tokens
+        words = [
+            token
+            for span in self.spans
+            for token in range(span.first, span.last)
+            if traits.is_content(i64(tokens.traits[token]))
+        ]
+        word_starts = [int(tokens.starts[token]) for token in words]
+        word_ends = [int(tokens.ends[token]) for token in words]
+        starts = [span.start for span in self.spans]
+        placed: set[int] = set()
+        for cue in cues if self.spans else []:
+            cue.is_attribution = True
+            if cue.start < cue.end and bisect_right(word_ends, cue.start) < bisect_left(word_starts, cue.end):
+                self.attributions.append(cue)
+                continue
+            number = max(0, bisect_left(starts, cue.start + (cue.start < cue.end)) - 1)
+            self.spans[number].cues.append(cue)
+            placed.add(number)
+        for number in placed:
+            self.spans[number].cues = _without_echoes(self.spans[number].cues)
 
     def _add_sentence(
         self, start: int, end: int, block: Block, into_clauses: bool, under_negated_lead: bool
@@ -158,6 +184,18 @@ class AnswerLayout:
                 block += 1
             if self.blocks[block].keeps_markers:
                 self.spans[span].cues.append(cue)
+
+
+def _without_echoes(cues: list[Cue]) -> list[Cue]:
+    """The markers in order. A provider may also write a citation into the range that it gives for it."""
+    kept: list[Cue] = []
+    reached = -1
+    for cue in sorted(cues, key=lambda cue: (cue.start, not cue.is_attribution)):
+        if cue.is_attribution:
+            reached = max(reached, cue.end)
+        if cue.is_attribution or cue.start >= reached:
+            kept.append(cue)
+    return kept
 
 
 def _is_clause(text: str, start: int, end: int) -> bool:

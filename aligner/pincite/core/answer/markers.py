@@ -63,7 +63,7 @@ _SUBSCRIPTED: Final = re.compile(r" ?[-+*/]?=|\.[a-z_]{2}|\(")
 
 @final
 class Cue:
-    """A marker as the answer writes it. `positions` are the sources that it names: none, one, or a label's chunks."""
+    """A marker as the answer writes it. `positions` are the sources that it names: none, one, or several chunks."""
 
     def __init__(
         self, start: int, end: int, index: int, positions: tuple[int, ...], label: str | None
@@ -74,13 +74,14 @@ class Cue:
         self.positions = positions
         self.label = label
         self.in_prose = False  # a part of its sentence: "Passage 2 says ..."
+        self.is_attribution = False  # given beside the text
 
 
 @final
 class MarkerReader:
     """Collects the markers of one answer, and the ranges to hide from the sentence splitter."""
 
-    def __init__(self, answer: str, positions: dict[int, int]) -> None:
+    def __init__(self, answer: str, positions: dict[int, tuple[int, ...]]) -> None:
         self._answer = answer
         self._positions = positions  # by citing index
         self._expanded = 0
@@ -118,8 +119,7 @@ class MarkerReader:
         if not indexes or self._is_false(form, found, indexes):
             return False
         for index in indexes:
-            position = self._positions.get(index)
-            cue = Cue(found.start(), found.end(), index, () if position is None else (position,), None)
+            cue = Cue(found.start(), found.end(), index, self._positions.get(index, ()), None)
             cue.in_prose = form == "prose"
             self.cues.append(cue)
         if form != "prose":

@@ -20,12 +20,14 @@ _MAX_SUGGESTIONS_TRIED: Final = 3
 class MarkerCheck:
     """A marker, the tokens that it vouches for, and how well its source backs them."""
 
-    def __init__(self, cue: Cue, first: i64, last: i64) -> None:
+    def __init__(self, cue: Cue, span: Span, first: i64, last: i64) -> None:
         self.cue = cue
+        self.span = span
         self.first = first
         self.last = last
         self.alone: list[Grade] = []  # on each reading of what it vouches for
         self.jointly: Grade | None = None  # with the markers beside it
+        self.others: list[MarkerCheck] = []  # of the earlier claims that it covers
 
     def best_position(self, corpus: Corpus) -> int:
         """Of the chunks that share a label, the one that comes closest to the claim."""
@@ -49,6 +51,26 @@ class MarkerCheck:
         best = self.best_grade(marker_odds)
         return 0.0 if best is None else best.backing(marker_odds)
 
+    def deciding(self, marker_odds: float, threshold: float) -> "MarkerCheck":
+        """Of the claims that the marker covers, the one that settles its verdict."""
+        if not self.others or not self.alone:
+            return self
+        parts = [self, *self.others]
+        failed = [part for part in parts if not part._holds_jointly(marker_odds, threshold)]
+        # An attribution states its range. A writer may have meant a closing marker for less than the paragraph.
+        against = len(failed) + sum([part.alone[0].has_conflict() for part in failed])
+        if failed and (self.cue.is_attribution or failed[0] is self or against > len(parts) - len(failed)):
+            return failed[0]
+        for part in parts:
+            if part.similarity(marker_odds) >= threshold:
+                return part
+        return self
+
+    def _holds_jointly(self, marker_odds: float, threshold: float) -> bool:
+        if self.jointly is not None and self.jointly.backing(marker_odds) >= threshold:
+            return True
+        return self.similarity(marker_odds) >= threshold
+
 
 def check_markers(checker: Checker, span: Span) -> list[MarkerCheck]:
     """Markers with no words between them form a group, which vouches for the words since the last group."""
@@ -66,7 +88,7 @@ def check_markers(checker: Checker, span: Span) -> list[MarkerCheck]:
                 first, last = at, following
         named = tuple(sorted({position for cue in cues for position in cue.positions}))
         for cue in cues:
-            checks.append(_check(checker, span, MarkerCheck(cue, first, last), named, start, at))
+            checks.append(_check(checker, span, MarkerCheck(cue, span, first, last), named, start, at))
         start = at
     return checks
 
@@ -86,9 +108,10 @@ def _check(
     return check
 
 
-def suggest(checker: Checker, span: Span, check: MarkerCheck, threshold: float) -> int | None:
+def suggest(checker: Checker, check: MarkerCheck, threshold: float) -> int | None:
     """The position of another source that backs what a failed marker vouches for."""
-    if span.first == span.last:
+    span = check.span
+    if check.first == check.last:
         return None
     tried = list(check.cue.positions)
     for judgement in checker.grade(span, check.first, check.last, None).judgements:

@@ -27,6 +27,7 @@ OTHER_MESSAGES: Final = {
     "restriction_added": "The source says this, but not that it is the only case.",
     "scattered_support": "The sources have these words, but do not put them together this way.",
     "model_disagrees": "The entailment model does not find this in the evidence.",
+    "source_without_text": "The cited source came without its text, so this could not be checked.",
     "search_limited": "The search was cut short by the size of the event, so evidence may have been missed.",
 }
 

@@ -54,7 +54,7 @@ class ResultBuilder:
         )
         if grade is None:
             # With no claim there is nothing to support, but a marker can still name no source.
-            markers = [self._marker(span, check) for check in checks if not check.cue.positions]
+            markers = [self._idle_marker(check) for check in checks if _is_listed_without_claim(check)]
             return SpanCitations(own, "not_a_claim", 1.0, [], [], markers)
         options = checker.options
         limit = options.citations if self._evidence_chars < _EVIDENCE_CHARS else 1
@@ -63,13 +63,21 @@ class ResultBuilder:
             self._citation(f"{self._id_prefix}{number}-{rank}", match) for rank, match in enumerate(matches)
         ]
         reasons = explain(grade, options.threshold, checker.corpus)
-        markers = [self._marker(span, check) for check in checks]
+        markers = [self._marker(check) for check in checks]
         status = _status(grade, options.threshold)
         finding = finding_of(grade, status == "supported")
         return SpanCitations(own, status, _rounded(grade.score()), reasons, citations, markers, finding)
 
-    def _marker(self, span: Span, check: MarkerCheck) -> Marker:
+    def _idle_marker(self, check: MarkerCheck) -> Marker:
+        cue = check.cue
+        if not cue.positions:
+            return self._marker(check)
+        start, end = self._in_answer(cue.start), self._in_answer(cue.end)
+        return Marker(cue.index, start, end, "ok", 1.0, None, None, "undecided")
+
+    def _marker(self, check: MarkerCheck) -> Marker:
         cue, checker = check.cue, self._checker
+        check = check.deciding(checker.options.marker_odds, checker.options.marker_threshold)
         start, end = self._in_answer(cue.start), self._in_answer(cue.end)
         similarity = _rounded(check.similarity(checker.options.marker_odds))
         threshold = checker.options.marker_threshold
@@ -80,7 +88,7 @@ class ResultBuilder:
         )
         if cue.positions and similarity >= threshold:
             return Marker(index, start, end, "ok", similarity, None, cue.label, self._finding(check, True))
-        better = suggest(checker, span, check, threshold)
+        better = suggest(checker, check, threshold)
         suggested = None if better is None else checker.corpus.indexes[better]
         return Marker(
             index,
@@ -140,9 +148,15 @@ class ResultBuilder:
         return self._rulers[stretch].measure(offset)
 
 
+def _is_listed_without_claim(check: MarkerCheck) -> bool:
+    return check.cue.is_attribution or not check.cue.positions
+
+
 def _status(grade: Grade, threshold: float) -> Status:
     if grade.score() >= threshold:
         return "supported"
+    if any(judgement.obstacle == "source_without_text" for judgement in grade.judgements):
+        return "partial"
     if grade.has_conflict():
         return "unsupported"
     for judgement in grade.judgements:

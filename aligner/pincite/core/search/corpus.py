@@ -35,7 +35,13 @@ class Corpus:
             if title is not None:
                 self.texts.append(title)
         self.indexes = [citing_index(source, position) for position, source in enumerate(sources)]
-        self.positions = {index: position for position, index in enumerate(self.indexes)}
+        sharing: dict[int, list[int]] = {}
+        for position, index in enumerate(self.indexes):
+            sharing.setdefault(index, []).append(position)
+        self.positions = {index: tuple(positions) for index, positions in sharing.items()}
+        self.without_text = {
+            position for position, source in enumerate(sources) if not source.text or source.text.isspace()
+        }
         self._places: dict[int, tuple[int, int, int]] = {}  # by position: stretch, start, end
         for number, stretch in enumerate(stretches):
             for position, start, end in stretch.members:
