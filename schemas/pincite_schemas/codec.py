@@ -11,7 +11,14 @@ from pincite_schemas.answers import AnswerEvent
 from pincite_schemas.lenient import SentPaths, is_plain_answer, tidy_answer, tidy_feedback
 from pincite_schemas.limits import Limits
 from pincite_schemas.parsing import JsonObject, parse_record, serialise
-from pincite_schemas.validation import Event, check_sizes, check_sources, to_struct, with_known_version
+from pincite_schemas.validation import (
+    Event,
+    check_attributions,
+    check_sizes,
+    check_sources,
+    to_struct,
+    with_known_version,
+)
 from pincite_schemas.version import SCHEMA_VERSION
 
 _DEFAULT_LIMITS = Limits()
@@ -69,6 +76,7 @@ def answer_from_record(record: JsonObject, limits: Limits) -> AnswerEvent:
     sent_paths: SentPaths = {}
     event = _plain_answer(record) or to_struct(tidy_answer(record, sent_paths), AnswerEvent, sent_paths)
     check_sources(event, sent_paths)
+    check_attributions(event, limits)
     return event
 
 

@@ -17,6 +17,7 @@ REASON_CODES: Final = (
     "max_answer_chars",
     "max_sources",
     "max_nesting",
+    "max_attributions",
 )
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+from pincite_schemas.answers import Attribution
 from pincite_schemas.parsing import JsonObject
 
 #: For each field that was sent under another name, the path that the producer used.
@@ -35,7 +36,7 @@ def _identifier(value: Any) -> Any:
     return str(value) if type(value) is int else value
 
 
-def _timestamp(value: Any) -> Any:
+def read_timestamp(value: Any) -> Any:
     """ISO 8601, taken as UTC without a zone; or seconds, milliseconds and so on since the epoch."""
     try:
         if type(value) is str and not _EPOCH.fullmatch(value.strip()):
@@ -51,13 +52,36 @@ def _from_epoch(count: float) -> datetime:
     return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=count / per_second)
 
 
+def _only(kind: type) -> Callable[[Any], Any]:
+    return lambda value: value if type(value) is kind else None
+
+
+def _attributions(value: Any) -> Any:
+    """A list of objects with the three integers, whatever their values; else None."""
+    if type(value) is not list or any(type(item) is not dict for item in value):
+        return None
+    read = [{name: _integer(item.get(name)) for name in Attribution.__struct_fields__} for item in value]
+    return None if any(None in item.values() for item in read) else read
+
+
+def _integer(value: Any) -> int | None:
+    return int(value) if type(value) is int or (type(value) is float and value.is_integer()) else None
+
+
 _ANSWER_SPELLINGS: Spellings = {
     "answer_id": ("answerId",),
     "created_at": ("createdAt",),
     "label_profile": ("labelProfile",),
     "offset_unit": ("offsetUnit",),
 }
-_ANSWER_READERS: Readers = {"answer_id": _identifier, "created_at": _timestamp}
+_ANSWER_READERS: Readers = {
+    "answer_id": _identifier,
+    "created_at": read_timestamp,
+    # The first release ignored these names, so a value of another type is the sender's own.
+    "variant": _only(str),
+    "passthrough": _only(dict),
+    "attributions": _attributions,
+}
 
 _SOURCE_SPELLINGS: Spellings = {
     "id": ("documentId", "source_id", "sourceId", "document_id", "metadata.documentId"),
@@ -100,7 +124,7 @@ _FEEDBACK_SPELLINGS: Spellings = {
 }
 _FEEDBACK_READERS: Readers = {
     **dict.fromkeys(("event_id", "document_id", "citation_id", "answer_id", "user_id"), _identifier),
-    "timestamp": _timestamp,
+    "timestamp": read_timestamp,
 }
 
 

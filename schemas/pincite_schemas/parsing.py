@@ -1,7 +1,8 @@
 """Bytes to a JSON object within the limits, or a refusal that says where the fault lies.
 
 msgspec parses, and the standard parser places a syntax error. Neither gives the path of a bad string or
-number, which a dead letter carries as `field_path`, so that is searched for here.
+number (msgspec names at most a byte, and the standard parser accepts both), and a dead letter promises it
+as `field_path`. So that is searched for here, once a record has been refused.
 """
 
 import codecs
@@ -34,6 +35,9 @@ _HABITS = (
     (("'", "“", "None", "True", "False"), "JSON has straight double quotes, null, true and false"),
     (("}", "]"), "is there a comma too many, or a bracket too few?"),
 )
+# Schema Registry's first byte, and the length of the prefix that it opens: with a schema's id, or its GUID.
+_REGISTRY_PREFIXES = {b"\x00": 5, b"\x01": 17}
+_OPENS_OBJECT = re.compile(rb'(?:\xef\xbb\xbf)?\s*+\{\s*+["}]')
 _JSON_NAMES = {list: "an array", str: "a string", bool: "a boolean", type(None): "null"}
 
 
@@ -49,8 +53,8 @@ def parse_record(data: bytes | str | None, limits: Limits) -> JsonObject:
         raise InvalidEventError("tombstone", "the record has no value")
     if isinstance(data, str):
         data = data.encode("utf-8", "surrogatepass")
-    elif type(data) is not bytes:
-        data = bytes(memoryview(data))
+    else:
+        data = _without_registry_prefix(data if type(data) is bytes else bytes(memoryview(data)))
     if len(data) > limits.max_event_bytes:
         raise past_limit(limits, "max_event_bytes", len(data))
     try:
@@ -90,6 +94,18 @@ def _as_builtin(value: Any) -> object:
 
 
 _LENIENT_ENCODER = msgspec.json.Encoder(enc_hook=_as_builtin)
+
+
+def _without_registry_prefix(data: bytes) -> bytes:
+    """JSON in UTF-8 never starts with these bytes, so no registry need be asked."""
+    length = _REGISTRY_PREFIXES.get(data[:1], 0)
+    if length and not _OPENS_OBJECT.match(data, length):
+        raise InvalidEventError(
+            "invalid_json",
+            "the record starts like Schema Registry's prefix, but no JSON object in UTF-8 follows; "
+            "Avro and Protobuf are not read, so use the JSON Schema serializer",
+        )
+    return data[length:]
 
 
 def _parse(data: bytes) -> Any:

@@ -1,5 +1,6 @@
 """The rules that a parsed record must meet, and the wording of each refusal."""
 
+import codecs
 import difflib
 import re
 from functools import cache
@@ -22,6 +23,8 @@ _MISSING = re.compile(r"Object missing required field `(\w+)`")
 _JSON_WORDS = {"str": "string", "int": "integer", "float": "number", "bool": "boolean"}
 _type_info = cache(inspect.type_info)
 _ENCODINGS = {"codepoint": ("utf-32-le", 4), "utf16": ("utf-16-le", 2), "utf8": ("utf-8", 1)}
+# Each attribution is checked against every sentence that it covers, so their total length is the work.
+_MOST_TIMES_COVERED = 10
 
 
 def with_known_version(record: JsonObject) -> JsonObject:
@@ -61,7 +64,7 @@ def to_struct(record: JsonObject, kind: type[Event], sent_paths: SentPaths) -> E
         cause = "expected an ISO 8601 date and time, or a number of seconds or milliseconds since 1970"
     else:
         cause = re.sub(r"`([^`]*)`", _in_json_words, cause[0].lower() + cause[1:])
-    reason = "invalid_offsets" if path.endswith(("doc_char_start", "doc_char_end")) else "invalid_field"
+    reason = "invalid_offsets" if path.endswith(("char_start", "char_end")) else "invalid_field"
     raise InvalidEventError(reason, cause, sent_paths.get(path, path) or None)
 
 
@@ -78,6 +81,42 @@ def check_sources(event: AnswerEvent, sent_paths: SentPaths) -> None:
             _settle_offsets(source, event.offset_unit, f"sources[{position}]", sent_paths)
     if numbered:
         _check_indices(event.sources, sent_paths)
+
+
+def check_attributions(event: AnswerEvent, limits: Limits) -> None:
+    """Each range must lie in the answer. A number that no source has is a verdict, not a refusal."""
+    if not event.attributions:
+        return
+    if len(event.attributions) > limits.max_attributions:
+        raise past_limit(limits, "max_attributions", len(event.attributions), "attributions")
+    unit = event.offset_unit
+    answer = event.answer.encode(_ENCODINGS[unit][0])
+    for position, each in enumerate(event.attributions):
+        path = f"attributions[{position}]"
+        if each.char_end < each.char_start:
+            message = f"the range ends at {each.char_end:,}, before its start at {each.char_start:,}"
+            raise InvalidEventError("invalid_offsets", message, f"{path}.char_end")
+        for name, offset in (("char_end", each.char_end), ("char_start", each.char_start)):
+            if fault := _offset_fault(answer, offset, unit):
+                message = f"{offset:,} lies {fault}; is offset_unit really {unit}?"
+                raise InvalidEventError("invalid_offsets", message, f"{path}.{name}")
+    covered = sum(each.char_end - each.char_start for each in event.attributions)
+    if covered > _MOST_TIMES_COVERED * limits.max_answer_chars:
+        message = (
+            f"cover {covered:,} characters in all; the limit is {_MOST_TIMES_COVERED} times max_answer_chars"
+        )
+        raise InvalidEventError("max_attributions", message, "attributions")
+
+
+def _offset_fault(answer: bytes, offset: int, unit: OffsetUnit) -> str | None:
+    encoding, width = _ENCODINGS[unit]
+    if offset * width > len(answer):
+        return f"past the answer's end at {len(answer) // width:,}"
+    try:
+        codecs.getincrementaldecoder(encoding)().decode(answer[offset * width : offset * width + 4])
+    except UnicodeDecodeError:
+        return "inside a character"
+    return None
 
 
 def _settle_offsets(source: Source, unit: OffsetUnit, path: str, sent_paths: SentPaths) -> None:
@@ -106,11 +145,15 @@ def _check_indices(sources: list[Source | str], sent_paths: SentPaths) -> None:
         if index is None:
             continue
         holder = holders.setdefault(index, position)
-        if holder != position:
+        if holder != position and _document_of(sources[holder]) != _document_of(sources[position]):
             how = "by its position" if explicit[holder] is None else "too"
             field = f"sources[{position}].index"
-            message = f"sources[{holder}] has the number {index} {how}, so [{index}] would name two sources"
+            message = f"sources[{holder}] has the number {index} {how}, so [{index}] would name two documents"
             raise InvalidEventError("duplicate_index", message, sent_paths.get(field, field))
+
+
+def _document_of(source: Source | str) -> str | None:
+    return None if isinstance(source, str) else source.id
 
 
 def _missing_field(record: JsonObject, kind: type[Event], parent: str, name: str) -> InvalidEventError:

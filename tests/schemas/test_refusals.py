@@ -114,9 +114,14 @@ REFUSALS = [
     (with_source(index=1), "duplicate_index", "sources[1].index"),
     (event(sources=[{"id": "d", "text": "", "index": 2}, ""]), "duplicate_index", "sources[0].index"),
     (
-        event(sources=[{"id": "d", "text": "", "citationIndex": 7}] * 2),
+        event(sources=[{"id": name, "text": "", "citationIndex": 7} for name in "de"]),
         "duplicate_index",
         "sources[1].citationIndex",
+    ),
+    (
+        event(attributions=[{"char_start": 0, "char_end": 0, "index": 1}] * 5001),
+        "max_attributions",
+        "attributions",
     ),
     (event(padding="x" * 8 * 1024 * 1024), "max_event_bytes", None),
     (event(answer="x" * 200_001), "max_answer_chars", "answer"),

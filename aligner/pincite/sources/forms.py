@@ -44,7 +44,7 @@ def as_sources(sources: Sequence[SourceLike]) -> list[Source]:
 
 def check_sources(sources: list[Source]) -> None:
     """Refuse what the codec would refuse in an event, for sources that did not come through it."""
-    indexes: set[int] = set()
+    documents: dict[int, str] = {}
     for position, source in enumerate(sources):
         if not isinstance(source.text, str):
             raise InvalidEventError("invalid_field", "must be a string", f"sources[{position}].text")
@@ -53,9 +53,10 @@ def check_sources(sources: list[Source]) -> None:
             message = "must not be negative, nor lie after doc_char_end"
             raise InvalidEventError("invalid_offsets", message, f"sources[{position}].doc_char_start")
         index = citing_index(source, position)
-        if index in indexes:
-            raise InvalidEventError("duplicate_index", f"{index} is taken", f"sources[{position}].index")
-        indexes.add(index)
+        if documents.setdefault(index, source.id) != source.id:
+            raise InvalidEventError(
+                "duplicate_index", f"{index} names another document", f"sources[{position}].index"
+            )
 
 
 def citing_index(source: Source, position: int) -> int:
