@@ -4,23 +4,31 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from pincite import CitationConfig, Citer
 from pincite_schemas import InvalidEventError, Limits
 from pincite_streams.batch.formats import Format, renderer_for
+from pincite_streams.citing.apps import AppCiter
 from pincite_streams.files import Problem, RawRecord, read_answer
-
-#: For each record of a batch: its output, or the message that says why it has none.
-Results = list[bytes | str]
+from pincite_streams.settings.apps import AppConfigs
 
 # Enough to hide the cost of a hand-over, and few enough to keep every job busy on a short file.
 _RECORDS_IN_BATCH = 32
+
+
+class Rendered(NamedTuple):
+    """What to write for one answer, and its `summary.decision`."""
+
+    output: bytes
+    decision: str | None
+
+
+Results = list[Rendered | Problem]
 
 
 class Task(NamedTuple):
     """All that a process needs to know to cite the records of one file."""
 
     file_name: str
-    config: CitationConfig
+    configs: AppConfigs
     limits: Limits
     cache_bytes: int
     form: Format
@@ -30,26 +38,27 @@ class Task(NamedTuple):
 class BatchCiter:
     def __init__(self, task: Task) -> None:
         self._task = task
-        self._citer = Citer(task.config, cache_bytes=task.cache_bytes)
+        self._citer = AppCiter(task.configs, cache_bytes=task.cache_bytes)
         self._render = renderer_for(task.form, task.to_stdout).render
 
     def cite(self, batch: list[RawRecord]) -> Results:
         return [self._cite_one(raw) for raw in batch]
 
-    def _cite_one(self, raw: RawRecord) -> bytes | str:
+    def _cite_one(self, raw: RawRecord) -> Rendered | Problem:
         answer = read_answer(raw, self._task.file_name, self._task.limits)
         if isinstance(answer, Problem):
-            return str(answer)
+            return answer
         try:
-            return self._render(answer, self._citer.cite(answer.event))
+            cited = self._citer.cite(answer.event)
+            return Rendered(self._render(answer, cited), cited.summary.decision)
         except InvalidEventError as error:
-            return str(answer.problem(error))
+            return answer.problem(error)
         except Exception as error:
             if os.environ.get("PINCITE_TRACEBACK"):
                 raise
             # Our own fault must not cost the other records. Its message could quote the document.
             message = f"pincite failed with {type(error).__name__}; PINCITE_TRACEBACK=1 shows where"
-            return str(answer.problem(InvalidEventError("internal_error", message)))
+            return answer.problem(InvalidEventError("internal_error", message))
 
 
 def small_batches(batches: Iterable[list[RawRecord]]) -> Iterator[list[RawRecord]]:

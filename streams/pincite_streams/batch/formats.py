@@ -5,8 +5,10 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
+
 from pincite_schemas import CitationEvent, encode
-from pincite_streams.files import Answer
+from pincite_streams.files import Answer, Problem
 
 
 class Format(StrEnum):
@@ -39,6 +41,12 @@ def renderer_for(form: Format, to_stdout: bool) -> Renderer:
     if form is Format.text:
         return _text_renderer(to_stdout)
     return _html_renderer() if form is Format.html else _markdown_renderer()
+
+
+def error_line(problem: Problem) -> bytes:
+    """What stands in JSON Lines for a refused record. `error` is as in the HTTP replies."""
+    error = {name: getattr(problem.error, name) for name in ("reason", "message", "field_path")}
+    return msgspec.json.encode({"error": error, "line": problem.line, "answer_id": problem.answer_id}) + b"\n"
 
 
 def _text_renderer(to_stdout: bool) -> Renderer:

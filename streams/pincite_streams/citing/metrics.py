@@ -9,9 +9,9 @@ from typing import NamedTuple, get_args
 from prometheus_client import Metric
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 
-from pincite import Citer
 from pincite.core.report.reasons import REASON_CODES
 from pincite_schemas import MetricsEvent, Status, Verdict
+from pincite_streams.citing.apps import AppCiter
 from pincite_streams.citing.processing import Outcome
 
 UNKNOWN = "unknown"
@@ -114,7 +114,7 @@ class _Series:
 class WorkerMetrics:
     """A Prometheus collector. The agent's loop writes, and the web thread reads copies."""
 
-    def __init__(self, citer: Citer, max_label_pairs: int) -> None:
+    def __init__(self, citer: AppCiter, max_label_pairs: int) -> None:
         self._citer = citer
         self._max_pairs = max_label_pairs
         self._series = {(UNKNOWN, UNKNOWN): _Series()}

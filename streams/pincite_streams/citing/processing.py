@@ -3,7 +3,6 @@
 import time
 from typing import NamedTuple
 
-from pincite import Citer
 from pincite.sources.forms import citing_index
 from pincite_schemas import (
     AnswerEvent,
@@ -17,6 +16,7 @@ from pincite_schemas import (
     VerdictCounts,
     decode_answer,
 )
+from pincite_streams.citing.apps import AppCiter
 from pincite_streams.kafka.dead_letters import internal_error
 
 
@@ -27,7 +27,7 @@ class Outcome(NamedTuple):
 
 
 class Processor:
-    def __init__(self, citer: Citer, limits: Limits) -> None:
+    def __init__(self, citer: AppCiter, limits: Limits) -> None:
         self._citer = citer
         self._limits = limits
 

@@ -3,29 +3,33 @@
 import gzip
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
-from typing import Annotated, BinaryIO, cast
+from typing import Annotated, BinaryIO, Literal, cast
 
 import typer
 
-from pincite import CitationConfig
 from pincite_schemas import Limits
-from pincite_streams.batch.citing import BatchCiter, Results, Task, small_batches
-from pincite_streams.batch.formats import Format, Renderer, format_of, renderer_for
+from pincite_streams.batch.citing import BatchCiter, Rendered, Results, Task, small_batches
+from pincite_streams.batch.formats import Format, error_line, format_of, renderer_for
 from pincite_streams.batch.progress import progress_on_terminal
 from pincite_streams.cli.output import warn
 from pincite_streams.errors import SettingsError
-from pincite_streams.files import AnswerFile
+from pincite_streams.files import AnswerFile, Problem, RawRecord
+from pincite_streams.settings.apps import AppConfigs
 
 # What a shell reports for SIGPIPE, so that `| head` is not taken for a bad record.
 _EXIT_BROKEN_PIPE = 141
+_EXIT_DECISION = 3
+_FAILING = {"fail": ("fail",), "review": ("review", "fail")}
+_REFUSED = "refused"
 
 _FileArgument = Annotated[
     str,
     typer.Argument(
-        metavar="FILE", help="Answer events as JSON Lines or JSON, plain or in gzip; - for standard input."
+        metavar="FILE", help="Answers as JSON Lines, JSON, CSV, xlsx or Parquet; - for standard input."
     ),
 ]
 _FormatOption = Annotated[
@@ -43,49 +47,82 @@ _JobsOption = Annotated[
 _CacheOption = Annotated[
     int, typer.Option(min=0, metavar="N", help="Memory in each job for sources that come again.")
 ]
+_LineOption = Annotated[
+    bool,
+    typer.Option(
+        "--line-for-line", help="Answer each line of JSON with one line: its citations, or an error."
+    ),
+]
+_FailOption = Annotated[
+    Literal["fail", "review"] | None,
+    typer.Option(help="Exit with status 3 if an answer has this decision or a worse one."),
+]
 
 
 def command(
-    config: CitationConfig,
+    configs: AppConfigs,
     limits: Limits,
     file: _FileArgument,
     form: _FormatOption = None,
     output: _OutputOption = None,
     jobs: _JobsOption = 1,
     cache_bytes: _CacheOption = 8 * 1024 * 1024,
+    line_for_line: _LineOption = False,
+    fail_on: _FailOption = None,
 ) -> None:
     """Cite the answers in a file, without a broker.
 
     A bad record is named on standard error, the rest go on, and the exit status is 1.
     """
     output = None if output == Path("-") else output
-    form = form or (format_of(output) if output else Format.text if sys.stdout.isatty() else Format.jsonl)
+    if line_for_line and form not in (None, Format.jsonl):
+        raise SettingsError(f"--line-for-line writes jsonl, not {form}")
+    form = Format.jsonl if line_for_line else form or _usual_format(output)
     with AnswerFile(file, limits) as answers:
-        task = Task(answers.name, config, limits, cache_bytes, form, to_stdout=output is None)
+        task = Task(answers.name, configs, limits, cache_bytes, form, to_stdout=output is None)
         try:
-            refused = _align(task, answers, jobs, output)
+            endings = _align(task, answers, jobs, output, line_for_line)
         except BrokenPipeError:
             raise typer.Exit(_EXIT_BROKEN_PIPE) from None
-    if refused:
+    if endings[_REFUSED]:
         raise typer.Exit(1)
+    if fail_on and (failed := sum(endings[decision] for decision in _FAILING[fail_on])):
+        warn(f"{failed:,} of {endings.total():,} answers have the decision {' or '.join(_FAILING[fail_on])}")
+        raise typer.Exit(_EXIT_DECISION)
 
 
-def _align(task: Task, answers: AnswerFile, jobs: int, output: Path | None) -> int:
+def _usual_format(output: Path | None) -> Format:
+    return format_of(output) if output else Format.text if sys.stdout.isatty() else Format.jsonl
+
+
+def _align(
+    task: Task, answers: AnswerFile, jobs: int, output: Path | None, line_for_line: bool
+) -> Counter[str | None]:
+    """Write each batch as soon as it is done. Count the records of each decision, and the refused."""
+    endings: Counter[str | None] = Counter()
+    renderer = renderer_for(task.form, task.to_stdout)
     with ExitStack() as stack:
-        results = _start_citing(task, answers, jobs, stack)
+        batches = _start_citing(task, answers.lines() if line_for_line else answers.batches(), jobs, stack)
         # Opened last, so that a mistake in the other arguments leaves an existing file alone.
         stream = stack.enter_context(_open_output(output, answers))
         advance = stack.enter_context(progress_on_terminal(answers, stream))
-        return _write(results, stream, renderer_for(task.form, task.to_stdout), advance)
+        stream.write(renderer.opening)
+        for results in batches:
+            endings.update(_write(result, stream, line_for_line) for result in results)
+            stream.flush()
+            advance(len(results))
+        stream.write(renderer.closing)
+    return endings
 
 
-def _start_citing(task: Task, answers: AnswerFile, jobs: int, stack: ExitStack) -> Iterator[Results]:
-    batches = small_batches(answers.batches())
+def _start_citing(
+    task: Task, records: Iterator[list[RawRecord]], jobs: int, stack: ExitStack
+) -> Iterator[Results]:
     if jobs == 1:
-        return map(BatchCiter(task).cite, batches)
+        return map(BatchCiter(task).cite, small_batches(records))
     from pincite_streams.batch.jobs import Jobs
 
-    return stack.enter_context(Jobs(task, jobs)).cite(batches)
+    return stack.enter_context(Jobs(task, jobs)).cite(small_batches(records))
 
 
 def _open_output(output: Path | None, answers: AnswerFile) -> AbstractContextManager[BinaryIO]:
@@ -99,22 +136,14 @@ def _open_output(output: Path | None, answers: AnswerFile) -> AbstractContextMan
     return output.open("wb")
 
 
-def _write(
-    batches: Iterator[Results], stream: BinaryIO, renderer: Renderer, advance: Callable[[int], None]
-) -> int:
-    """Write each batch as soon as it is done, and count the refused records."""
-    refused = 0
-    stream.write(renderer.opening)
-    for results in batches:
-        for result in results:
-            if isinstance(result, bytes):
-                stream.write(result)
-            else:
-                refused += 1
-                stream.flush()
-                warn(result)
+def _write(result: Rendered | Problem, stream: BinaryIO, line_for_line: bool) -> str | None:
+    if isinstance(result, Rendered):
+        stream.write(result.output)
+        return result.decision
+    if line_for_line:
+        # Not on standard error too: a caller that leaves that pipe unread would fill it, and wait for ever.
+        stream.write(error_line(result))
+    else:
         stream.flush()
-        advance(len(results))
-    stream.write(renderer.closing)
-    stream.flush()
-    return refused
+        warn(str(result))
+    return _REFUSED

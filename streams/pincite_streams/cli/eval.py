@@ -5,25 +5,26 @@ from typing import Annotated
 
 import typer
 
-from pincite import CitationConfig, Citer
 from pincite.evaluation.scoring import Mistake, Scorecard
 from pincite.rendering.text import printable
 from pincite_schemas import Limits
+from pincite_streams.citing.apps import AppCiter
 from pincite_streams.cli.labelled import LabelledFile, LabelsArgument
 from pincite_streams.errors import StreamsError
+from pincite_streams.settings.apps import AppConfigs
 
 _QUOTE_CHARS = 240
 
 
 def command(
-    config: CitationConfig,
+    configs: AppConfigs,
     limits: Limits,
     labels: LabelsArgument,
     worst: Annotated[int, typer.Option(min=0, metavar="N", help="Errors of each kind to show.")] = 5,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Score the verdicts against labelled answers, and show the worst errors."""
-    citer, scorecard, answers = Citer(config), Scorecard(), LabelledFile(labels, limits)
+    citer, scorecard, answers = AppCiter(configs), Scorecard(), LabelledFile(labels, limits)
     for labelled in answers:
         scorecard.add(labelled, citer.cite(labelled.event))
     figures = {"answers": scorecard.answers, **scorecard.figures()}

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from pincite import CitationConfig
 from pincite_streams.cli.output import warn
+from pincite_streams.settings.apps import AppConfigs
 from pincite_streams.settings.fields import Field, fields_of
 from pincite_streams.settings.loader import SECTION_NAMES, Given, Layer, Settings
 
@@ -44,13 +45,17 @@ _SetOption = Annotated[
 def with_settings(command: Callable[..., None]) -> Callable[..., None]:
     """The command as Typer should see it: flags in place of each parameter that is a section.
 
-    A parameter of type `Settings` gets the loader itself.
+    A parameter of type `Settings` gets the loader itself. One of type `AppConfigs` has the aligner's flags.
     """
     parameters = inspect.signature(command, eval_str=True).parameters.values()
-    loaded = {p.name: p.annotation for p in parameters if p.annotation in (Settings, *SECTION_NAMES)}
+    loaded = {
+        p.name: p.annotation for p in parameters if p.annotation in (Settings, AppConfigs, *SECTION_NAMES)
+    }
     if not loaded:
         return command
-    sections = [kind for kind in loaded.values() if kind is not Settings]
+    sections = [
+        CitationConfig if kind is AppConfigs else kind for kind in loaded.values() if kind is not Settings
+    ]
     flags = {f"{SECTION_NAMES[kind]}__{f.name}": (kind, f) for kind in sections for f in _flag_fields(kind)}
 
     @functools.wraps(command)
@@ -64,7 +69,7 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
         for variable in settings.ignored_variables:
             warn(f"{variable} is no setting, and is ignored")
         for name, kind in loaded.items():
-            arguments[name] = settings if kind is Settings else settings.section(kind)
+            arguments[name] = _load(settings, kind)
         command(**arguments)
 
     added = {name: _option(*flag) for name, flag in flags.items()}
@@ -75,6 +80,12 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
     run.__signature__ = inspect.Signature(shown)  # type: ignore[attr-defined]
     run.__annotations__ = {p.name: p.annotation for p in shown}
     return run
+
+
+def _load(settings: Settings, kind: Any) -> object:
+    if kind is Settings:
+        return settings
+    return settings.apps() if kind is AppConfigs else settings.section(kind)
 
 
 def _flag_fields(section: type[Struct]) -> list[Field]:

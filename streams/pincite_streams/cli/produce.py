@@ -27,7 +27,7 @@ def command(
         runner.run(client.start())
         try:
             for batch in answers.batches():
-                items = [read_answer(raw, answers.name, limits) for raw in batch]
+                items = [read_answer(raw, answers.name, limits, answers.unique_id) for raw in batch]
                 for problem in runner.run(_send_all(client, items)):
                     if problem is None:
                         sent += 1

@@ -5,4 +5,4 @@ from pincite_streams.files.answers import AnswerFile as AnswerFile
 from pincite_streams.files.answers import Problem as Problem
 from pincite_streams.files.answers import read_answer as read_answer
 from pincite_streams.files.answers import read_answers as read_answers
-from pincite_streams.files.splitting import RawRecord as RawRecord
+from pincite_streams.files.records import RawRecord as RawRecord

@@ -4,15 +4,17 @@ import io
 import os
 import re
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from hashlib import blake2b
 from typing import NamedTuple, Self
 
 from pincite_schemas import AnswerEvent, InvalidEventError, Limits
 from pincite_schemas.codec import answer_from_record
 from pincite_schemas.parsing import JsonObject, JsonSyntaxError, parse_record
-from pincite_streams.files.decoding import text_blocks
-from pincite_streams.files.rows import as_event_record
-from pincite_streams.files.splitting import RawRecord, split_records
+from pincite_streams.files.formats import read_records
+from pincite_streams.files.records import RawRecord
+from pincite_streams.files.rows import as_event_record, sent_id
+from pincite_streams.files.splitting import split_lines
 
 _LONGEST_ID_SHOWN = 80
 
@@ -45,7 +47,7 @@ class Answer(NamedTuple):
 
     def problem(self, error: InvalidEventError) -> Problem:
         """A refusal of this record by a later step."""
-        return Problem(self.file_name, self.number, self.line, error, _sent_id(self.record))
+        return Problem(self.file_name, self.number, self.line, error, sent_id(self.record))
 
 
 class AnswerFile:
@@ -54,6 +56,7 @@ class AnswerFile:
     def __init__(self, path: str | os.PathLike[str], limits: Limits) -> None:
         is_stdin = os.fspath(path) == "-"
         self.name = "standard input" if is_stdin else os.fspath(path)
+        self._real_path = b"" if is_stdin else os.fsencode(os.path.realpath(path))
         self._limits = limits
         self._file: io.BufferedReader = io.BufferedReader(
             io.FileIO(0 if is_stdin else path, closefd=not is_stdin)
@@ -75,7 +78,16 @@ class AnswerFile:
 
     def batches(self) -> Iterator[list[RawRecord]]:
         """The records, unparsed, in batches that end where the next read might have to wait."""
-        return split_records(text_blocks(self._file), self._limits)
+        return read_records(self._file, self._limits)
+
+    def lines(self) -> Iterator[list[RawRecord]]:
+        """Each line as a record and a batch of its own, whatever it holds."""
+        return ([record] for record in split_lines(self._file, self._limits))
+
+    def unique_id(self, raw: RawRecord) -> str:
+        """An id that no record of another file gets, and that this one gets again if it is read again."""
+        digest = blake2b(self._real_path + str(raw.data).encode(errors="replace"), digest_size=8)
+        return f"{digest.hexdigest()}-{raw.number}"
 
 
 def read_answers(path: str | os.PathLike[str], limits: Limits) -> Iterator[Answer | Problem]:
@@ -86,24 +98,28 @@ def read_answers(path: str | os.PathLike[str], limits: Limits) -> Iterator[Answe
                 yield read_answer(raw, file.name, limits)
 
 
-def read_answer(raw: RawRecord, file_name: str, limits: Limits) -> Answer | Problem:
-    """Parse and check one record."""
+def read_answer(
+    raw: RawRecord,
+    file_name: str,
+    limits: Limits,
+    make_id: Callable[[RawRecord], str] = lambda raw: str(raw.number),
+) -> Answer | Problem:
+    """Parse and check one record. `make_id` names it if it has no id of its own."""
+    where = f"{file_name}, sheet {raw.sheet}" if raw.sheet else file_name
     if isinstance(raw.data, InvalidEventError):
-        return Problem(file_name, raw.number, raw.line, raw.data)
+        return Problem(where, raw.number, raw.line, raw.data)
     try:
         row = parse_record(raw.data, limits)
     except InvalidEventError as error:
         line = raw.line + error.line - 1 if isinstance(error, JsonSyntaxError) else raw.line
-        return Problem(file_name, raw.number, line, error)
-    record, columns = as_event_record(row, raw.number)
+        return Problem(where, raw.number, line, error)
+    columns: dict[str, str] = {}
     try:
-        return Answer(file_name, raw.number, raw.line, answer_from_record(record, limits), row)
+        record, columns = as_event_record(row, limits)
+        if "answer_id" not in columns:
+            record["answer_id"] = make_id(raw)
+        return Answer(where, raw.number, raw.line, answer_from_record(record, limits), row)
     except InvalidEventError as error:
         path = error.field_path and re.sub(r"^\w+", lambda f: columns.get(f[0], f[0]), error.field_path)
         as_sent = InvalidEventError(error.reason, error.message, path)
-        return Problem(file_name, raw.number, raw.line, as_sent, _sent_id(row))
-
-
-def _sent_id(row: JsonObject) -> str | None:
-    sent = row.get("answer_id")
-    return str(sent) if isinstance(sent, str | int) else None
+        return Problem(where, raw.number, raw.line, as_sent, sent_id(row))

@@ -8,16 +8,16 @@ import zlib
 from collections.abc import Iterator
 
 from pincite_schemas import InvalidEventError
+from pincite_streams.files.records import unreadable
 
 _BLOCK_BYTES = 256 * 1024
 _GZIP = b"\x1f\x8b"
 _OTHER_FORMATS = {
-    b"PK\x03\x04": "a ZIP archive or an Office document",
+    b"\xd0\xcf\x11\xe0": "an .xls workbook, or one with a password",
     b"BZh": "compressed with bzip2",
     b"\xfd7zX": "compressed with xz",
     b"\x28\xb5\x2f\xfd": "compressed with zstd",
     b"%PDF": "a PDF, which `pincite chunk` reads",
-    b"PAR1": "a Parquet file",
 }
 
 
@@ -31,9 +31,7 @@ def text_blocks(file: io.BufferedReader) -> Iterator[str]:
         head = stream.peek(4)[:4]
         for signature, what in _OTHER_FORMATS.items():
             if head.startswith(signature):
-                raise InvalidEventError(
-                    "invalid_json", f"the file is {what}; expected JSON, plain or in gzip"
-                )
+                raise unreadable(f"the file is {what}; expected JSON, CSV, xlsx or Parquet")
         encoding = json.detect_encoding(head)
         if encoding.endswith(("-le", "-be")) and not head.decode(encoding, "replace").isascii():
             encoding = "utf-8"  # JSON begins in ASCII, so this is a stray NUL, not UTF-16 without its mark.
@@ -43,6 +41,6 @@ def text_blocks(file: io.BufferedReader) -> Iterator[str]:
     except UnicodeError:
         raise InvalidEventError("invalid_unicode", f"the file is not valid {encoding.upper()}") from None
     except EOFError:
-        raise InvalidEventError("invalid_json", "the gzip file is cut short") from None
+        raise unreadable("the gzip file is cut short") from None
     except (gzip.BadGzipFile, zlib.error):
-        raise InvalidEventError("invalid_json", "the gzip file is damaged") from None
+        raise unreadable("the gzip file is damaged") from None

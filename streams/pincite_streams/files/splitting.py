@@ -8,10 +8,11 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import BinaryIO
 
 from pincite_schemas import InvalidEventError, Limits
 from pincite_schemas.limits import past_limit
+from pincite_streams.files.records import RawRecord, unreadable
 
 # Besides white space: the marks of joined files, of JSON text sequences, and of a DOS file's end.
 _GAP = re.compile(r"[ \t\n\ufeff\x1e\x1a]*")
@@ -26,12 +27,17 @@ _LOOK_BACK = 256
 _PARSER = json.JSONDecoder(parse_int=str)
 
 
-class RawRecord(NamedTuple):
-    """The text of a record, or why it cannot be had. `number` and `line` count from 1."""
-
-    number: int
-    line: int
-    data: str | InvalidEventError
+def split_lines(file: BinaryIO, limits: Limits) -> Iterator[RawRecord]:
+    """One record for every line of UTF-8, as soon as the line ends."""
+    lines = iter(lambda: file.readline(limits.max_event_bytes + len(b"\r\n")), b"")
+    for number, line in enumerate(lines, 1):
+        data = line.rstrip(b"\r\n")
+        while not line.endswith(b"\n") and (line := next(lines, b"")):
+            pass  # The rest of a line that is too long.
+        if len(data) > limits.max_event_bytes:
+            yield RawRecord(number, number, past_limit(limits, "max_event_bytes"))
+        else:
+            yield RawRecord(number, number, data.decode(errors="surrogateescape"))
 
 
 def split_records(blocks: Iterable[str], limits: Limits) -> Iterator[list[RawRecord]]:
@@ -72,7 +78,7 @@ class _Splitter:
             message = (
                 f"the array that opens on line {self._array_line:,} is never closed; is the file cut short?"
             )
-            fault = InvalidEventError("invalid_json", message)
+            fault = unreadable(message)
         return [*records, self._record(self._line, fault)] if fault else records
 
     def _records(self) -> Iterator[RawRecord]:

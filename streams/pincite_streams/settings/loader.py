@@ -8,12 +8,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from pincite import CitationConfig
 from pincite_schemas import Limits
 from pincite_streams.errors import SettingsError
 from pincite_streams.settings.analytics import AnalyticsSettings
+from pincite_streams.settings.apps import AppConfigs
 from pincite_streams.settings.fields import fields_of
 from pincite_streams.settings.kafka import KafkaSettings
 from pincite_streams.settings.local_broker import LocalBrokerSettings
@@ -63,11 +64,13 @@ class Settings:
     ) -> None:
         self.ignored_variables: list[str] = []
         path = file or variables.get(_PREFIX + "CONFIG")
+        document = _read_toml(Path(path)) if path else {}
+        self._app_layers = _app_layers(document.pop("apps", {}), str(path))
         self._layers = [
             flags or {},
             _assignment_layer(assignments),
             self._variable_layer(variables),
-            _file_layer(Path(path)) if path else {},
+            _named_layer(_entries(document, str(path)), str(path)),
         ]
 
     def section(self, kind: type[Section]) -> Section:
@@ -81,6 +84,18 @@ class Settings:
             return kind(**values)
         except ValueError as error:
             raise SettingsError(str(error)) from None
+
+    def apps(self) -> AppConfigs:
+        """`[aligner]`, however it was set, and each `[apps.NAME]` laid over it."""
+        default, fields = self.section(CitationConfig), fields_of(CitationConfig)
+        by_app = {}
+        for app, layer in self._app_layers.items():
+            changes = {name: fields[name].convert(*given) for (_, name), given in layer.items()}
+            try:
+                by_app[app] = CitationConfig(**structs.asdict(default) | changes)
+            except ValueError as error:
+                raise SettingsError(f"[apps.{app}]: {error}") from None
+        return AppConfigs(default, by_app)
 
     def given(self, kind: type[Struct], name: str) -> Given | None:
         """The value that wins, or None where the default applies."""
@@ -154,21 +169,30 @@ def _assignment_layer(assignments: Iterable[str]) -> Layer:
     return _named_layer(((name.strip(), value.strip()) for name, _, value in parts), "--set")
 
 
-def _file_layer(path: Path) -> Layer:
+def _read_toml(path: Path) -> dict[str, Any]:
     try:
-        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise SettingsError(f"cannot read the settings file {path}: {error.strerror}") from None
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise SettingsError(f"{path} is not valid TOML in UTF-8: {error}") from None
-    return _named_layer(_entries(document, path), str(path))
 
 
-def _entries(document: dict[str, Any], path: Path) -> Iterator[tuple[str, object]]:
+def _app_layers(apps: object, path: str) -> dict[str, Layer]:
+    if not isinstance(apps, dict) or not all(isinstance(table, dict) for table in apps.values()):
+        raise SettingsError(f"{path}: give each application a table of its own, such as [apps.support]")
+    return {
+        app: _named_layer(_entries({"aligner": table}, path), f"{path}, [apps.{app}]")
+        for app, table in apps.items()
+    }
+
+
+def _entries(document: dict[str, Any], path: str) -> Iterator[tuple[str, object]]:
     for key, value in document.items():
         if not isinstance(value, dict):
             yield key, value
         elif key.replace("-", "_") in SECTIONS:
             yield from ((f"{key}.{name}", item) for name, item in value.items())
         else:
-            raise SettingsError(f"{path}: no such section [{key}]; the sections are {', '.join(SECTIONS)}")
+            sections = ", ".join((*SECTIONS, "apps.NAME"))
+            raise SettingsError(f"{path}: no such section [{key}]; the sections are {sections}")

@@ -6,14 +6,15 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import NamedTuple, NoReturn
 
-from pincite import CitationConfig, Citer
 from pincite_schemas import InvalidEventError, Limits, encode
+from pincite_streams.citing.apps import AppCiter
 from pincite_streams.citing.metrics import Tally, WorkerMetrics, tally
 from pincite_streams.citing.processing import Processor
 from pincite_streams.kafka.topics import topic_names, topic_specs
 from pincite_streams.runtime.delivery import Output, Record
 from pincite_streams.runtime.service import Service
 from pincite_streams.settings import KafkaSettings, public_values
+from pincite_streams.settings.apps import AppConfigs
 from pincite_streams.settings.stream import StreamSettings
 from pincite_streams.settings.worker import WorkerSettings
 
@@ -29,15 +30,15 @@ class Setup(NamedTuple):
     kafka: KafkaSettings
     stream: StreamSettings
     worker: WorkerSettings
-    config: CitationConfig
+    configs: AppConfigs
     limits: Limits
 
 
 class Worker:
     """Turns each answer into a citation event and a metrics event, or into a dead letter."""
 
-    def __init__(self, setup: Setup, citer: Citer) -> None:
-        kafka, stream, worker, config, limits = self._setup = setup
+    def __init__(self, setup: Setup, citer: AppCiter) -> None:
+        kafka, stream, worker, configs, limits = self._setup = setup
         topics = self._topics = topic_names(kafka)
         used = (topics.answers, topics.citations, topics.metrics, topics.dead_letter)
         self._service = Service(
@@ -52,12 +53,15 @@ class Worker:
         self._processor = Processor(citer, limits)
         self._metrics = WorkerMetrics(citer, worker.max_label_pairs)
         self._service.registry.register(self._metrics)
-        self._inline_bytes = 0 if config.embeddings or config.nli or config.spacy else _INLINE_BYTES
+        has_models = any(config.embeddings or config.nli or config.spacy for config in configs.all())
+        self._inline_bytes = 0 if has_models else _INLINE_BYTES
         self._thread = ThreadPoolExecutor(1, "cite")
 
     def run(self) -> NoReturn:
-        for section in (self._setup.worker, self._setup.config):
+        for section in (self._setup.worker, self._setup.configs.default):
             log.info("%s: %s", type(section).__name__, public_values(section))
+        for app, config in self._setup.configs.by_app.items():
+            log.info("apps.%s: %s", app, public_values(config))
         self._service.run(
             lambda service: service.consume(self._handle, self._topics.answers, isolate_crashes=True)
         )
@@ -87,4 +91,4 @@ class Worker:
 
 
 def run_worker(setup: Setup) -> NoReturn:
-    Worker(setup, Citer(setup.config, cache_bytes=setup.worker.cache_bytes)).run()
+    Worker(setup, AppCiter(setup.configs, cache_bytes=setup.worker.cache_bytes)).run()

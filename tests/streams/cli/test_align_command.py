@@ -9,9 +9,11 @@ from contextlib import contextmanager, suppress
 
 import psutil
 import pytest
+from typer.testing import CliRunner
 
 from pincite import cite
 from pincite_schemas import encode
+from pincite_streams.cli import build_app
 from tests.support.processes import PINCITE, clean_environment, run_pincite, wait_until
 
 
@@ -133,6 +135,39 @@ def test_a_pipe_is_answered_line_by_line_until_its_reader_leaves(jobs):
         process.stdin.write(line(4))
         process.stdin.flush()
         assert (process.wait(), process.stderr.read()) == (141, b"")
+
+
+def test_line_for_line_answers_even_what_is_no_record():
+    with running("-", "--line-for-line", "--max-event-bytes", 300) as process:
+        for sent, reason in [
+            (b'{"answer": ', "invalid_json"),
+            (b"", "invalid_json"),
+            (b"[", "invalid_json"),
+            (b'{"answer": "\xff"}', "invalid_unicode"),
+            (b"x" * 1000, "max_event_bytes"),
+            (b'{"answer": "A."}', "missing_field"),
+        ]:
+            process.stdin.write(sent + b"\n")
+            process.stdin.flush()
+            assert json.loads(process.stdout.readline())["error"]["reason"] == reason
+        assert ask(process, 1) == cited(1)
+        process.stdin.close()
+        assert (process.wait(), process.stdout.read(), process.stderr.read()) == (1, b"", b"")
+
+
+@pytest.mark.parametrize(
+    ("claim", "statuses"),
+    [
+        ("The fee is 5 euros [1].", [0, 0]),
+        ("Parrots live long.", [0, 3]),
+        ("The fee is 5 euros [2].", [3, 3]),
+        (5, [1, 1]),
+    ],
+)
+def test_fail_on_a_decision(answers, claim, statuses):
+    answers.write_bytes(line(1) + json.dumps({"answer": claim, "sources": ["The fee is 5 euros."]}).encode())
+    commands = [["align", str(answers), "--fail-on", worst] for worst in ("fail", "review")]
+    assert [CliRunner().invoke(build_app(each), each).exit_code for each in commands] == statuses
 
 
 def test_the_death_of_a_job_is_reported():

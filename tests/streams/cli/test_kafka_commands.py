@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 import socket
 import subprocess
 
@@ -49,7 +50,8 @@ class TestProduce:
         assert result.stdout == f"Sent 2 answers to {kafka.topic_prefix}.answers; refused 2\n"
         assert "line 2" in result.stderr and "line 3: sources" in result.stderr
         records = await read_records(kafka, f"{kafka.topic_prefix}.answers")
-        assert sorted(record.key for record in records) == [b"4", b"a"]
+        given, made = sorted((record.key for record in records), key=len)
+        assert given == b"a" and re.fullmatch(rb"[0-9a-f]{16}-4", made)
 
     def test_a_pipe_is_sent_line_by_line(self, kafka, topics, spawn):
         tail = spawn("tail", "answers", "-n", 1, *kafka_flags(kafka))

@@ -1,0 +1,40 @@
+"""Cites each answer with the settings of its application."""
+
+from pincite import Citer
+from pincite_schemas import AnswerEvent, CitationEvent
+from pincite_streams.settings.apps import AppConfigs
+
+
+class AppCiter:
+    """Applications with equal settings share a `Citer`, and the citers share `cache_bytes` evenly.
+
+    All are built at once, so that a bad calibration file stops the start and not an application's records.
+    """
+
+    def __init__(self, configs: AppConfigs, *, cache_bytes: int = 0) -> None:
+        distinct = configs.all()
+        self._citers = {
+            config: Citer(config, cache_bytes=cache_bytes // len(distinct)) for config in distinct
+        }
+        self._default = self._citers[configs.default]
+        self._by_app: dict[str | None, Citer] = {
+            app: self._citers[config] for app, config in configs.by_app.items()
+        }
+
+    def of(self, app: str | None) -> Citer:
+        return self._by_app.get(app, self._default)
+
+    def cite(self, event: AnswerEvent) -> CitationEvent:
+        return self.of(event.app).cite(event)
+
+    @property
+    def cache_hits(self) -> int:
+        return sum(citer.cache_hits for citer in self._citers.values())
+
+    @property
+    def cache_misses(self) -> int:
+        return sum(citer.cache_misses for citer in self._citers.values())
+
+    @property
+    def cached_bytes(self) -> int:
+        return sum(citer.cached_bytes for citer in self._citers.values())

@@ -1,0 +1,20 @@
+"""The aligner's settings for each application."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from pincite import CitationConfig
+
+
+class AppConfigs(NamedTuple):
+    """`[aligner]`, and what each `[apps.NAME]` makes of it."""
+
+    default: CitationConfig
+    by_app: Mapping[str, CitationConfig] = {}
+
+    def of(self, app: str | None) -> CitationConfig:
+        return self.by_app.get(app, self.default) if app else self.default
+
+    def all(self) -> list[CitationConfig]:
+        """Each distinct set of settings, the default first."""
+        return list(dict.fromkeys((self.default, *self.by_app.values())))
