@@ -20,7 +20,7 @@ from pincite_schemas.limits import past_limit
 from pincite_schemas.parsing import serialise
 from pincite_streams.kafka.connection import check_connection
 from pincite_streams.kafka.reader import Follower
-from pincite_streams.kafka.sender import DELIVERY_SECONDS, Sender
+from pincite_streams.kafka.sender import DELIVERY_SECONDS, Output, Sender
 from pincite_streams.kafka.topics import topic_names
 from pincite_streams.settings import KafkaSettings, Settings
 
@@ -104,4 +104,4 @@ class Client:
         # Written out in full, an event can pass the size limit that its shorter form kept.
         if len(value) > self._limits.max_event_bytes:
             raise past_limit(self._limits, "max_event_bytes", len(value))
-        return await self._sender.send(topic, key.encode(), value)
+        return await self._sender.send(Output(topic, key.encode(), value))

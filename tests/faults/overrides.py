@@ -28,6 +28,8 @@ GUARDS = {
     "Consumer.verify_all_partitions_active": "test_faust_s_stall_warnings_are_off",
     "Consumer._drain_messages": "test_memory_is_bounded_in_bytes_under_a_backlog_of_large_events",
     "Producer._new_producer": "test_an_event_at_the_size_limit_is_cited_and_one_byte_more_is_refused_by_name",
+    "Table.apply_changelog_batch": "test_a_row_that_cannot_be_restored_ends_the_service",
+    "Table._changelog_topic_name": "test_a_row_that_cannot_be_restored_ends_the_service",
     "App._new_transport": _ANY_DELIVERY,
     "App._create_directories": "test_a_worker_makes_its_topics_writes_no_file_and_exports_metrics",
     "App.on_init_dependencies": "test_faust_s_monitor_sees_no_record",

@@ -9,7 +9,6 @@ from typing import Final
 import msgspec
 from aiohttp import web
 from aiohttp.typedefs import Handler
-from aiokafka.errors import KafkaError
 
 from pincite.rendering import html_fragment
 from pincite_schemas import CitationEvent, InvalidEventError, Limits, decode, decode_feedback
@@ -17,6 +16,7 @@ from pincite_streams.analytics import flagged
 from pincite_streams.analytics.backend import Backend
 from pincite_streams.analytics.catalog import LISTS, CursorError
 from pincite_streams.analytics.page import build_page
+from pincite_streams.errors import BrokerError
 from pincite_streams.web import access
 
 DEFAULT_PAGE_SIZE: Final = 50
@@ -73,7 +73,7 @@ class Api:
                 return await handler(request)
         except web.HTTPClientError as error:
             return _http_error(error)
-        except (TimeoutError, KafkaError) as error:
+        except (TimeoutError, BrokerError) as error:
             log.warning("a request could not be answered: %r", error)
             response = _error(503, "unavailable", "Kafka is out of reach or still being read; try again")
             response.headers["Retry-After"] = "1"
@@ -120,13 +120,13 @@ class Api:
         body = await request.clone(client_max_size=MAX_FEEDBACK_BYTES).read()
         try:
             event = decode_feedback(body or b" ", self._limits)
+            await (await self._kafka()).send_feedback(event)
         except InvalidEventError as error:
             return _error(400, error.reason, error.message, error.field_path)
-        await (await self._kafka()).send_feedback(event)
         return _json({"event_id": event.event_id}, status=202)
 
 
-def _rendered(records: list[flagged.Record]) -> Iterator[dict[str, object]]:
+def _rendered(records: list[flagged.FlaggedRecord]) -> Iterator[dict[str, object]]:
     for record in records:
         with suppress(InvalidEventError):
             cited = decode(record.value, CitationEvent)

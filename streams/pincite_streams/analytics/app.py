@@ -66,7 +66,6 @@ class Analytics:
     def _add_stages(self, layout: Layout) -> None:
         service, topics, own = self._service, topic_names(self._kafka), own_topics(self._kafka)
         table = DocumentTable(service.app, own.changelog, lambda error: service.spawn(_raise(error)))
-        service.app.tables.add(table)
         router = Router(service.delivery, own.counts, layout.partitions, self._limits, service.registry)
         counting = Counting(service.delivery, table, topics.document_stats, service.registry)
         handlers = {
@@ -84,7 +83,7 @@ class Analytics:
         )
 
     async def _serve(self, layout: Layout) -> None:
-        async with Backend.open(self._kafka, self._data_dir.catalog) as backend:
+        async with Backend.open(self._kafka, self._limits, self._data_dir.catalog) as backend:
             self._api.connect(backend)
             await backend.keep_following(layout.partitions)
 

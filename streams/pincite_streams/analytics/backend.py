@@ -7,21 +7,19 @@ from contextlib import asynccontextmanager, closing, suppress
 from pathlib import Path
 from typing import Final
 
-from aiokafka import AIOKafkaProducer, ConsumerRecord
-from aiokafka.errors import KafkaError
-
-from pincite_schemas import DocumentStats, FeedbackEvent, InvalidEventError, decode, encode
+from pincite_schemas import DocumentStats, FeedbackEvent, InvalidEventError, Limits, decode, encode
 from pincite_streams.analytics import flagged, formats
 from pincite_streams.analytics.catalog import Catalog
 from pincite_streams.analytics.own_topics import own_topics
-from pincite_streams.analytics.tracker import Tracker
-from pincite_streams.kafka.connection import connection_options
+from pincite_streams.errors import BrokerError
+from pincite_streams.kafka.reader import Follower, StoredRecord
+from pincite_streams.kafka.sender import Output, Sender
 from pincite_streams.kafka.topics import topic_names
 from pincite_streams.settings import KafkaSettings
 
 _FOLLOW_SECONDS: Final = 1.0
 _REPAIRS_PER_TURN: Final = 1000
-_SEND_TIMEOUT_MS: Final = 10_000
+_SEND_SECONDS: Final = 10.0
 
 log = logging.getLogger(__name__)
 
@@ -29,33 +27,35 @@ log = logging.getLogger(__name__)
 class Backend:
     """A method that reads first catches up with what its topic held when it was called."""
 
-    def __init__(self, kafka: KafkaSettings, catalog: Catalog) -> None:
-        topics, connection = topic_names(kafka), connection_options(kafka)
+    def __init__(self, kafka: KafkaSettings, limits: Limits, catalog: Catalog) -> None:
+        topics = topic_names(kafka)
         self._feedback_topic, self._counts_topic = topics.feedback, own_topics(kafka).counts
         self._catalog = catalog
         self._flagged = flagged.FlaggedAnswers()
-        self._stats = Tracker(topics.document_stats, connection, self._take_stats)
-        self._citations = Tracker(topics.citations, connection, self._take_citations, flagged.HORIZON)
-        # Not the stages' producer, which never gives up, and ends the process when it is refused.
-        self._producer = AIOKafkaProducer(**connection, acks="all", request_timeout_ms=_SEND_TIMEOUT_MS)
+        self._stats = Follower(kafka, topics.document_stats, on_demand=True)
+        self._citations = Follower(kafka, topics.citations, on_demand=True)
+        # Not the stages' delivery, which never gives up, and ends the process when it is refused.
+        self._sender = Sender(kafka, limits, _SEND_SECONDS)
 
     @classmethod
     @asynccontextmanager
-    async def open(cls, kafka: KafkaSettings, catalog_path: Path) -> AsyncIterator["Backend"]:
+    async def open(cls, kafka: KafkaSettings, limits: Limits, catalog_path: Path) -> AsyncIterator["Backend"]:
         with closing(Catalog(catalog_path)) as catalog:
-            backend = cls(kafka, catalog)
-            async with backend._stats, backend._citations, backend._producer:
+            backend = cls(kafka, limits, catalog)
+            async with backend._stats, backend._citations, backend._sender:
                 yield backend
 
     async def catalog(self) -> Catalog:
-        await self._stats.catch_up()
+        await self._stats.catch_up(self._take_stats)
         return self._catalog
 
-    async def flagged_answers(self) -> list[flagged.Record]:
-        return self._flagged.newest_first(await self._citations.catch_up())
+    async def flagged_answers(self) -> list[flagged.FlaggedRecord]:
+        return self._flagged.newest_first(
+            await self._citations.catch_up(self._take_citations, flagged.HORIZON)
+        )
 
     async def send_feedback(self, event: FeedbackEvent) -> None:
-        await self._producer.send_and_wait(self._feedback_topic, encode(event), event.document_id.encode())
+        await self._sender.send(Output(self._feedback_topic, event.document_id.encode(), encode(event)))
 
     async def keep_following(self, partitions: int) -> None:
         """Stay close to the end of the stats topic, and have any figure that went backwards put right.
@@ -69,26 +69,28 @@ class Backend:
                 overwritten = overwritten or catalog.take_overwritten(_REPAIRS_PER_TURN)
                 await asyncio.gather(*(self._ask_owner(document, partitions) for document in overwritten))
                 overwritten = []
-            except KafkaError as error:
+            except BrokerError as error:
                 log.warning("the documents' figures cannot be followed just now: %s", error)
             await asyncio.sleep(_FOLLOW_SECONDS)
 
     async def _ask_owner(self, document_id: str, partitions: int) -> None:
         request = formats.encode(formats.CountBatch(republish=[document_id]))
         partition = formats.partition_of(document_id, partitions)
-        await self._producer.send_and_wait(self._counts_topic, request, partition=partition)
+        await self._sender.send(Output(self._counts_topic, None, request, partition))
 
-    def _take_stats(self, records: list[ConsumerRecord]) -> None:
+    def _take_stats(self, records: list[StoredRecord]) -> None:
         self._catalog.update(_readable_stats(records))
 
-    def _take_citations(self, records: list[ConsumerRecord]) -> None:
+    def _take_citations(self, records: list[StoredRecord]) -> None:
         for record in records:
             self._flagged.offer(
-                flagged.Record(record.timestamp, record.partition, record.offset, record.value or b"")
+                flagged.FlaggedRecord(
+                    record.timestamp_ms, record.origin.partition, record.origin.offset, record.value or b""
+                )
             )
 
 
-def _readable_stats(records: list[ConsumerRecord]) -> Iterator[DocumentStats]:
+def _readable_stats(records: list[StoredRecord]) -> Iterator[DocumentStats]:
     for record in records:
         with suppress(InvalidEventError):
             yield decode(record.value, DocumentStats)

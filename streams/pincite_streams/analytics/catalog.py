@@ -60,7 +60,7 @@ _KEEP_LATEST: Final = f"""
 """
 
 
-class Page(NamedTuple):
+class ListPage(NamedTuple):
     documents: list[DocumentStats]
     next_cursor: str | None
 
@@ -100,7 +100,7 @@ class Catalog:
         row = self._db.execute(query, (document_id.encode(errors="surrogatepass"),)).fetchone()
         return None if row is None else _stats(*row)
 
-    def page(self, name: str, limit: int, cursor: str | None = None) -> Page:
+    def page(self, name: str, limit: int, cursor: str | None = None) -> ListPage:
         """Up to `limit` documents of the list `name`, a key of `LISTS`, that follow the cursor."""
         after = (float("-inf"), b"") if cursor is None else _decode_cursor(cursor)
         rows = self._db.execute(
@@ -109,7 +109,7 @@ class Catalog:
             (*after, limit + 1),
         ).fetchall()
         next_cursor = _encode_cursor(*rows[limit - 1][:2]) if len(rows) > limit else None
-        return Page([_stats(*row[1:]) for row in rows[:limit]], next_cursor)
+        return ListPage([_stats(*row[1:]) for row in rows[:limit]], next_cursor)
 
 
 def _row(stats: DocumentStats) -> tuple[object, ...] | None:

@@ -13,12 +13,10 @@ from pincite_schemas import InvalidEventError, encode
 from pincite_streams.analytics import formats
 from pincite_streams.analytics.figures import stats_of
 from pincite_streams.analytics.formats import StateError
-from pincite_streams.analytics.outbox import Outbox
 from pincite_streams.analytics.table import DocumentTable
 from pincite_streams.analytics.tally import Applied, Change
-from pincite_streams.runtime.delivery import Delivery
-from pincite_streams.runtime.faust_overrides import Record
-from pincite_streams.runtime.sending import Output
+from pincite_streams.runtime.delivery import Delivery, Output, Record
+from pincite_streams.runtime.sending import Receipt
 
 # After an outage, the repeats that it caused are still to be read, however long it lasted.
 _EXPIRY_PAUSE_SECONDS: Final = 300.0
@@ -32,9 +30,9 @@ class Counting:
     ) -> None:
         self._delivery = delivery
         self._table = table
-        self._changelog = table.changelog_topic_name
+        self._changelog = table.changelog
         self._stats_topic = stats_topic
-        self._outbox = Outbox(self._send)
+        self._outbox = delivery.outbox(_latest, self._note_written)
         counts = Counter(
             "pincite_document_counts",
             "Additions to a document's counters, by whether they were new or a repeat.",
@@ -59,7 +57,8 @@ class Counting:
             Output(self._stats_topic, document_id.encode(), encode(stats_of(document_id, row)))
             for document_id, row in applied.documents.items()
         ]
-        self._delivery.submit(record, confirmations=[self._outbox.add(outputs)])
+        self._outbox.add(outputs)
+        self._delivery.submit(record)
 
     async def keep_expiring(self, window_seconds: float, consuming: Callable[[], bool]) -> None:
         """Delete the fingerprints that have left the dedupe window, whether or not records come in."""
@@ -76,7 +75,8 @@ class Counting:
         table = self._table
         while partition in table.owned and (rows := table.tally(partition).expired(before, _EXPIRY_ROWS)):
             # The changelog first: a row that is gone only here would stay there for ever.
-            await self._outbox.add(self._changelog_records(partition, rows))
+            self._outbox.add(self._changelog_records(partition, rows))
+            await self._outbox.flush()
             if partition in table.owned:
                 table.tally(partition).restore(rows)
 
@@ -91,11 +91,14 @@ class Counting:
     def _changelog_records(self, partition: int, changes: list[Change]) -> list[Output]:
         return [Output(self._changelog, key, value, partition) for key, value in changes]
 
-    async def _send(self, outputs: list[Output]) -> None:
-        latest = {(output.topic, output.partition, output.key): output for output in outputs}
+    def _note_written(self, receipts: list[Receipt]) -> None:
         offsets = defaultdict(list)
-        for written in await self._delivery.publish(list(latest.values())):
+        for written in receipts:
             if written.topic == self._changelog:
                 offsets[written.partition].append(written.offset)
         for partition in offsets:
             self._table.note_written(partition, offsets[partition])
+
+
+def _latest(outputs: list[Output]) -> list[Output]:
+    return list({(output.topic, output.partition, output.key): output for output in outputs}.values())

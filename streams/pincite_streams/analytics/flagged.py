@@ -37,7 +37,7 @@ class _Outcome(Struct):
 _decode_outcome: Final = msgspec.json.Decoder(_Outcome).decode
 
 
-class Record(NamedTuple):
+class FlaggedRecord(NamedTuple):
     """A record of the citations topic. Records sort by age."""
 
     timestamp_ms: int
@@ -50,9 +50,9 @@ class FlaggedAnswers:
     """Keeps the newest citation events with a failed marker, or a claim that is not supported."""
 
     def __init__(self) -> None:
-        self._records: dict[str, Record] = {}
+        self._records: dict[str, FlaggedRecord] = {}
 
-    def offer(self, record: Record) -> None:
+    def offer(self, record: FlaggedRecord) -> None:
         if len(record.value) > MAX_ANSWER_BYTES:
             return
         try:
@@ -63,7 +63,7 @@ class FlaggedAnswers:
             self._records[outcome.answer_id] = max(record, self._records.get(outcome.answer_id, record))
             self._trim()
 
-    def newest_first(self, end_offsets: Mapping[int, int]) -> list[Record]:
+    def newest_first(self, end_offsets: Mapping[int, int]) -> list[FlaggedRecord]:
         """Those within the horizon, so that the list does not depend on how long this process has run."""
         self._records = {
             answer_id: record

@@ -1,15 +1,14 @@
 """The two topics that analytics keeps for itself."""
 
 import uuid
+from contextlib import aclosing
 from typing import NamedTuple
-
-from aiokafka import AIOKafkaProducer, ConsumerRecord
 
 from pincite_schemas import Limits
 from pincite_streams.analytics import formats
 from pincite_streams.analytics.formats import Layout, StateError
-from pincite_streams.analytics.tracker import Tracker
-from pincite_streams.kafka.connection import broker_errors, connection_options
+from pincite_streams.kafka.reader import Follower
+from pincite_streams.kafka.sender import Output, Sender
 from pincite_streams.kafka.topics import TopicSpec, ensure_topics, max_record_bytes
 from pincite_streams.settings import KafkaSettings
 
@@ -38,24 +37,23 @@ async def ensure_own_topics(kafka: KafkaSettings, limits: Limits) -> Layout:
         )
     if any(mismatch.startswith("cleanup.policy") for mismatch in changelog.mismatches):
         raise StateError(f"{names.changelog} would lose its rows; set its cleanup.policy to compact")
-    with broker_errors(kafka):
-        return await _read_or_write_layout(kafka, names.changelog, counts.partitions)
+    if layout := await _read_layout(kafka, names.changelog):
+        return layout
+    layout = Layout(uuid.uuid4().hex, counts.partitions)
+    async with Sender(kafka, limits) as sender:
+        await sender.send(Output(names.changelog, formats.LAYOUT_KEY, formats.encode(layout), partition=0))
+    # Of processes that start together, all take the first layout.
+    return await _read_layout(kafka, names.changelog) or layout
 
 
-async def _read_or_write_layout(kafka: KafkaSettings, changelog: str, partitions: int) -> Layout:
-    layouts: list[Layout] = []
-
-    def collect(records: list[ConsumerRecord]) -> None:
-        layouts.extend(formats.decode_layout(r.value) for r in records if r.key == formats.LAYOUT_KEY)
-
-    async with Tracker(changelog, connection_options(kafka), collect) as tracker:
-        ends = await tracker.catch_up(enough=lambda: layouts)
-        if not any(ends.values()):
-            layout = formats.encode(Layout(uuid.uuid4().hex, partitions))
-            async with AIOKafkaProducer(**connection_options(kafka), acks="all") as producer:
-                await producer.send_and_wait(changelog, layout, formats.LAYOUT_KEY, partition=0)
-            # Of processes that start together, all take the first layout.
-            await tracker.catch_up(enough=lambda: layouts)
-    if not layouts:
+async def _read_layout(kafka: KafkaSettings, changelog: str) -> Layout | None:
+    """None if the changelog is empty."""
+    empty = True
+    async with Follower(kafka, changelog, on_demand=True) as reader, aclosing(reader.read_to_end()) as rows:
+        async for row in rows:
+            if row.key == formats.LAYOUT_KEY:
+                return formats.decode_layout(row.value or b"")
+            empty = False
+    if not empty:
         raise StateError(f"{changelog} has no layout row: a later pincite or another program wrote it")
-    return layouts[0]
+    return None

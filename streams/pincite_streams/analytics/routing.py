@@ -9,10 +9,7 @@ from pincite_schemas.analytics import FeedbackType
 from pincite_streams.analytics import formats
 from pincite_streams.analytics.counts import batches_by_partition, count_of_feedback, counts_of_answer
 from pincite_streams.analytics.formats import Count
-from pincite_streams.analytics.outbox import Outbox
-from pincite_streams.runtime.delivery import Delivery
-from pincite_streams.runtime.faust_overrides import Record
-from pincite_streams.runtime.sending import Output
+from pincite_streams.runtime.delivery import Delivery, Output, Record
 
 
 class Router:
@@ -28,7 +25,7 @@ class Router:
         self._counts_topic = counts_topic
         self._partitions = partitions
         self._limits = limits
-        self._outbox = Outbox(self._send)
+        self._outbox = delivery.outbox(self._pack)
         self._feedback = Counter(
             "pincite_feedback", "Feedback events read, repeats included.", ["type"], registry=registry
         )
@@ -41,7 +38,8 @@ class Router:
         except InvalidEventError as error:
             self._delivery.reject(record, error)
         else:
-            self._delivery.submit(record, confirmations=[self._outbox.add(counts)])
+            self._outbox.add(counts)
+            self._delivery.submit(record)
 
     def route_feedback(self, record: Record) -> None:
         try:
@@ -49,14 +47,9 @@ class Router:
         except InvalidEventError as error:
             self._delivery.reject(record, error)
         else:
-            sent = self._outbox.add([count_of_feedback(event)])
-            self._delivery.submit(record, confirmations=[sent], on_done=self._feedback.labels(event.type).inc)
+            self._outbox.add([count_of_feedback(event)])
+            self._delivery.submit(record, on_done=self._feedback.labels(event.type).inc)
 
-    async def _send(self, counts: list[Count]) -> None:
+    def _pack(self, counts: list[Count]) -> list[Output]:
         batches = batches_by_partition(counts, self._partitions)
-        await self._delivery.publish(
-            [
-                Output(self._counts_topic, None, formats.encode(batch), partition)
-                for partition, batch in batches
-            ]
-        )
+        return [Output(self._counts_topic, None, formats.encode(batch), at) for at, batch in batches]

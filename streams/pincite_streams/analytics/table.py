@@ -1,14 +1,14 @@
 """The Faust table. Faust assigns its partitions and reads its changelog; `Tally` keeps its rows."""
 
-import logging
 from collections.abc import Callable, Iterable
-from typing import Any, Final
+from typing import Final, cast
 
 import faust
 from faust.stores import rocksdb
-from faust.types import TP, EventT
+from faust.types import TP, Message
 
 from pincite_streams.analytics.tally import Tally
+from pincite_streams.runtime.faust_overrides import Table
 
 # For each partition. Faust's defaults add up to more than 2 GiB.
 _ROCKSDB_OPTIONS: Final = {
@@ -20,27 +20,21 @@ _ROCKSDB_OPTIONS: Final = {
 }
 
 
-class DocumentTable(faust.Table):  # type: ignore[type-arg]
+class DocumentTable:
     """Its rows are written through `tally`, a batch at a time, and its changelog by the caller.
 
     Faust's own writes take a task for each row, and tell nobody when the changelog refuses one.
     """
 
-    data: rocksdb.Store
-    # Faust's start and stop messages belong with its others.
-    logger = logging.getLogger("faust.tables")
-
     def __init__(self, app: faust.App, changelog: str, fail: Callable[[Exception], object]) -> None:
-        self._changelog = changelog
-        self._fail = fail
-        super().__init__(
-            app,
-            name="documents",
-            key_type=bytes,
-            value_type=bytes,
-            options=dict(_ROCKSDB_OPTIONS),
-            beacon=app.tables.beacon,
-        )
+        self.changelog = changelog
+        options = dict(_ROCKSDB_OPTIONS)
+        self._table = Table(app, changelog, self._restore, fail, name="documents", options=options)
+        app.tables.add(self._table)
+
+    @property
+    def data(self) -> rocksdb.Store:
+        return cast(rocksdb.Store, self._table.data)
 
     @property
     def owned(self) -> list[int]:
@@ -57,7 +51,7 @@ class DocumentTable(faust.Table):  # type: ignore[type-arg]
         """
         if partition not in self.owned:
             return
-        changelog = TP(self._changelog, partition)
+        changelog = TP(self.changelog, partition)
         known = self.data.persisted_offset(changelog)
         last = -1 if known is None else known
         for offset in offsets:
@@ -66,19 +60,8 @@ class DocumentTable(faust.Table):  # type: ignore[type-arg]
         if last >= 0:
             self.data.set_persisted_offset(changelog, last)
 
-    def apply_changelog_batch(self, batch: Iterable[EventT[Any]]) -> None:
-        last_offsets = {}
-        try:
-            for event in batch:
-                message = event.message
-                self.tally(message.partition).restore([(message.key or b"", message.value)])
-                last_offsets[message.tp] = message.offset
-            for changelog, offset in last_offsets.items():
-                self.data.set_persisted_offset(changelog, offset)
-        except Exception as error:
-            # Faust would log it and stay in recovery for ever.
-            self._fail(error)
-            raise
-
-    def _changelog_topic_name(self) -> str:
-        return self._changelog
+    def _restore(self, messages: list[Message]) -> None:
+        for message in messages:
+            self.tally(message.partition).restore([(message.key or b"", message.value)])
+        for changelog, offset in {message.tp: message.offset for message in messages}.items():
+            self.data.set_persisted_offset(changelog, offset)

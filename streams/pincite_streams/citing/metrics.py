@@ -41,7 +41,7 @@ _LABELS = _Breakdown(
 _BREAKDOWNS = (_CLAIMS, _MARKERS, _REASONS, _LINKS, _LABELS)
 
 
-class Tally(NamedTuple):
+class AnswerCounts(NamedTuple):
     """What is counted of one answer. It holds no text, so it can wait for the broker's confirmation."""
 
     metrics: MetricsEvent
@@ -50,9 +50,9 @@ class Tally(NamedTuple):
     labels: list[str]
 
 
-def tally(outcome: Outcome) -> Tally:
+def tally(outcome: Outcome) -> AnswerCounts:
     references = outcome.citation.references
-    return Tally(
+    return AnswerCounts(
         outcome.metrics,
         [reason.code for span in outcome.citation.spans for reason in span.reasons],
         [
@@ -91,7 +91,7 @@ class _Series:
         self.align = _Histogram(_ALIGN_BUCKETS)
         self.end_to_end = _Histogram(_END_TO_END_BUCKETS)
 
-    def add(self, answer: Tally) -> None:
+    def add(self, answer: AnswerCounts) -> None:
         metrics = answer.metrics
         self.answers += 1
         for breakdown, given in ((_CLAIMS, metrics.status_counts), (_MARKERS, metrics.verdict_counts)):
@@ -120,7 +120,7 @@ class WorkerMetrics:
         self._series = {(UNKNOWN, UNKNOWN): _Series()}
         self._apps = {UNKNOWN}
 
-    def count(self, answer: Tally) -> None:
+    def count(self, answer: AnswerCounts) -> None:
         pair = (answer.metrics.app or UNKNOWN, answer.metrics.model or UNKNOWN)
         (self._series.get(pair) or self._series_for(*pair)).add(answer)
 

@@ -20,7 +20,7 @@ from pincite_streams.cli.broker import announce_download
 from pincite_streams.cli.output import warn
 from pincite_streams.client import Client
 from pincite_streams.demo.examples import example_answers, send_traffic
-from pincite_streams.demo.pipeline import Pipeline
+from pincite_streams.demo.pipeline import DemoStack
 from pincite_streams.errors import LocalBrokerError, SettingsError, StreamsError
 from pincite_streams.kafka.connection import check_connection
 from pincite_streams.settings import KafkaSettings, Settings
@@ -80,7 +80,7 @@ def command(
 
 def _open_pipeline(
     stack: ExitStack, settings: Settings, kafka: KafkaSettings, config: CitationConfig, limits: Limits
-) -> Pipeline:
+) -> DemoStack:
     directory = Path(stack.enter_context(TemporaryDirectory(prefix="pincite-demo-")))
     users_broker = settings.given(KafkaSettings, "broker") is not None
     users_topics = users_broker and settings.given(KafkaSettings, "topic_prefix") is not None
@@ -94,7 +94,7 @@ def _open_pipeline(
     if throwaway:
         # Topics of its own keep the demo's worker away from real traffic.
         kafka = replace(kafka, topic_prefix=f"pincite-demo-{secrets.token_hex(4)}", partitions=1)
-    pipeline = Pipeline(kafka, config, limits, directory, disposable=not users_topics)
+    pipeline = DemoStack(kafka, config, limits, directory, disposable=not users_topics)
     if throwaway:
         stack.callback(pipeline.delete_topics)
     warn(f"running a Faust worker on Kafka at {kafka.broker}, with the topics {kafka.topic_prefix}.*")

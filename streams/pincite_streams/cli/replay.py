@@ -9,7 +9,7 @@ import typer
 from pincite.rendering.text import printable
 from pincite_schemas import Limits
 from pincite_streams.cli.output import warn
-from pincite_streams.kafka.replay import Outcome, Replayer
+from pincite_streams.kafka.replay import Fate, Replayer
 from pincite_streams.settings import KafkaSettings
 
 
@@ -28,24 +28,24 @@ def command(
     """Resend dead letters to the topics that they came from. No letter is resent twice."""
     reasons = [code.strip() for codes in reason or () for code in codes.split(",")]
     counts = asyncio.run(_replay(Replayer(kafka, limits, dry_run=dry_run, again=again), reasons))
-    words = {outcome: outcome.value for outcome in Outcome} | {
-        Outcome.RESENT: "would be resent" if dry_run else "resent",
-        Outcome.FAILED_AGAIN: "failed again (resend with --again)",
+    words = {fate: fate.value for fate in Fate} | {
+        Fate.RESENT: "would be resent" if dry_run else "resent",
+        Fate.FAILED_AGAIN: "failed again (resend with --again)",
     }
     for code in sorted({code for code, _ in counts}):
-        parts = [f"{counts[code, outcome]} {words[outcome]}" for outcome in Outcome if counts[code, outcome]]
+        parts = [f"{counts[code, fate]} {words[fate]}" for fate in Fate if counts[code, fate]]
         print(f"{printable(code)}: {', '.join(parts)}")
     if not counts:
         print("No dead letters" + (f" with the reason {printable(' or '.join(reasons))}" if reasons else ""))
-    if any(outcome is Outcome.NOT_RESENDABLE for _, outcome in counts):
+    if any(fate is Fate.NOT_RESENDABLE for _, fate in counts):
         raise typer.Exit(1)
 
 
-async def _replay(replayer: Replayer, reasons: list[str]) -> Counter[tuple[str, Outcome]]:
-    counts: Counter[tuple[str, Outcome]] = Counter()
+async def _replay(replayer: Replayer, reasons: list[str]) -> Counter[tuple[str, Fate]]:
+    counts: Counter[tuple[str, Fate]] = Counter()
     async with replayer:
         async for result in replayer.replay(reasons):
-            counts[result.reason, result.outcome] += 1
-            if result.outcome is Outcome.NOT_RESENDABLE:
+            counts[result.reason, result.fate] += 1
+            if result.fate is Fate.NOT_RESENDABLE:
                 warn(f"cannot resend {result.detail}")
     return counts

@@ -24,7 +24,7 @@ _PATIENCE_SECONDS = 300
 _GRACE_SECONDS = 20
 
 
-class Pipeline:
+class DemoStack:
     """Ends its processes on exit, and at once if the topics are the demo's own and so `disposable`."""
 
     def __init__(

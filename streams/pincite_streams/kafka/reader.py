@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable
 from contextlib import suppress
 from typing import Any, NamedTuple, Self
 
@@ -17,17 +17,20 @@ from pincite_streams.settings import KafkaSettings
 log = logging.getLogger(__name__)
 
 _POLL_MS = 500
+_ON_DEMAND_WAIT_MS = 20
+_FETCH_BYTES = 8 * 1024 * 1024
 _BATCH_RECORDS = 200
 _METADATA_AGE_MS = 5_000
 
 
-class Record(NamedTuple):
+class StoredRecord(NamedTuple):
     """One record of a topic."""
 
     origin: Origin
     key: bytes | None
     value: bytes | None
     headers: dict[str, bytes]
+    timestamp_ms: int
 
     @property
     def place(self) -> str:
@@ -35,11 +38,22 @@ class Record(NamedTuple):
 
 
 class Follower:
-    """Reads committed records. With a `group`, it shares the partitions and resumes at the last commit."""
+    """Reads committed records. With a `group`, it shares the partitions and resumes at the last commit.
+
+    One that is `on_demand` serves `catch_up`, where a fetch that waits would hold up the next request.
+    """
 
     def __init__(
-        self, kafka: KafkaSettings, topic: str, *, from_beginning: bool = True, group: str | None = None
+        self,
+        kafka: KafkaSettings,
+        topic: str,
+        *,
+        from_beginning: bool = True,
+        group: str | None = None,
+        on_demand: bool = False,
     ) -> None:
+        self._fetch_wait_ms = _ON_DEMAND_WAIT_MS if on_demand else _POLL_MS
+        self._turn = asyncio.Lock()
         self._kafka = kafka
         self.topic = topic
         self.from_beginning = from_beginning
@@ -59,6 +73,8 @@ class Follower:
             enable_auto_commit=False,
             auto_offset_reset="latest" if self._group and not self.from_beginning else "earliest",
             isolation_level="read_committed",
+            fetch_max_wait_ms=self._fetch_wait_ms,
+            fetch_max_bytes=_FETCH_BYTES,
             metadata_max_age_ms=_METADATA_AGE_MS,
         )
         try:
@@ -100,7 +116,7 @@ class Follower:
                 "check --topic-prefix, or create the topics with `pincite topics`"
             )
 
-    async def follow(self) -> AsyncGenerator[Record, None]:
+    async def follow(self) -> AsyncGenerator[StoredRecord, None]:
         """Records until `close`, waiting for the topic to exist and for the broker to come back."""
         with broker_errors(self._kafka), suppress(ConsumerStoppedError):
             while not self._closed:
@@ -116,17 +132,39 @@ class Follower:
                 await self._commit()
                 await self._report_outage()
 
-    async def read_to_end(self) -> AsyncGenerator[Record, None]:
+    async def read_to_end(self) -> AsyncGenerator[StoredRecord, None]:
         """The records that the topic holds now, and none that arrive meanwhile."""
         with broker_errors(self._kafka):
             ends = await self._end_offsets()
-            while ends := {at: end for at, end in ends.items() if await self._position(at) < end}:
-                for message in await self._poll(*ends):
+            async for batch in self._batches_to(ends):
+                for message in batch:
                     if message.offset < ends[TopicPartition(message.topic, message.partition)]:
                         yield _as_record(message)
-                await self._check_silence()
 
-    async def read_at(self, origin: Origin) -> Record | None:
+    async def catch_up(
+        self, handle: Callable[[list[StoredRecord]], None], horizon: int | None = None
+    ) -> dict[int, int]:
+        """Hand over what has come since the last call, and return each partition's end offset.
+
+        With a `horizon`, only so many records from each end. A call that is cancelled keeps its progress.
+        """
+        async with self._turn:
+            with broker_errors(self._kafka):
+                await (self._adopt_new_partitions() if self.found_topic else self._join())
+                ends = await self._end_offsets()
+                for at, end in ends.items() if horizon else ():
+                    if await self._position(at) < end - (horizon or 0):
+                        self._consumer.seek(at, end - (horizon or 0))
+                try:
+                    async for batch in self._batches_to(ends):
+                        handle([_as_record(message) for message in batch])
+                        # Buffered records come without a pause, which would hold up the loop's other tasks.
+                        await asyncio.sleep(0)
+                finally:
+                    self._consumer.pause(*ends)
+        return {at.partition: end for at, end in ends.items()}
+
+    async def read_at(self, origin: Origin) -> StoredRecord | None:
         """The record at `origin`, or None if it has been deleted."""
         at = TopicPartition(origin.topic, origin.partition)
         with broker_errors(self._kafka):
@@ -139,6 +177,13 @@ class Follower:
                     return _as_record(message) if message.offset == origin.offset else None
                 await self._check_silence()
         return None
+
+    async def _batches_to(self, ends: dict[Any, int]) -> AsyncGenerator[list[Any], None]:
+        while ends := {at: end for at, end in ends.items() if await self._position(at) < end}:
+            self._consumer.resume(*ends)
+            # A position also moves over offsets that hold no record, and no poll wakes for those.
+            yield await self._poll(*ends, wait_ms=_POLL_MS // 5)
+            await self._check_silence()
 
     async def _join(self) -> None:
         # Naming a topic that is missing could make the broker create it with its own defaults.
@@ -174,8 +219,10 @@ class Follower:
         except TimeoutError:
             raise BrokerUnreachableError(f"no broker serves partition {at.partition} of {at.topic}") from None
 
-    async def _poll(self, *partitions: Any, limit: int = _BATCH_RECORDS) -> list[Any]:
-        batches = await self._consumer.getmany(*partitions, timeout_ms=_POLL_MS, max_records=limit)
+    async def _poll(
+        self, *partitions: Any, limit: int = _BATCH_RECORDS, wait_ms: int = _POLL_MS
+    ) -> list[Any]:
+        batches = await self._consumer.getmany(*partitions, timeout_ms=wait_ms, max_records=limit)
         if batches:
             self._heard_at = asyncio.get_running_loop().time()
         return [message for batch in batches.values() for message in batch]
@@ -205,6 +252,6 @@ class Follower:
             self._in_outage = True
 
 
-def _as_record(message: Any) -> Record:
+def _as_record(message: Any) -> StoredRecord:
     origin = Origin(message.topic, message.partition, message.offset)
-    return Record(origin, message.key, message.value, dict(message.headers))
+    return StoredRecord(origin, message.key, message.value, dict(message.headers), message.timestamp)

@@ -8,8 +8,8 @@ from enum import Enum
 from typing import NamedTuple, Self
 
 from pincite_schemas import DeadLetter, InvalidEventError, Limits, decode
-from pincite_streams.kafka.reader import Follower, Record
-from pincite_streams.kafka.sender import Sender
+from pincite_streams.kafka.reader import Follower, StoredRecord
+from pincite_streams.kafka.sender import Output, Sender
 from pincite_streams.kafka.topics import topic_names
 from pincite_streams.settings import KafkaSettings
 
@@ -17,7 +17,7 @@ from pincite_streams.settings import KafkaSettings
 REPLAYED_HEADER = "pincite-replayed"
 
 
-class Outcome(Enum):
+class Fate(Enum):
     """What became of a dead letter."""
 
     RESENT = "resent"
@@ -28,10 +28,10 @@ class Outcome(Enum):
 
 
 class Result(NamedTuple):
-    """One dead letter's outcome. `detail` is the place of its record, or why it cannot be resent."""
+    """One dead letter's fate. `detail` is the place of its record, or why it cannot be resent."""
 
     reason: str
-    outcome: Outcome
+    fate: Fate
     detail: str
 
 
@@ -73,30 +73,32 @@ class Replayer:
                     yield Result(reason, await self._resend(letter, record), record.place)
             except InvalidEventError as error:
                 if not reasons or reason in reasons:
-                    yield Result(reason, Outcome.NOT_RESENDABLE, f"{record.place}: {error}")
+                    yield Result(reason, Fate.NOT_RESENDABLE, f"{record.place}: {error}")
 
-    async def _resend(self, letter: DeadLetter, record: Record) -> Outcome:
+    async def _resend(self, letter: DeadLetter, record: StoredRecord) -> Fate:
         # By content, because a worker that restarts may write the same letter twice.
         fingerprint = hashlib.sha256(record.value or b"").hexdigest().encode()
         if fingerprint in self._resent:
-            return Outcome.RESENT_BEFORE
+            return Fate.RESENT_BEFORE
         if REPLAYED_HEADER in record.headers and not self._again:
-            return Outcome.FAILED_AGAIN
+            return Fate.FAILED_AGAIN
         topic = letter.origin.topic
         if topic not in (self._topics.answers, self._topics.feedback, self._topics.metrics):
             raise InvalidEventError("origin", f"{topic} is none of the input topics")
         original = await self._original(letter, record)
         if not original.value:
-            return Outcome.EMPTY
+            return Fate.EMPTY
         if not self._dry_run:
             headers = {**original.headers, REPLAYED_HEADER: b"1"}
-            await self._sender.send(topic, original.key, original.value, list(headers.items()))
+            await self._sender.send(
+                Output(topic, original.key, original.value, headers=list(headers.items()))
+            )
             # In this order, a crash repeats a record rather than losing it.
-            await self._sender.send(self._ledger_topic, fingerprint, record.place.encode())
+            await self._sender.send(Output(self._ledger_topic, fingerprint, record.place.encode()))
         self._resent.add(fingerprint)
-        return Outcome.RESENT
+        return Fate.RESENT
 
-    async def _original(self, letter: DeadLetter, record: Record) -> Record:
+    async def _original(self, letter: DeadLetter, record: StoredRecord) -> StoredRecord:
         if letter.payload is not None:
             return record._replace(value=_payload_bytes(letter.payload, letter.payload_encoding))
         topic = letter.origin.topic

@@ -1,9 +1,9 @@
-"""Sends records, and returns only when the broker has confirmed them."""
+"""Sends a record for a caller who waits for it. What a service's handlers emit goes through `Delivery`."""
 
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from aiokafka import AIOKafkaProducer
 from aiokafka.errors import KafkaError, MessageSizeTooLargeError, OutOfOrderSequenceNumber, ProducerClosed
@@ -18,6 +18,16 @@ DELIVERY_SECONDS = 30.0
 
 _BATCH_BYTES = 256 * 1024
 _CLOSE_SECONDS = 5
+
+
+class Output(NamedTuple):
+    """A record to be written. Without a `partition`, its key chooses one."""
+
+    topic: str
+    key: bytes | None
+    value: bytes | None
+    partition: int | None = None
+    headers: Sequence[tuple[str, bytes]] = ()
 
 
 class Sender:
@@ -44,9 +54,7 @@ class Sender:
         self._retire(self._producer)
         await asyncio.gather(*self._retiring)
 
-    async def send(
-        self, topic: str, key: bytes | None, value: bytes, headers: Sequence[tuple[str, bytes]] = ()
-    ) -> Origin:
+    async def send(self, output: Output) -> Origin:
         """Where the record now lies. Of its errors, `InvalidEventError` alone concerns just this record."""
         try:
             with broker_errors(self._kafka):
@@ -54,27 +62,27 @@ class Sender:
                     while True:
                         # These two mean that another record's failure kept this one from being written.
                         with suppress(OutOfOrderSequenceNumber, ProducerClosed):
-                            return await self._attempt(topic, key, value, list(headers))
+                            return await self._attempt(output)
         except TimeoutError:
             raise BrokerUnreachableError(
                 f"Kafka at {self._kafka.broker} did not confirm a record in {self._timeout:g} s; "
                 "it may or may not have been written"
             ) from None
 
-    async def _attempt(
-        self, topic: str, key: bytes | None, value: bytes, headers: list[tuple[str, bytes]]
-    ) -> Origin:
+    async def _attempt(self, output: Output) -> Origin:
+        topic, key, value, partition, headers = output
         producer = None
         try:
             async with self._turn:
                 producer = await self._producer_for(topic)
-                confirmation = await producer.send(topic, value, key, headers=headers)
+                confirmation = await producer.send(topic, value, key, partition, None, list(headers))
             written = await confirmation
         except KafkaError as error:
             # A refused batch leaves a gap in the sequence numbers, which aiokafka never closes.
             self._retire(producer)
             if isinstance(error, MessageSizeTooLargeError):
-                message = f"{len(value):,} bytes is more than the topic {topic} takes; see `pincite topics`"
+                size = len(value or b"")
+                message = f"{size:,} bytes is more than the topic {topic} takes; see `pincite topics`"
                 raise InvalidEventError("max_event_bytes", message) from None
             raise
         return Origin(topic, written.partition, written.offset)

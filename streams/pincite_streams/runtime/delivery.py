@@ -1,19 +1,22 @@
-"""The delivery guarantee: a record is confirmed only after the broker has confirmed its outputs."""
+"""How a service emits records: a handler submits its record's outputs here, or rejects the record."""
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import cast
+from typing import Any, cast
 
 from pincite_schemas import InvalidEventError, Origin
 from pincite_streams.errors import BrokerError
 from pincite_streams.kafka.dead_letters import OUTPUT_TOO_LARGE, dead_letter, encodings
+from pincite_streams.kafka.sender import Output
+from pincite_streams.runtime import commit_order
 from pincite_streams.runtime.faust_overrides import Record
 from pincite_streams.runtime.ledger import Ledger, weight
-from pincite_streams.runtime.sending import Output, Sender, too_large
+from pincite_streams.runtime.outbox import Item, Outbox
+from pincite_streams.runtime.sending import Receipt, RetryingSender, too_large
 
 __all__ = ["Delivery", "Output", "Record"]
 
@@ -28,22 +31,26 @@ class _Entry:
     record: Record
     outputs: Sequence[Output]
     then: Sequence[Output] = ()
-    confirmations: Sequence[Awaitable[object]] = ()
     on_done: Callable[[], None] | None = None
     smaller_letters: Iterator[Output] | None = None
 
 
 class Delivery:
-    """A FIFO of handled records. `run` sends their outputs in groups, and confirms them in order."""
+    """A FIFO of handled records. `run` takes them through the commit order in groups."""
 
     def __init__(
-        self, sender: Sender, ledger: Ledger, dead_letter_topic: str, on_dead_letter: Callable[[str], None]
+        self,
+        sender: RetryingSender,
+        ledger: Ledger,
+        dead_letter_topic: str,
+        on_dead_letter: Callable[[str], None],
     ) -> None:
-        self.publish = sender.publish
         self._sender = sender
         self._ledger = ledger
         self._dead_letter_topic = dead_letter_topic
         self._on_dead_letter = on_dead_letter
+        self._outboxes: list[Outbox[Any]] = []
+        self._sending: list[_Entry] = []
         self._waiting: list[_Entry] = []
         self._waiting_bytes = 0
         self._wanted = asyncio.Event()
@@ -58,17 +65,25 @@ class Delivery:
         outputs: Sequence[Output] = (),
         *,
         then: Sequence[Output] = (),
-        confirmations: Sequence[Awaitable[object]] = (),
         on_done: Callable[[], None] | None = None,
     ) -> None:
-        """Send `outputs`, and `then` once they are safe; await `confirmations`; confirm the record."""
-        self._enqueue(_Entry(record, outputs, then, confirmations, on_done))
+        """Send `outputs` and what the outboxes hold, and `then` once those are safe; confirm the record."""
+        self._enqueue(_Entry(record, outputs, then, on_done))
 
     def reject(self, record: Record, error: InvalidEventError) -> None:
         """Send a dead letter in place of the record's outputs."""
         entry = _Entry(record, ())
         self._make_dead_letter(entry, error)
         self._enqueue(entry)
+
+    def outbox(
+        self,
+        pack: Callable[[list[Item]], Sequence[Output]],
+        on_sent: Callable[[list[Receipt]], None] | None = None,
+    ) -> Outbox[Item]:
+        """For outputs that several records share. Add a record's items, and then submit the record."""
+        self._outboxes.append(Outbox(pack, self._sender.send_all, on_sent))
+        return self._outboxes[-1]
 
     def flush(self) -> None:
         """Send what is waiting without lingering."""
@@ -97,9 +112,27 @@ class Delivery:
     async def run(self) -> None:
         while True:
             await self._wanted.wait()
-            await self._deliver(self._take_group())
+            self._take_group()
+            await commit_order.deliver(self)
             if not self._waiting:
                 self._idle.set()
+
+    async def send_outputs(self) -> None:
+        for outbox in self._outboxes:
+            await outbox.flush()
+        await self._send([(entry, output) for entry in self._sending for output in entry.outputs])
+
+    async def send_sequels(self) -> None:
+        await self._send([(entry, output) for entry in self._sending for output in entry.then])
+
+    def confirm(self) -> None:
+        for entry in self._sending:
+            record = entry.record
+            record.cursor.confirm(record.offset)
+            self._ledger.free(weight(record.key, record.value))
+            if entry.on_done:
+                entry.on_done()
+        self._sending = []
 
     def _enqueue(self, entry: _Entry) -> None:
         self._waiting.append(entry)
@@ -109,24 +142,11 @@ class Delivery:
         if self._timer is None:
             self._timer = asyncio.get_running_loop().call_later(LINGER_SECONDS, self.flush)
 
-    def _take_group(self) -> list[_Entry]:
+    def _take_group(self) -> None:
         self._wanted.clear()
         if self._timer:
             self._timer.cancel()
-        group, self._waiting, self._waiting_bytes, self._timer = self._waiting, [], 0, None
-        return group
-
-    async def _deliver(self, group: list[_Entry]) -> None:
-        await self._send([(entry, output) for entry in group for output in entry.outputs])
-        await self._send([(entry, output) for entry in group for output in entry.then])
-        for entry in group:
-            for confirmation in entry.confirmations:
-                await confirmation
-            record = entry.record
-            record.cursor.confirm(record.offset)
-            self._ledger.free(weight(record.key, record.value))
-            if entry.on_done:
-                entry.on_done()
+        self._sending, self._waiting, self._waiting_bytes, self._timer = self._waiting, [], 0, None
 
     async def _send(self, sends: list[tuple[_Entry, Output]]) -> None:
         receipts = await self._sender.send([output for _, output in sends])

@@ -1,8 +1,9 @@
-"""The overrides of Faust's consumer, producer and app. docs/delivery.md says what each override prevents."""
+"""Every override of Faust. docs/delivery.md says what each prevents."""
 
 import asyncio
 import inspect
 from collections.abc import Awaitable, Callable, Iterable, Mapping
+from functools import partial
 from typing import Any, NamedTuple, cast
 
 import aiokafka
@@ -12,11 +13,12 @@ from aiokafka.errors import BrokerResponseError, CommitFailedError, IllegalState
 from aiokafka.structs import ConsumerRecord, OffsetAndMetadata, TopicPartition
 from faust.tables import TableManager
 from faust.transport.drivers import aiokafka as driver
-from faust.types import TP, ConsumerMessage
+from faust.types import TP, ConsumerMessage, EventT
 from mode import ServiceT
 
+from pincite_streams.kafka.sender import Output
+from pincite_streams.runtime import commit_order
 from pincite_streams.runtime.ledger import Commit, Cursor, Ledger, Partition, weight
-from pincite_streams.runtime.sending import Output
 
 _IDLE_SECONDS = 0.5
 # A round of requests costs more than an answer, so a steady stream is taken a few records at a time.
@@ -215,10 +217,7 @@ class Consumer(driver.Consumer):
         self._revocations += 1
         self.consuming = self._assigned = self._needs_cursors = False
         self.stop_flow()
-        self.ledger.close()
-        await self.app.drain()
-        await self.commit()
-        self.ledger.clear()
+        await commit_order.hand_over(self.ledger, self.app.drain, self.commit)
 
     async def perform_seek(self) -> None:
         """Faust empties its queues between this call and `resume_flow`."""
@@ -232,17 +231,13 @@ class Consumer(driver.Consumer):
 
     async def commit(self, topics: Any = None, start_new_transaction: bool = True) -> bool:
         async with self._commit_lock:
-            due = {c: c.safe_commit for c in self.ledger.cursors.values() if c.safe_commit != c.committed}
-            commits = {cursor.partition: commit for cursor, commit in due.items()}
-            if not due or not await self._thread.call_thread(self._thread.write_commits, commits):
-                return False
-            advance = sum(max(0, commit.offset - cursor.committed.offset) for cursor, commit in due.items())
-            for cursor, commit in due.items():
-                cursor.committed = commit
-            if advance:
-                self.app.tables.on_commit({TP(*tp): commit.offset for tp, commit in commits.items()})
+            before = {at: cursor.committed.offset for at, cursor in self.ledger.cursors.items()}
+            write = partial(self._thread.call_thread, self._thread.write_commits)
+            commits = await commit_order.commit(self.ledger, write)
+            if advance := sum(max(0, commit.offset - before[at]) for at, commit in commits.items()):
+                self.app.tables.on_commit({TP(*at): commit.offset for at, commit in commits.items()})
                 self.app.on_committed(advance)
-            return True
+            return bool(commits)
 
     async def refresh_ends(self) -> None:
         """Ask the brokers, because a process that is stuck fetches nothing and so hears of no lag."""
@@ -290,7 +285,8 @@ class Consumer(driver.Consumer):
             if cursor := cursors.get(partition):
                 cursor.sought = True
                 cursor.ends_at(end)
-                cursor.fetched([record.offset for record in fetched.records.get(partition, ())], position)
+                offsets = [record.offset for record in fetched.records.get(partition, ())]
+                commit_order.enter(self.ledger, partition, offsets, position)
         for partition, records in fetched.records.items():
             for record in records:
                 if revocations != self._revocations or not self.flow_active:
@@ -333,7 +329,33 @@ class Producer(driver.Producer):
     def enqueue(self, output: Output) -> Awaitable["asyncio.Future[Any]"]:
         """Gives aiokafka's own future, which says whether the send failed. Faust only logs that."""
         topic, key, value, partition, headers = output
-        return self._ensure_producer().send(topic, value, key, partition, None, headers)  # type: ignore[no-any-return]
+        return self._ensure_producer().send(topic, value, key, partition, None, list(headers))  # type: ignore[no-any-return]
+
+
+class Table(faust.Table):  # type: ignore[type-arg]
+    """A table of bytes on a changelog of our naming. `restore` takes in that changelog's records."""
+
+    def __init__(
+        self,
+        app: faust.App,
+        changelog: str,
+        restore: Callable[[list[Any]], None],
+        fail: Callable[[Exception], object],
+        **options: Any,
+    ) -> None:
+        self._changelog, self._restore, self._fail = changelog, restore, fail
+        super().__init__(app, key_type=bytes, value_type=bytes, beacon=app.tables.beacon, **options)
+
+    def apply_changelog_batch(self, batch: Iterable[EventT[Any]]) -> None:
+        try:
+            self._restore([event.message for event in batch])
+        except Exception as error:
+            # Faust would log it and stay in recovery for ever.
+            self._fail(error)
+            raise
+
+    def _changelog_topic_name(self) -> str:
+        return self._changelog
 
 
 class Transport(driver.Transport):

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections import deque
+from collections.abc import Sequence
 from typing import NamedTuple
 
 # About as many records as a process gets through between two commits, and so may have died on.
@@ -48,7 +49,7 @@ class Cursor:
         self._first_offset: int | None = None
         self._backlog_end = self._suspect_end = self._watched_end = self._block_end = 0
 
-    def fetched(self, offsets: list[int], position: int) -> None:
+    def fetched(self, offsets: Sequence[int], position: int) -> None:
         """`position` may lie past the last record: transaction markers and aborted records are gaps."""
         self._unconfirmed.extend(offsets)
         self.position = position

@@ -4,23 +4,16 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from aiokafka.errors import KafkaError, KafkaTimeoutError, MessageSizeTooLargeError, RecordListTooLargeError
 
 from pincite_streams.errors import BrokerError
+from pincite_streams.kafka.sender import Output
 
 _RETRY_SECONDS = 0.5
 
 log = logging.getLogger(__name__)
-
-
-class Output(NamedTuple):
-    topic: str
-    key: bytes | None
-    value: bytes | None
-    partition: int | None = None
-    headers: list[tuple[str, bytes]] | None = None
 
 
 # aiokafka's RecordMetadata.
@@ -28,14 +21,12 @@ Receipt = Any
 Enqueue = Callable[[Output], Awaitable["asyncio.Future[Receipt]"]]
 
 
-class Sender:
+class RetryingSender:
     """Tries again for as long as a failure may pass, and raises `BrokerError` when it cannot."""
 
     def __init__(self, enqueue: Enqueue, on_retry: Callable[[], None]) -> None:
         self._enqueue = enqueue
         self._on_retry = on_retry
-        self._unpublished: list[tuple[Sequence[Output], asyncio.Future[list[Receipt]]]] = []
-        self._wanted = asyncio.Event()
 
     async def send(self, outputs: Sequence[Output]) -> list[Receipt | None]:
         """A receipt for each output, or None where it is too large for its topic."""
@@ -49,27 +40,12 @@ class Sender:
                 receipts[position] = await self._send_alone(output)
         return receipts
 
-    def publish(self, outputs: Sequence[Output]) -> "asyncio.Future[list[Receipt]]":
-        """Send outputs that belong to no single record, after those of every earlier call."""
-        receipts: asyncio.Future[list[Receipt]] = asyncio.get_running_loop().create_future()
-        self._unpublished.append((outputs, receipts))
-        self._wanted.set()
+    async def send_all(self, outputs: Sequence[Output]) -> list[Receipt]:
+        """For outputs that no dead letter can stand in for."""
+        receipts = await self.send(outputs)
+        if None in receipts:
+            raise BrokerError(too_large(outputs[receipts.index(None)]))
         return receipts
-
-    async def run(self) -> None:
-        while True:
-            await self._wanted.wait()
-            self._wanted.clear()
-            calls, self._unpublished = self._unpublished, []
-            everything = [output for outputs, _ in calls for output in outputs]
-            receipts = await self.send(everything)
-            if None in receipts:
-                raise BrokerError(too_large(everything[receipts.index(None)]))
-            remaining = iter(receipts)
-            for outputs, future in calls:
-                own = [next(remaining) for _ in outputs]
-                if not future.cancelled():
-                    future.set_result(own)
 
     async def _send_together(self, outputs: Sequence[Output]) -> list[Receipt | None]:
         """One try, with None for each failure."""

@@ -23,7 +23,7 @@ from pincite_streams.runtime.faust_overrides import App
 from pincite_streams.runtime.health import Health
 from pincite_streams.runtime.ledger import Ledger, Partition
 from pincite_streams.runtime.metrics import StreamMetrics
-from pincite_streams.runtime.sending import Sender
+from pincite_streams.runtime.sending import RetryingSender
 from pincite_streams.settings import KafkaSettings, public_values
 from pincite_streams.settings.stream import StreamSettings
 from pincite_streams.system.logs import configure_logging, describe
@@ -154,14 +154,13 @@ class Service:
         app.ledger = Ledger(stream.buffer_bytes)
         app.consumer_options = clients.consumer_options(kafka, stream)
         app.producer_options = clients.producer_options(kafka, stream, self._limits)
-        sender = Sender(app.writer.enqueue, self._metrics.send_retries.inc)
+        sender = RetryingSender(app.writer.enqueue, self._metrics.send_retries.inc)
         dead_letter_topic = topic_names(kafka).dead_letter
         self.delivery = Delivery(sender, app.ledger, dead_letter_topic, self._metrics.count_dead_letter)
         self._records = RecordLoop(self.delivery, app.ledger, lambda: app.reader.commit())
         app.drain = self._records.drain
         app.on_assigned, app.on_committed = self._on_assigned, self._on_committed
         app.on_recovering = self.health.progressed
-        self.spawn(sender.run())
         self.spawn(self.delivery.run())
 
     def _on_assigned(self, partitions: list[Partition]) -> None:

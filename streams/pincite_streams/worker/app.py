@@ -8,7 +8,7 @@ from typing import NamedTuple, NoReturn
 
 from pincite_schemas import InvalidEventError, Limits, encode
 from pincite_streams.citing.apps import AppCiter
-from pincite_streams.citing.metrics import Tally, WorkerMetrics, tally
+from pincite_streams.citing.metrics import AnswerCounts, WorkerMetrics, tally
 from pincite_streams.citing.processing import Processor
 from pincite_streams.kafka.topics import topic_names, topic_specs
 from pincite_streams.runtime.delivery import Output, Record
@@ -80,7 +80,7 @@ class Worker:
             # The metrics follow, so that an answer whose citations are refused is never counted.
             delivery.submit(record, [citation], then=[metrics], on_done=partial(self._metrics.count, counts))
 
-    def _cite(self, record: Record) -> tuple[Output, Output, Tally]:
+    def _cite(self, record: Record) -> tuple[Output, Output, AnswerCounts]:
         outcome = self._processor.process(record.value, record.timestamp)
         key = outcome.event.answer_id.encode()
         return (

@@ -1,7 +1,7 @@
 import json
 
 from pincite_streams.analytics import flagged
-from pincite_streams.analytics.flagged import FlaggedAnswers, Record
+from pincite_streams.analytics.flagged import FlaggedAnswers, FlaggedRecord
 
 
 def record(offset, answer_id=None, valid=False, unsupported=0, padding=0):
@@ -11,7 +11,7 @@ def record(offset, answer_id=None, valid=False, unsupported=0, padding=0):
         "summary": {"partial": 0, "unsupported": unsupported},
         "spans": "x" * padding,
     }
-    return Record(offset, 0, offset, json.dumps(event).encode())
+    return FlaggedRecord(offset, 0, offset, json.dumps(event).encode())
 
 
 def kept(records, end=flagged.HORIZON):
@@ -27,7 +27,7 @@ def test_only_flagged_answers_are_kept_and_each_once():
         record(1, valid=True),
         record(2, valid=True, unsupported=1),
         record(3, "twice"),
-        Record(4, 0, 4, b"\xff not an event"),
+        FlaggedRecord(4, 0, 4, b"\xff not an event"),
     ]
 
     assert kept(records) == [3, 2]

@@ -89,3 +89,12 @@ async def test_faust_s_stall_warnings_are_off(app):
 async def test_faust_s_monitor_sees_no_record(app):
     app.on_init_dependencies()
     assert app.monitor not in list(app.sensors)
+
+
+async def test_a_row_that_cannot_be_restored_ends_the_service(app):
+    failures = []
+    table = faust_overrides.Table(app, "ours", lambda _: 1 / 0, failures.append, name="table")
+    assert table.changelog_topic_name == "ours"
+    with pytest.raises(ZeroDivisionError) as raised:
+        table.apply_changelog_batch([])
+    assert failures == [raised.value]

@@ -8,7 +8,7 @@ from aiokafka.errors import (
 )
 
 from pincite_streams.errors import BrokerError
-from pincite_streams.runtime.sending import Output, Sender
+from pincite_streams.runtime.sending import Output, RetryingSender
 
 
 class Broker:
@@ -16,7 +16,7 @@ class Broker:
 
     def __init__(self, **errors):
         self.written, self.retries, self._errors = [], [], errors
-        self.sender = Sender(self._enqueue, lambda: self.retries.append(1))
+        self.sender = RetryingSender(self._enqueue, lambda: self.retries.append(1))
 
     async def _enqueue(self, output):
         future, name = asyncio.get_running_loop().create_future(), output.value.decode()
@@ -54,11 +54,6 @@ async def test_a_lasting_refusal_names_the_topic_and_the_cause():
         await Broker(a=[TopicAuthorizationFailedError] * 2).sender.send(outputs("a"))
 
 
-async def test_each_publisher_gets_its_own_receipts():
-    sender = Broker().sender
-    running = asyncio.create_task(sender.run())
-    assert await asyncio.gather(sender.publish(outputs("ab")), sender.publish(outputs("c"))) == [
-        ["a", "b"],
-        ["c"],
-    ]
-    running.cancel()
+async def test_a_shared_output_that_is_too_large_ends_the_service():
+    with pytest.raises(BrokerError, match="larger than out allows"):
+        await Broker(b=[MessageSizeTooLargeError] * 2).sender.send_all(outputs("ab"))
