@@ -1,6 +1,8 @@
 """Tries the connection once, and names the cause of a failure.
 
-aiokafka reports a wrong password, a bad certificate and a stopped broker alike, as "unable to bootstrap".
+No library call does this. For a stopped broker, which a service must wait for, and for every mismatch of
+protocol or credentials, which must end it, aiokafka raises the same "unable to bootstrap"; the tests of
+secured listeners check that it still does.
 """
 
 import asyncio

@@ -5,9 +5,11 @@ import re
 import urllib.request
 
 import pytest
+from aiokafka import AIOKafkaClient
+from aiokafka.errors import KafkaConnectionError
 
 from pincite_streams import BrokerRefusedError, BrokerUnreachableError, Client, SettingsError
-from pincite_streams.kafka.connection import check_connection
+from pincite_streams.kafka.connection import check_connection, connection_options
 from pincite_streams.settings import as_variables
 from tests.support.async_records import answer, read_records, write_records
 from tests.support.brokers import require_local_broker
@@ -142,6 +144,10 @@ async def test_wrong_credentials_are_named(secured, way, changes, cause):
 async def test_a_listener_of_another_kind_is_named(secured, way, listener, cause):
     with pytest.raises(BrokerRefusedError, match=cause):
         await check_connection(secured.settings(way, broker=secured.address[listener]))
+    with pytest.raises(KafkaConnectionError, match="Unable to bootstrap"):
+        await AIOKafkaClient(
+            **connection_options(secured.settings(way, broker=secured.address[listener]))
+        ).bootstrap()
 
 
 async def test_an_advertised_address_that_leads_nowhere_is_named(secured):
