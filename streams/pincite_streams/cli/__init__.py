@@ -26,6 +26,7 @@ COMMANDS = {
     "produce": "Send the answers in a file to Kafka.",
     "tail": "Follow a topic.",
     "replay": "Resend dead letters.",
+    "report": "Sum up citation events, and compare two runs.",
     "eval": "Score the verdicts against labelled answers.",
     "calibrate": "Fit the scores to your own labelled answers.",
 }

@@ -1,0 +1,1 @@
+"""Sums up citation events, with the uncertainty of each figure. Private: use `pincite report`."""

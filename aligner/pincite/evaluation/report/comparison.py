@@ -1,0 +1,118 @@
+"""Whether one run is worse than another beyond chance: a permutation test over whole answers.
+
+If the runs are equal, it is chance which run an answer fell in. So the two answers of an id are swapped,
+and the other answers dealt out anew, many times, to see how often chance does as badly as the run did.
+"""
+
+from collections.abc import Iterator, Sequence
+from math import sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from pincite.evaluation.report.intervals import Z, allowance, residuals
+from pincite.evaluation.report.outlines import WHOLES, Counts, Outline, Table, columns, table_of
+
+GATED = ("unsupported", "contradicted", "weak_support", "missing_source")
+# One side of a 95% interval, so that the verdict and the intervals beside it agree.
+LEVEL = 0.025
+_SHUFFLES = 4_000
+_SHUFFLES_AT_ONCE = 200
+_DIGITS = 12
+
+
+class Change(NamedTuple):
+    """A rate's rise with its 95% interval. A gated rate has a `p_value`, which allows for the other gated ones."""
+
+    before: float
+    after: float
+    value: float
+    low: float
+    high: float
+    p_value: float | None
+
+    @property
+    def worse(self) -> bool:
+        return self.p_value is not None and self.p_value <= LEVEL and self.value > 0
+
+
+class Comparison(NamedTuple):
+    """`paired` counts ids; `unpaired` and `left_out` count the other ids of both runs."""
+
+    paired: int
+    unpaired: int
+    left_out: int
+    changes: dict[str, Change]
+
+    @property
+    def worse(self) -> list[str]:
+        return [name for name, change in self.changes.items() if change.worse]
+
+
+def compare(after: Sequence[Outline], before: Sequence[Outline]) -> Comparison:
+    new, old = _by_id(after), _by_id(before)
+    shared = sorted(new.keys() & old.keys())
+    only_new, only_old = sorted(new.keys() - old.keys()), sorted(old.keys() - new.keys())
+    others = len(only_new) + len(only_old)
+    if not (only_new and only_old):
+        # Extra answers on one side alone are other questions, with nothing to hold them against.
+        only_new = only_old = []
+    new_table = np.array([new[name] for name in shared + only_new])
+    old_table = np.array([old[name] for name in shared + only_old])
+    unpaired = len(only_new) + len(only_old)
+    return Comparison(len(shared), unpaired, others - unpaired, changes(new_table, old_table, len(shared)))
+
+
+def changes(after: Table, before: Table, paired: int) -> dict[str, Change]:
+    """The change in each rate that both runs have. The first `paired` rows of the two belong together."""
+    names = [name for name in WHOLES if columns(after, name)[1].any() and columns(before, name)[1].any()]
+    p_values = _p_values(after, before, paired, [name for name in names if name in GATED])
+    return {name: _change(name, after, before, paired, p_values.get(name)) for name in names}
+
+
+def _by_id(outlines: Sequence[Outline]) -> dict[str, Table]:
+    """Several models or variants may have answered under one id."""
+    rows: dict[str, Table] = {}
+    for each, row in zip(outlines, table_of(outlines), strict=True):
+        rows[each.answer_id] = rows[each.answer_id] + row if each.answer_id in rows else row
+    return rows
+
+
+def _change(name: str, after: Table, before: Table, paired: int, p_value: float | None) -> Change:
+    new, old = residuals(*columns(after, name)), residuals(*columns(before, name))
+    pulls = np.concatenate([new[:paired] - old[:paired], new[paired:], old[paired:]])
+    reach = Z * sqrt(float(pulls @ pulls) * allowance(min(len(new), len(old))))
+    now, then = (float(_share(table.sum(axis=0), name)) for table in (after, before))
+    rise = now - then
+    return Change(then, now, rise, max(-1.0, rise - reach), min(1.0, rise + reach), p_value)
+
+
+def _share(totals: Table, name: str) -> Table:
+    parts, wholes = columns(totals, name)
+    return np.asarray(parts / np.maximum(wholes, 1))
+
+
+def _p_values(after: Table, before: Table, paired: int, names: list[str]) -> dict[str, float]:
+    """How often chance takes any of the rates as far as each one went (Westfall and Young's minimum p)."""
+    if not names:
+        return {}
+    # Without the other counts, more answers are alike and can be dealt together.
+    needed = np.isin(Counts._fields, [*names, *(WHOLES[name] for name in names)])
+    after, before = after * needed, before * needed
+    totals = np.vstack([after.sum(axis=0), *_shuffled_totals(after, before, paired)])
+    rest = after.sum(axis=0) + before.sum(axis=0) - totals
+    rises = [np.round(_share(totals, name) - _share(rest, name), _DIGITS) for name in names]
+    as_high = np.array([len(rise) - np.searchsorted(np.sort(rise), rise) for rise in rises])
+    rarest = as_high.min(axis=0)
+    return {name: float((rarest <= ranks[0]).mean()) for name, ranks in zip(names, as_high, strict=True)}
+
+
+def _shuffled_totals(after: Table, before: Table, paired: int) -> Iterator[Table]:
+    """The later run's totals under each shuffle. The seed is fixed, so the same files get the same verdict."""
+    random = np.random.default_rng(0)
+    swaps, swap_counts = np.unique(before[:paired] - after[:paired], axis=0, return_counts=True)
+    pool, pool_counts = np.unique(np.vstack([after[paired:], before[paired:]]), axis=0, return_counts=True)
+    for _ in range(_SHUFFLES // _SHUFFLES_AT_ONCE):
+        swapped = random.binomial(swap_counts, 0.5, size=(_SHUFFLES_AT_ONCE, len(swaps)))
+        dealt = random.multivariate_hypergeometric(pool_counts, len(after) - paired, size=_SHUFFLES_AT_ONCE)
+        yield after[:paired].sum(axis=0) + swapped @ swaps + dealt @ pool

@@ -1,0 +1,133 @@
+"""Gathers citation events into a report."""
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pincite.evaluation.labels import LabelledAnswer
+from pincite.evaluation.report.comparison import Comparison, compare
+from pincite.evaluation.report.correction import Correction, check_against_labels, correct
+from pincite.evaluation.report.intervals import Rate, rates_of, wilson
+from pincite.evaluation.report.outlines import Counts, Origin, Outline, Table, outline, table_of
+from pincite_schemas import CitationEvent
+
+
+class Group(NamedTuple):
+    name: str | None
+    answers: int
+    rates: dict[str, Rate]
+
+
+class DocumentRecord(NamedTuple):
+    """Of the answers that rest on a document, those in which such a claim or its marker is flagged."""
+
+    document_id: str
+    title: str | None
+    answers: int
+    flagged: int
+
+
+class Report(NamedTuple):
+    """`groups` has an entry for each of app, model and variant that some event names."""
+
+    answers: int
+    counts: Counts
+    rates: dict[str, Rate]
+    groups: dict[str, list[Group]]
+    reasons: list[tuple[str, int]]
+    worst_documents: list[DocumentRecord]
+    worst_answers: list[Outline]
+    correction: Correction | None
+    comparison: Comparison | None
+
+
+class Run:
+    """The answers of one file. Kafka may deliver an event twice, so the later one of an id and origin counts."""
+
+    def __init__(self, labelled: Iterable[LabelledAnswer] = ()) -> None:
+        self.repeats = 0
+        self._labelled: defaultdict[str, list[LabelledAnswer]] = defaultdict(list)
+        for each in labelled:
+            self._labelled[each.event.answer_id].append(each)
+        self._outlines: dict[tuple[str, Origin], Outline] = {}
+        self._checks: dict[tuple[str, Origin], Table] = {}
+
+    @property
+    def outlines(self) -> list[Outline]:
+        return list(self._outlines.values())
+
+    @property
+    def unused_labelled_answers(self) -> int:
+        """Those that fit no event, or have no label with a status."""
+        return len(self._labelled.keys() - {answer_id for answer_id, _ in self._checks})
+
+    def add(self, event: CitationEvent) -> None:
+        answer = outline(event)
+        key = answer.answer_id, answer.origin
+        self.repeats += key in self._outlines
+        self._outlines[key] = answer
+        self._checks.pop(key, None)
+        for labelled in self._labelled.get(event.answer_id, ()):
+            if (check := check_against_labels(labelled, event)) is not None:
+                self._checks[key] = check
+
+    def report(self, worst: int, against: "Run | None" = None) -> Report:
+        outlines = self.outlines
+        table = table_of(outlines)
+        return Report(
+            len(outlines),
+            Counts(*map(int, table.sum(axis=0))),
+            rates_of(table),
+            _groups(outlines, table),
+            Counter(code for each in outlines for code in each.reasons).most_common(),
+            _worst_documents(outlines, worst),
+            heapq.nlargest(worst, (each for each in outlines if any(_harm(each))), key=_harm),
+            self._correction(table),
+            compare(outlines, against.outlines) if against else None,
+        )
+
+    def _correction(self, table: Table) -> Correction | None:
+        if not self._checks:
+            return None
+        sample = table_of([self._outlines[key] for key in self._checks])
+        return correct(table, np.array(list(self._checks.values())), sample)
+
+
+def _groups(outlines: Sequence[Outline], table: Table) -> dict[str, list[Group]]:
+    groups = {}
+    for position, field in enumerate(Origin._fields):
+        rows: defaultdict[str | None, list[int]] = defaultdict(list)
+        for row, each in enumerate(outlines):
+            rows[each.origin[position] or None].append(row)
+        if any(rows):
+            names = sorted(rows, key=lambda name: (-len(rows[name]), name or ""))
+            groups[field] = [Group(name, len(rows[name]), rates_of(table[rows[name]])) for name in names]
+    return groups
+
+
+def _harm(answer: Outline) -> tuple[int, int, int]:
+    counts = answer.counts
+    return (
+        counts.contradicted + counts.missing_source,
+        counts.not_found,
+        counts.unsupported + counts.weak_support,
+    )
+
+
+def _worst_documents(outlines: Sequence[Outline], count: int) -> list[DocumentRecord]:
+    """Ranked by the low end of the flagged share's interval, so that one bad answer does not outrank a habit."""
+    uses = [use for each in outlines for use in each.documents]
+    titles: dict[str, str | None] = {}
+    for name, title, _ in uses:
+        # Ids such as "1" stand for another document in each answer, and no one title is theirs.
+        if title and titles.setdefault(name, title) != title:
+            titles[name] = None
+    answers = Counter(use.document_id for use in uses)
+    flagged = Counter(use.document_id for use in uses if use.flagged)
+    ranked = heapq.nlargest(
+        count, flagged, key=lambda name: wilson(flagged[name] / answers[name], answers[name]).low
+    )
+    return [DocumentRecord(name, titles.get(name), answers[name], flagged[name]) for name in ranked]
