@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pincite.evaluation.labels import LabelledAnswer
-from pincite.evaluation.report.intervals import Rate, Z, residuals, wilson
+from pincite.evaluation.report.intervals import Rate, Z, allowance, residuals, wilson
 from pincite.evaluation.report.outlines import Table, claims_of, columns
 from pincite_schemas import AnswerEvent, CitationEvent
 
@@ -82,7 +82,7 @@ def _interval(checks: Table, flagged_share: float, flagged_spread: float) -> Rat
     totals, answers = checks.sum(axis=0), len(checks)
     value = float(_estimate(totals, flagged_share))
     # The jackknife leaves out whole answers, since their claims go together.
-    variance = (answers - 1) * float(_estimate(totals - checks, flagged_share).var())
+    variance = (answers - 1) * float(_estimate(totals - checks, flagged_share).var()) * allowance(answers)
     variance += float(_estimate(totals, min(1.0, flagged_share + flagged_spread)) - value) ** 2
     unlabelled = 0.0
     for kind, share in ((_FLAGGED, flagged_share), (_PASSED, 1 - flagged_share)):
