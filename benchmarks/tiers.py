@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.accuracy import SHARES, fit_models, held_out_citers, read_sets
+from benchmarks.accuracy import SHARES, fit_by_fold, gather, held_out_citers, read_sets
 from pincite.config import DEFAULT_CONFIG
 from pincite.core.judge.scorer import Bounds, Scorer, Signals, logit
 from pincite.embeddings import SentenceTransformerEmbedder
@@ -165,7 +165,7 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, help="keep the models' outputs in this file")
     arguments = parser.parse_args()
     sets = read_sets(arguments.data_dir)
-    citers = held_out_citers(fit_models(sets)[1])
+    citers = held_out_citers(fit_by_fold(gather(sets)))
     sets = {name: random.Random(0).sample(sets[name], size) for name, size in SAMPLE.items()}
     with (
         tempfile.TemporaryDirectory() as folder,

@@ -1,4 +1,4 @@
-"""The support model as data: a weight for each named feature, and a threshold for each preset."""
+"""The support model as data: a weight for each named feature, small trees, and a threshold for each preset."""
 
 from functools import lru_cache
 from pathlib import Path
@@ -6,12 +6,14 @@ from typing import Annotated, Final, Literal
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from pincite.core.judge.features import FEATURES
-from pincite.core.judge.judgement import CONTRADICTED
+from pincite.core.judge.forest import Forest
+from pincite.core.judge.judgement import CONTRADICTED, MEASUREMENTS
 from pincite.core.judge.scorer import Scorer
 
-FORMAT_VERSION: Final = 1
+FORMAT_VERSION: Final = 2  # version 1 has no trees
 MAX_MARKER_BIAS: Final = 2.0
 DEFAULT_FILE: Final = Path(__file__).parents[1] / "data" / "calibration.json"
 MODEL_WEIGHTS_FILE: Final = DEFAULT_FILE.with_name("tiers.json")
@@ -27,6 +29,15 @@ class Thresholds(Struct, frozen=True):
     permissive: Threshold
 
 
+class Split(Struct, frozen=True, array_like=True):
+    """A node of a tree. A number in a node's place is a leaf."""
+
+    measurement: str
+    cut: float
+    at_most: "Split | Weight"
+    above: "Split | Weight"
+
+
 class Calibration(Struct, frozen=True, kw_only=True):
     """A feature that a file does not name has weight 0, so files outlive the features added later."""
 
@@ -37,15 +48,36 @@ class Calibration(Struct, frozen=True, kw_only=True):
     # Added to a marker's log-odds: its source must back the claim, but need not hold every word of it.
     marker_bias: Annotated[float, Meta(ge=-MAX_MARKER_BIAS, le=MAX_MARKER_BIAS)] = 0.0
     thresholds: Thresholds
+    # A file holds its own trees, so that it means the same when the built-in ones are grown anew.
+    trees_weight: Weight = 0.0
+    trees: tuple[Split | Weight, ...] = ()
 
     def weight_list(self) -> list[float]:
         return [self.weights.get(name, 0.0) for name in FEATURES]
 
+    def forest(self) -> Forest:
+        forest = Forest()
+        for tree in self.trees:
+            forest.add_tree(_plant(forest, tree))
+        return forest
+
     def scorer(self) -> Scorer:
-        return Scorer(self.bias, self.weight_list(), _model_weights())
+        return Scorer(self.bias, self.weight_list(), self.forest(), self.trees_weight, _model_weights())
 
     def save(self, path: Path) -> None:
-        path.write_bytes(msgspec.json.format(msgspec.json.encode(self)) + b"\n")
+        """A tree takes one line."""
+        head = msgspec.json.format(msgspec.json.encode(replace(self, version=FORMAT_VERSION, trees=())))
+        trees = b",".join(b"\n    " + msgspec.json.encode(tree) for tree in self.trees)
+        path.write_bytes(head.replace(b'"trees": []', b'"trees": [' + trees + b"\n  ]") + b"\n")
+
+
+def _plant(forest: Forest, node: Split | float) -> int:
+    if not isinstance(node, Split):
+        return forest.add_leaf(node)
+    if node.measurement not in MEASUREMENTS:
+        raise ValueError(f"a tree asks for {node.measurement!r}, which is no feature of this release")
+    at_most, above = _plant(forest, node.at_most), _plant(forest, node.above)
+    return forest.add_split(MEASUREMENTS.index(node.measurement), node.cut, at_most, above)
 
 
 class _Header(Struct):
@@ -61,7 +93,7 @@ def load_calibration(path: str | None) -> Calibration:
         return _parse(Path(path).read_bytes())
     except OSError as error:
         raise ValueError(f"calibration: cannot read {path}: {error.strerror}") from None
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise ValueError(f"calibration: {path} is not usable: {error}") from None
 
 
@@ -85,4 +117,5 @@ def _parse(content: bytes) -> Calibration:
     unknown = sorted(set(calibration.weights) - set(FEATURES))
     if unknown:
         raise ValueError(f"it weighs {unknown[0]!r}, which is no feature of this release")
+    calibration.forest()
     return calibration

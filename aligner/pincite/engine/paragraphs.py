@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from pincite.core.answer.layout import Span
-from pincite.core.judge.findings import WORST_FIRST
+from pincite.core.judge.findings import worst_finding
 from pincite_schemas import AnswerSpan, Citation, SpanCitations, Status
 
 
@@ -17,8 +17,7 @@ def merge_paragraphs(answer: str, spans: list[Span], graded: list[SpanCitations]
 
 def _merge(text: str, sentences: list[SpanCitations]) -> SpanCitations:
     first, last = sentences[0].answer_span, sentences[-1].answer_span
-    found = {sentence.finding for sentence in sentences}
-    finding = next((each for each in WORST_FIRST if each in found), None)
+    finding = worst_finding([sentence.finding for sentence in sentences])
     statuses = {sentence.status for sentence in sentences} - {"not_a_claim"}
     return SpanCitations(
         AnswerSpan(text, first.char_start, last.char_end, "paragraph", first.paragraph_index),

@@ -11,7 +11,7 @@ from pincite.api.citer import Citer
 from pincite.core.answer.layout import Span
 from pincite.core.judge.checker import Checker
 from pincite.core.judge.features import FEATURES
-from pincite.core.judge.judgement import CONTRADICTED
+from pincite.core.judge.judgement import CONTRADICTED, MEASUREMENTS
 from pincite.core.judge.scorer import Bounds, Signals
 from pincite.engine.calibration import MAX_MARKER_BIAS, Calibration, Thresholds
 from pincite.evaluation.labels import LabelledAnswer
@@ -21,6 +21,9 @@ Floats = NDArray[np.float64]
 
 FOLDS: Final = 5
 MIN_PER_CLASS: Final = 10
+# With fewer of either class, chance alone moves an error rate by more than seven points.
+ENOUGH_PER_CLASS: Final = 100
+_PRESET_GAP: Final = 0.02
 _NEWTON_STEPS: Final = 12
 # How many examples' worth of trust the starting weights get. It keeps a small label set from overfitting.
 _PRIOR_STRENGTH: Final = 30.0
@@ -36,6 +39,10 @@ class Example(NamedTuple):
     supported: bool
     fold: int
     rules: set[tuple[str, str]]  # the id and the reason code of each that fired
+
+    def is_open(self) -> bool:
+        """Whether the weights decide, and no rule."""
+        return self.high == 1.0 > self.low
 
 
 class Examples(NamedTuple):
@@ -74,7 +81,7 @@ def _example(
     signals = Signals([], Bounds(1.0, 1.0)) if weakest is None else weakest.signals
     conflicts = weakest.dispute.conflicts if weakest and weakest.dispute else []
     rules = {(conflict.rule, conflict.code) for conflict in conflicts}
-    features = signals.features or [0.0] * len(FEATURES)
+    features = signals.features or [0.0] * len(MEASUREMENTS)
     return Example(features, signals.bounds.low, signals.bounds.high, supported, fold, rules)
 
 
@@ -99,14 +106,18 @@ def logistic_regression(inputs: Floats, wanted: Floats, weights: Floats, prior: 
 
 def fit(examples: Sequence[Example], weights: Floats, start: Calibration) -> Calibration:
     """The weights that best tell apart the claims that no rule condemns."""
-    rows = [number for number, example in enumerate(examples) if example.high == 1.0 > example.low]
+    rows = [number for number, example in enumerate(examples) if example.is_open()]
     if not rows:
         return start
     wanted = np.array([examples[number].supported for number in rows], dtype=float)
-    prior = np.array([*start.weight_list(), start.bias])
-    fitted = logistic_regression(_inputs(examples)[rows], wanted, weights[rows], prior)
-    *feature_weights, bias = (round(float(value), 3) for value in fitted)
-    return replace(start, bias=bias, weights=dict(zip(FEATURES, feature_weights, strict=True)))
+    prior = np.array([*start.weight_list(), start.trees_weight, start.bias])
+    trees = start.forest().total
+    measured = (examples[number].features for number in rows)
+    inputs = np.array([[*each[: len(FEATURES)], trees(each), 1.0] for each in measured])
+    fitted = logistic_regression(inputs, wanted, weights[rows], prior)
+    *feature_weights, trees_weight, bias = (round(float(value), 3) for value in fitted)
+    named = dict(zip(FEATURES, feature_weights, strict=True))
+    return replace(start, bias=bias, weights=named, trees_weight=trees_weight)
 
 
 def fit_marker_bias(markers: Sequence[Example], model: Calibration, false_alarms: float) -> Calibration:
@@ -162,7 +173,7 @@ def calibrate(labelled: Examples, start: Calibration, false_alarms: float) -> Fi
     weights = balancing_weights(examples, len(examples))
     scores = held_out_scores(examples, weights, start)
     rates = {"strict": min(1.0, 2 * false_alarms), "balanced": false_alarms, "permissive": false_alarms / 2}
-    cuts = {preset: _threshold(scores[supported], rate) for preset, rate in rates.items()}
+    cuts = _kept_apart({preset: _threshold(scores[supported], rate) for preset, rate in rates.items()})
     model = fit_marker_bias(labelled.markers, fit(examples, weights, start), false_alarms)
     return Fitted(
         replace(model, thresholds=Thresholds(**cuts)),
@@ -173,6 +184,16 @@ def calibrate(labelled: Examples, start: Calibration, false_alarms: float) -> Fi
     )
 
 
+def _kept_apart(cuts: dict[str, float]) -> dict[str, float]:
+    """Tied scores, or rules that flag more than the wanted share, would make the presets the same."""
+    balanced = min(max(cuts["balanced"], _LOWEST_THRESHOLD + _PRESET_GAP), 1.0 - _PRESET_GAP)
+    return {
+        "strict": round(max(cuts["strict"], balanced + _PRESET_GAP), 4),
+        "balanced": round(balanced, 4),
+        "permissive": round(min(cuts["permissive"], balanced - _PRESET_GAP), 4),
+    }
+
+
 def _threshold(good_scores: Floats, false_alarms: float) -> float:
     """The highest threshold that flags no more than that share of the supported claims."""
     return max(_LOWEST_THRESHOLD, float(np.floor(_cut(good_scores, false_alarms) * 10_000) / 10_000))
@@ -181,10 +202,6 @@ def _threshold(good_scores: Floats, false_alarms: float) -> float:
 def _cut(values: Floats, share: float) -> float:
     """The highest of the values that has no more than that share below it."""
     return float(np.sort(values)[min(len(values) - 1, int(share * len(values)))])
-
-
-def _inputs(examples: Sequence[Example]) -> Floats:
-    return np.array([[*example.features, 1.0] for example in examples])
 
 
 def _logistic(logits: Floats) -> Floats:

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
+from pincite.core.judge.findings import worst_finding
 from pincite.evaluation.labels import GoldSpan, Label, LabelledAnswer
-from pincite_schemas import Citation, CitationEvent, EvidenceSpan, SpanCitations
+from pincite_schemas import Citation, CitationEvent, EvidenceSpan, Finding, SpanCitations
 
 Ranges = list[tuple[str, int, int]]
 
@@ -37,6 +38,7 @@ class Scorecard:
         self._claims: list[Prediction] = []
         self._markers: list[Prediction] = []
         self._evidence: list[tuple[float, float, float]] = []
+        self._findings: list[tuple[bool, Finding]] = []
         self._mistakes: list[Mistake] = []
 
     def add(self, labelled: LabelledAnswer, cited: CitationEvent) -> None:
@@ -50,6 +52,9 @@ class Scorecard:
             ]
             if label.status is not None:
                 self._add_claim(cited.answer_id, label, spans)
+            if label.status is not None and any(span.finding for span in claims):
+                finding = worst_finding([span.finding for span in spans]) or "backed"
+                self._findings.append((label.status == "supported", finding))
             if label.evidence:
                 self._evidence.append(_evidence_quality(spans, label.evidence))
             for gold in label.markers or []:
@@ -66,6 +71,7 @@ class Scorecard:
             "false_alarms": error_rate(self._claims, supported=True),
             "misses": error_rate(self._claims, supported=False),
             "marker_balanced_accuracy": balanced_accuracy(self._markers),
+            **_finding_rates(self._findings),
         }
         for name, values in zip(
             ("evidence_hit", "evidence_f1", "highlight_f1"), zip(*self._evidence, strict=True), strict=False
@@ -92,6 +98,21 @@ class Scorecard:
             self._mistakes.append(
                 Mistake(answer_id, str(label.status), weakest.status, weakest.score, text, evidence, codes)
             )
+
+
+def _finding_rates(findings: list[tuple[bool, Finding]]) -> dict[str, float]:
+    """A claim is condemned if it is `contradicted` or `not_found`."""
+    good, bad = ([found for supported, found in findings if supported == side] for side in (True, False))
+    if not good or not bad:
+        return {}
+    rates = {}
+    for side, found in (("good", good), ("bad", bad)):
+        rates[f"{side}_contradicted"] = found.count("contradicted") / len(found)
+        rates[f"{side}_condemned"] = (found.count("contradicted") + found.count("not_found")) / len(found)
+    return rates | {
+        "bad_backed": bad.count("backed") / len(bad),
+        "undecided": (good + bad).count("undecided") / len(findings),
+    }
 
 
 def error_rate(outcomes: Sequence[Prediction], supported: bool) -> float | None:

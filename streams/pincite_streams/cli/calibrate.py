@@ -7,7 +7,7 @@ import typer
 
 from pincite import CitationConfig, Citer
 from pincite.engine.calibration import load_calibration
-from pincite.evaluation.fitting import FOLDS, calibrate, examples_of
+from pincite.evaluation.fitting import ENOUGH_PER_CLASS, FOLDS, calibrate, examples_of
 from pincite.rendering.text import printable
 from pincite_schemas import Limits
 from pincite_streams.cli.labelled import LabelledFile, LabelsArgument
@@ -46,6 +46,13 @@ def command(
             f"{preset:12}{getattr(fitted.calibration.thresholds, preset):10.3f}{false_alarms:14.1%}{misses:9.1%}"
         )
     print(f"Wrote {printable(str(output))}. Use it with --calibration.")
+    supported = sum(example.supported for example in examples.claims)
+    others = len(examples.claims) - supported
+    if min(supported, others) < ENOUGH_PER_CLASS:
+        warn(
+            f"too few labels to rely on these rates: {supported} supported claims and {others} others;"
+            f" label at least {ENOUGH_PER_CLASS} of each"
+        )
     if fitted.error_rates["balanced"][0] > false_alarm_rate:
         warn(
             "that false-alarm rate is out of reach: claims with a conflict or no evidence are always flagged"

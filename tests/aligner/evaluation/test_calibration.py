@@ -7,7 +7,8 @@ import pytest
 
 from pincite import CitationConfig, align_citations
 from pincite.core.judge.features import FEATURES
-from pincite.engine.calibration import load_calibration
+from pincite.core.judge.judgement import MEASUREMENTS
+from pincite.engine.calibration import Split, load_calibration
 from tests.support.processes import run_pincite
 from tests.support.requirements import ROOT, shared_file
 
@@ -86,6 +87,28 @@ def test_too_few_labels_are_refused(labels, tmp_path):
     assert not (tmp_path / "ours.json").exists()
 
 
+@pytest.mark.parametrize("rate", ["0", "0.15", "0.5"])
+def test_presets_stay_distinct_and_few_labels_are_named(labels, tmp_path, rate):
+    output = tmp_path / "ours.json"
+    result = run_pincite("calibrate", str(labels), "-o", str(output), "--false-alarm-rate", rate)
+    assert "too few labels" in result.stderr and "40 supported claims and 40 others" in result.stderr
+    cuts = load_calibration(str(output)).thresholds
+    assert cuts.permissive < cuts.balanced < cuts.strict
+
+
+def test_the_compiled_trees_agree_with_a_plain_walk():
+    def walk(node, values):
+        while isinstance(node, Split):
+            node = node.above if values[MEASUREMENTS.index(node.measurement)] > node.cut else node.at_most
+        return node
+
+    model, chance = load_calibration(None), random.Random(0)
+    assert model.trees
+    for _ in range(50):
+        values = [chance.random() * chance.choice([0, 1, 5]) for _ in MEASUREMENTS]
+        assert model.forest().total(values) == pytest.approx(sum(walk(tree, values) for tree in model.trees))
+
+
 def test_the_built_in_model_weighs_every_feature():
     assert tuple(load_calibration(None).weights) == FEATURES
 
@@ -105,7 +128,9 @@ def test_a_version_1_file_still_gives_its_verdicts():
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 2}, "version 2"),
+        ({"version": 3}, "version 3"),
+        ({"trees": [["hat_size", 1, 0.1, -0.1]]}, "hat_size"),
+        ({"trees": [["alignment", 1, 0.1]]}, r"trees\[0\]"),
         ({"format": "other"}, "format"),
         ({"weights": {"shoe_size": 1}}, "shoe_size"),
         ({"thresholds": {"strict": 0.9, "balanced": 0.1, "permissive": 0.3}}, "balanced"),

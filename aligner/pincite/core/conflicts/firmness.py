@@ -76,7 +76,7 @@ def _is_plain_swap(match: Match, conflict: Conflict) -> bool:
         first -= 1
     while last + 1 < len(pairs) and pairs[last + 1] == UNPAIRED:
         last += 1
-    return last - first < 4 and is_in_step(match, first, last) and _breaks(match) <= 1 + len(pairs) // 20
+    return last - first < 4 and is_in_step(match, first, last) and breaks(match) <= 1 + len(pairs) // 20
 
 
 def is_verbatim(match: Match) -> bool:
@@ -85,10 +85,10 @@ def is_verbatim(match: Match) -> bool:
     for token in range(match.claim.length()):
         unpaired += match.pairs[token] == UNPAIRED and not match.claim.traits[token] & traits.FRAMING
     # A word of two characters is three overlapping fragments.
-    return unpaired <= (4 if traits.count(match.claim.traits, traits.FRAGMENT) else 2) and _breaks(match) == 0
+    return unpaired <= (4 if traits.count(match.claim.traits, traits.FRAGMENT) else 2) and breaks(match) == 0
 
 
-def _breaks(match: Match) -> i64:
+def breaks(match: Match) -> i64:
     """How often the paired tokens jump, by more than a substitution would make them."""
     jumps: i64 = 0
     previous: i64 = NONE

@@ -8,7 +8,14 @@ from pincite_schemas import Finding
 
 _BACKED_FROM: Final = 0.7
 _NOT_FOUND_BELOW: Final = 0.3
-WORST_FIRST: Final[tuple[Finding, ...]] = ("contradicted", "not_found", "undecided", "backed")
+_WORST_FIRST: Final[tuple[Finding, ...]] = ("contradicted", "not_found", "undecided", "backed")
+
+
+def worst_finding(findings: list[Finding | None]) -> Finding | None:
+    for finding in _WORST_FIRST:
+        if finding in findings:
+            return finding
+    return None
 
 
 def finding_of(grade: Grade, is_accepted: bool) -> Finding:

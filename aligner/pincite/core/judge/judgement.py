@@ -10,7 +10,8 @@ from pincite.core.conflicts.additions import added_restriction
 from pincite.core.conflicts.applying import find_dispute
 from pincite.core.conflicts.dispute import Dispute
 from pincite.core.conflicts.firmness import is_verbatim
-from pincite.core.judge.features import measure, unmatched_negations
+from pincite.core.judge.details import DETAILS, measure_details
+from pincite.core.judge.features import FEATURES, measure, unmatched_negations
 from pincite.core.judge.scorer import Bounds, Scorer, Signals
 from pincite.core.pairing.frames import is_compact
 from pincite.core.pairing.match import Match
@@ -18,6 +19,7 @@ from pincite.core.pairing.survey import Survey
 from pincite.core.search.claim import Claim
 from pincite.core.text import traits
 
+MEASUREMENTS: Final = (*FEATURES, *DETAILS)
 _NO_EVIDENCE: Final = Bounds(0.0, 0.0)
 CONTRADICTED: Final = Bounds(0.0, 0.2)
 _INVENTED: Final = Bounds(0.0, 0.3)  # a figure, name or phrase from nowhere, or a clause made of scraps
@@ -80,7 +82,9 @@ def judge(survey: Survey, scorer: Scorer) -> Judgement:
     if dispute.conflicts:
         judgement.counter_evidence = dispute.match
     judgement.restriction = added_restriction(survey.ranked)
-    judgement.signals = Signals(measure(survey), _bounds(judgement, dispute))
+    judgement.signals = Signals(
+        measure(survey) + measure_details(survey, dispute), _bounds(judgement, dispute)
+    )
     judgement.rescore()
     return judgement
 

@@ -5,6 +5,8 @@ from typing import Final, final
 
 from librt.vecs import vec
 
+from pincite.core.judge.forest import Forest
+
 _SUREST: Final = 0.999
 
 
@@ -27,6 +29,7 @@ class Signals:
     def __init__(self, features: list[float], bounds: Bounds) -> None:
         self.features = features
         self.bounds = bounds
+        self.chance = 0.0  # of support, before the bounds; set by the scorer
         self.of_models: dict[str, list[float]] = {}
 
 
@@ -34,16 +37,30 @@ class Signals:
 class Scorer:
     """`model_weights` has, for each model, a bias, the weight of the score so far, and one weight a signal."""
 
-    def __init__(self, bias: float, weights: list[float], model_weights: dict[str, list[float]]) -> None:
+    def __init__(
+        self,
+        bias: float,
+        weights: list[float],
+        forest: Forest,
+        forest_weight: float,
+        model_weights: dict[str, list[float]],
+    ) -> None:
         self._bias = bias
         self._weights = vec[float](weights)
+        self._forest = forest
+        self._forest_weight = forest_weight
         self._model_weights = model_weights
 
+    def log_odds(self, measurements: list[float]) -> float:
+        """By the core's measurements alone, before any rule has its say."""
+        total = self._bias + self._forest_weight * self._forest.total(measurements)
+        for at in range(len(self._weights)):
+            total += self._weights[at] * measurements[at]
+        return total
+
     def score(self, signals: Signals) -> float:
-        total = self._bias
-        for at, value in enumerate(signals.features):
-            total += self._weights[at] * value
-        score = signals.bounds.place(_logistic(total))
+        signals.chance = _logistic(self.log_odds(signals.features)) if signals.features else 0.0
+        score = signals.bounds.place(signals.chance)
         for model, values in signals.of_models.items():
             weights = self._model_weights[model]
             total = weights[0] + weights[1] * logit(score)
