@@ -1,16 +1,15 @@
-"""The worker's Prometheus metrics. Plain numbers, because prometheus-client locks on every update."""
+"""The Prometheus metrics of cited answers."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Iterable, Iterator
-from itertools import accumulate
+from collections import Counter as Multiset
+from collections.abc import Iterator
 from typing import NamedTuple, get_args
 
-from prometheus_client import Metric
-from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
+from prometheus_client import Counter, Histogram, Metric, disable_created_metrics
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 
 from pincite.core.report.reasons import REASON_CODES
-from pincite_schemas import MetricsEvent, Status, Verdict
+from pincite_schemas import Decision, Finding, MetricsEvent, Reference, Status, Verdict
 from pincite_streams.citing.apps import AppCiter
 from pincite_streams.citing.processing import Outcome
 
@@ -18,144 +17,127 @@ UNKNOWN = "unknown"
 OTHER = "other"
 MAX_LABEL_CHARS = 80
 
+_LABELS = ("app", "model", "variant")
 _ALIGN_BUCKETS = (0.00025, 0.0005, 0.001, 0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1.0, 5.0)
-_END_TO_END_BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 15.0, 60.0, 300.0)
+_END_TO_END_BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 2.5, 5.0, 15.0, 60.0, 300.0)
 _FALLBACK_LABEL = re.compile(r"Passage \d+")
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+_CLAIM_STATUSES = tuple(status for status in get_args(Status) if status != "not_a_claim")
 
+# For each counter: its help, its own label, and that label's values, whose series start at zero.
+_BREAKDOWNS = {
+    "claims": ("Spans of answers, by status.", "status", get_args(Status)),
+    "uncited_claims": ("Claims without a marker, by status.", "status", _CLAIM_STATUSES),
+    "findings": ("Claims, by finding.", "finding", get_args(Finding)),
+    "decisions": ("Answers, by decision.", "decision", get_args(Decision)),
+    "markers": ("The answers' own markers.", "verdict", get_args(Verdict)),
+    "reasons": ("Reasons why a span is not supported.", "code", REASON_CODES),
+    "links": ("References, by their best link.", "kind", ("deep", "plain", "none")),
+    "labels": ("References, by whether their label names a place.", "kind", ("specific", "fallback")),
+}
 
-class _Breakdown(NamedTuple):
-    name: str
-    help: str
-    label: str
-    values: Iterable[str]
-
-
-_CLAIMS = _Breakdown("pincite_claims", "Spans of answers, by status.", "status", get_args(Status))
-_MARKERS = _Breakdown("pincite_markers", "The answers' own markers.", "verdict", get_args(Verdict))
-_REASONS = _Breakdown("pincite_reasons", "Reasons why a span is not supported.", "code", REASON_CODES)
-_LINKS = _Breakdown("pincite_links", "References, by their best link.", "kind", ("deep", "plain", "none"))
-_LABELS = _Breakdown(
-    "pincite_labels", "References, by whether their label names a place.", "kind", ("specific", "fallback")
-)
-_BREAKDOWNS = (_CLAIMS, _MARKERS, _REASONS, _LINKS, _LABELS)
+_Names = tuple[str, str, str]
 
 
 class AnswerCounts(NamedTuple):
     """What is counted of one answer. It holds no text, so it can wait for the broker's confirmation."""
 
     metrics: MetricsEvent
-    reasons: list[str]
-    links: list[str]
-    labels: list[str]
+    # By the counter's name and its label's value.
+    counts: Multiset[tuple[str, str]]
 
 
 def tally(outcome: Outcome) -> AnswerCounts:
-    references = outcome.citation.references
-    return AnswerCounts(
-        outcome.metrics,
-        [reason.code for span in outcome.citation.spans for reason in span.reasons],
-        [
-            "deep"
-            if used.deep_link and used.deep_link != used.web_url
-            else "plain"
-            if used.web_url
-            else "none"
-            for used in references
-        ],
-        ["fallback" if _FALLBACK_LABEL.fullmatch(used.label) else "specific" for used in references],
-    )
+    cited = outcome.citation
+    seen: list[tuple[str, str]] = [("decisions", cited.summary.decision)] if cited.summary.decision else []
+    for span in cited.spans:
+        seen.append(("claims", span.status))
+        if span.finding:
+            seen.append(("findings", span.finding))
+        if span.status != "not_a_claim" and not span.markers:
+            seen.append(("uncited_claims", span.status))
+        seen += [("markers", marker.verdict) for marker in span.markers]
+        seen += [("reasons", reason.code) for reason in span.reasons]
+    for used in cited.references:
+        seen.append(("links", _best_link(used)))
+        seen.append(("labels", "fallback" if _FALLBACK_LABEL.fullmatch(used.label) else "specific"))
+    return AnswerCounts(outcome.metrics, Multiset(seen))
 
 
-class _Histogram:
-    def __init__(self, bounds: tuple[float, ...]) -> None:
-        self._bounds = bounds
-        self._counts = [0] * (len(bounds) + 1)
-        self._sum = 0.0
-
-    def observe(self, seconds: float) -> None:
-        self._counts[bisect_left(self._bounds, seconds)] += 1
-        self._sum += seconds
-
-    def add_to(self, family: HistogramMetricFamily, labels: tuple[str, str]) -> None:
-        names = [*map(str, self._bounds), "+Inf"]
-        family.add_metric(labels, list(zip(names, accumulate(self._counts), strict=True)), self._sum)
-
-
-class _Series:
-    """The figures of one app and model."""
-
-    def __init__(self) -> None:
-        self.answers = 0
-        self.counts = {breakdown.name: dict.fromkeys(breakdown.values, 0) for breakdown in _BREAKDOWNS}
-        self.align = _Histogram(_ALIGN_BUCKETS)
-        self.end_to_end = _Histogram(_END_TO_END_BUCKETS)
-
-    def add(self, answer: AnswerCounts) -> None:
-        metrics = answer.metrics
-        self.answers += 1
-        for breakdown, given in ((_CLAIMS, metrics.status_counts), (_MARKERS, metrics.verdict_counts)):
-            counts = self.counts[breakdown.name]
-            for value in counts:
-                counts[value] += getattr(given, value)
-        for breakdown, values in (
-            (_REASONS, answer.reasons),
-            (_LINKS, answer.links),
-            (_LABELS, answer.labels),
-        ):
-            counts = self.counts[breakdown.name]
-            for value in values:
-                counts[value] = counts.get(value, 0) + 1
-        self.align.observe(metrics.timings.align_seconds)
-        if metrics.timings.end_to_end_seconds is not None:
-            self.end_to_end.observe(metrics.timings.end_to_end_seconds)
+def _best_link(used: Reference) -> str:
+    if used.deep_link and used.deep_link != used.web_url:
+        return "deep"
+    return "plain" if used.web_url else "none"
 
 
 class WorkerMetrics:
-    """A Prometheus collector. The agent's loop writes, and the web thread reads copies."""
+    """A Prometheus collector, whose number of series no sender can raise past a bound."""
 
     def __init__(self, citer: AppCiter, max_label_pairs: int) -> None:
+        # They would double the number of series.
+        disable_created_metrics()  # type: ignore[no-untyped-call]
         self._citer = citer
-        self._max_pairs = max_label_pairs
-        self._series = {(UNKNOWN, UNKNOWN): _Series()}
-        self._apps = {UNKNOWN}
+        self._max_names = max_label_pairs
+        self._answers = Counter("pincite_answers", "Answers cited.", _LABELS, registry=None)
+        self._align = Histogram(
+            "pincite_align_seconds", "Time to cite an answer.", _LABELS, buckets=_ALIGN_BUCKETS, registry=None
+        )
+        self._end_to_end = Histogram(
+            "pincite_end_to_end_seconds",
+            "Age of an answer when it has been cited.",
+            _LABELS,
+            buckets=_END_TO_END_BUCKETS,
+            registry=None,
+        )
+        self._breakdowns = {
+            name: Counter(f"pincite_{name}", text, (*_LABELS, label), registry=None)
+            for name, (text, label, _) in _BREAKDOWNS.items()
+        }
+        self._counters: dict[_Names, dict[tuple[str, str], Counter]] = {}
+        self._open((UNKNOWN, UNKNOWN, ""))
 
     def count(self, answer: AnswerCounts) -> None:
-        pair = (answer.metrics.app or UNKNOWN, answer.metrics.model or UNKNOWN)
-        (self._series.get(pair) or self._series_for(*pair)).add(answer)
+        metrics = answer.metrics
+        names = (metrics.app or UNKNOWN, metrics.model or UNKNOWN, metrics.variant or "")
+        if names not in self._counters:
+            names = self._admit(*map(_as_label, names))
+        self._answers.labels(*names).inc()
+        self._align.labels(*names).observe(metrics.timings.align_seconds)
+        if metrics.timings.end_to_end_seconds is not None:
+            self._end_to_end.labels(*names).observe(metrics.timings.end_to_end_seconds)
+        counters = self._counters[names]
+        for (name, value), times in answer.counts.items():
+            (counters.get((name, value)) or self._breakdowns[name].labels(*names, value)).inc(times)
 
-    def _series_for(self, app: str, model: str) -> _Series:
-        """Past the cap a known app keeps its name, so one that invents models spoils only its own."""
-        pair = (_as_label(app), _as_label(model))
-        if pair not in self._series:
-            if len(self._series) > self._max_pairs:
-                pair = (pair[0] if pair[0] in self._apps else OTHER, OTHER)
-            self._apps.add(pair[0])
-        if pair not in self._series:
-            self._series[pair] = _Series()
-        return self._series[pair]
+    def _admit(self, app: str, model: str, variant: str) -> _Names:
+        """Past the cap a known app and model keep their names, so one that invents names spoils only its own."""
+        known = self._counters
+        if (app, model, variant) not in known and len(known) > self._max_names:
+            if any(names[:2] == (app, model) for names in known):
+                variant = variant and OTHER
+            else:
+                app, model, variant = app if any(names[0] == app for names in known) else OTHER, OTHER, ""
+        if (app, model, variant) not in known:
+            self._open((app, model, variant))
+        return app, model, variant
+
+    def _open(self, names: _Names) -> None:
+        for metric in (self._answers, self._align, self._end_to_end):
+            metric.labels(*names)
+        self._counters[names] = {
+            (name, value): self._breakdowns[name].labels(*names, value)
+            for name, (_, _, values) in _BREAKDOWNS.items()
+            for value in values
+        }
 
     def collect(self) -> Iterator[Metric]:
-        pair_labels = ["app", "model"]
-        all_series = self._series.copy().items()
-        answers = CounterMetricFamily("pincite_answers", "Answers cited.", labels=pair_labels)
-        align = HistogramMetricFamily("pincite_align_seconds", "Time to cite an answer.", labels=pair_labels)
-        end_to_end = HistogramMetricFamily(
-            "pincite_end_to_end_seconds", "Age of an answer when it has been cited.", labels=pair_labels
-        )
-        for pair, series in all_series:
-            answers.add_metric(pair, series.answers)
-            series.align.add_to(align, pair)
-            series.end_to_end.add_to(end_to_end, pair)
-        yield from (answers, align, end_to_end)
-        for breakdown in _BREAKDOWNS:
-            family = CounterMetricFamily(
-                breakdown.name, breakdown.help, labels=[*pair_labels, breakdown.label]
-            )
-            for pair, series in all_series:
-                for value, count in series.counts[breakdown.name].copy().items():
-                    family.add_metric([*pair, value], count)
-            yield family
+        for metric in (self._answers, self._align, self._end_to_end, *self._breakdowns.values()):
+            for family in metric.collect():
+                for sample in family.samples:
+                    # To Prometheus an empty label is none; this makes it so for readers of the text too.
+                    if not sample.labels["variant"]:
+                        del sample.labels["variant"]
+                yield family
         citer = self._citer
         yield CounterMetricFamily("pincite_source_cache_hits", "Sources found prepared.", citer.cache_hits)
         yield CounterMetricFamily("pincite_source_cache_misses", "Sources prepared anew.", citer.cache_misses)

@@ -7,6 +7,7 @@ from pincite.sources.forms import citing_index
 from pincite_schemas import (
     AnswerEvent,
     CitationEvent,
+    FindingCounts,
     InvalidEventError,
     Limits,
     MetricsEvent,
@@ -18,6 +19,10 @@ from pincite_schemas import (
 )
 from pincite_streams.citing.apps import AppCiter
 from pincite_streams.kafka.dead_letters import internal_error
+
+# The year 2000. Languages write an unset time as 0, as year 1 or as year 9999.
+_FIRST_REAL_TIME = 946_684_800
+_CLOCK_SKEW_SECONDS = 86_400
 
 
 class Outcome(NamedTuple):
@@ -73,13 +78,18 @@ def metrics_event(event: AnswerEvent, citation: CitationEvent, timings: Timings)
         verdict_counts=VerdictCounts(**verdicts),
         documents_retrieved=list({source.id: None for source in documents.values()}),
         documents_cited=list({source.id: None for source in cited}),
+        variant=event.variant,
+        finding_counts=FindingCounts(
+            summary.backed or 0, summary.contradicted or 0, summary.not_found or 0, summary.undecided or 0
+        ),
+        decision=summary.decision,
     )
 
 
 def _age(event: AnswerEvent, produced_at: float | None) -> float | None:
-    """Seconds since `created_at`, or since the record was produced if the event has none."""
-    if event.created_at is not None:
-        produced_at = event.created_at.timestamp()
-    if produced_at is None or produced_at < 0:
-        return None
-    return round(max(0.0, time.time() - produced_at), 6)
+    """Seconds since `created_at`, or since the record was produced if that is absent or a placeholder."""
+    now = time.time()
+    for moment in (event.created_at and event.created_at.timestamp(), produced_at):
+        if moment is not None and _FIRST_REAL_TIME <= moment <= now + _CLOCK_SKEW_SECONDS:
+            return round(max(0.0, now - moment), 6)
+    return None

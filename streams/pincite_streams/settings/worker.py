@@ -19,5 +19,6 @@ class WorkerSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         int, Meta(ge=0, description="Bytes of prepared sources that each process keeps; 0 keeps none.")
     ] = 64 * 1024 * 1024
     max_label_pairs: Annotated[
-        int, Meta(ge=1, le=10_000, description="Pairs of app and model that get their own metric series.")
+        int,
+        Meta(ge=1, le=10_000, description="Combinations of app, model and variant with their own series."),
     ] = 50

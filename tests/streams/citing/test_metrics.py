@@ -21,13 +21,15 @@ class Counted:
 
     def add(self, answer=CLAIM, source=CLAIM, **fields):
         event = {"answer_id": "a", "answer": answer, "sources": [source], **fields}
-        self._metrics.count(tally(self._processor.process(json.dumps(event).encode(), 1.0)))
+        self._metrics.count(tally(self._processor.process(json.dumps(event).encode(), 1e9)))
 
     def samples(self):
         return [sample for family in self._registry.collect() for sample in family.samples]
 
     def by(self, name, *labels):
-        return {tuple(s.labels[label] for label in labels): s.value for s in self.samples() if s.name == name}
+        return {
+            tuple(s.labels.get(label) for label in labels): s.value for s in self.samples() if s.name == name
+        }
 
 
 @pytest.fixture
@@ -86,3 +88,34 @@ def test_a_repeated_source_is_a_cache_hit(counted):
     counted.add()
     assert counted.by("pincite_source_cache_misses_total") == {(): 1}
     assert counted.by("pincite_source_cache_hits_total") == {(): 1}
+
+
+def test_the_latency_alert_has_its_bucket(counted):
+    assert {("2.0",), ("2.5",)} <= counted.by("pincite_end_to_end_seconds_bucket", "le").keys()
+
+
+def test_findings_decisions_and_uncited_claims_are_counted(counted):
+    counted.add(CLAIM.replace(".", " [1]."))
+    counted.add(CLAIM.replace("45", "90"))
+
+    def nonzero(name, label):
+        return {value: count for (value,), count in counted.by(name, label).items() if count}
+
+    assert nonzero("pincite_findings_total", "finding") == {"backed": 1, "contradicted": 1}
+    assert nonzero("pincite_decisions_total", "decision") == {"pass": 1, "fail": 1}
+    assert nonzero("pincite_uncited_claims_total", "status") == {"unsupported": 1}
+
+
+def test_variants_share_the_cap_and_an_answer_without_one_has_no_such_label(counted):
+    counted.add(app="chat", model="m")
+    for number in range(50):
+        counted.add(app="chat", model="m", variant=f"v{number}")
+    counted.add(app="new", model="m", variant="v0")
+    assert counted.by("pincite_answers_total", "app", "model", "variant") == {
+        ("unknown", "unknown", None): 0,
+        ("chat", "m", None): 1,
+        ("chat", "m", "v0"): 1,
+        ("chat", "m", "v1"): 1,
+        ("chat", "m", "other"): 48,
+        ("other", "other", None): 1,
+    }

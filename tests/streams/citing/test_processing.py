@@ -55,7 +55,16 @@ def test_age_counts_from_created_at_or_else_from_the_record():
     assert 1000 <= age(now - 1000) < 2000
     assert age(now, created_at="2001-01-01T00:00:00Z") > 20 * 365 * 86_400
     assert age(now + 1000) == 0
-    assert age(None) is age(-0.001) is None
+    assert age(None) is age(-0.001) is age(0) is None
+    for placeholder in (0, 1, "1970-01-01T00:00:00Z", "0001-01-01T00:00:00Z", "9999-12-31T00:00:00Z"):
+        assert 1000 <= age(now - 1000, created_at=placeholder) < 2000
+
+
+def test_the_metrics_event_carries_the_variant_the_findings_and_the_decision():
+    claim = "Invoices are payable within 45 days of the delivery of the goods."
+    metrics = process(f"{claim} {claim.replace('45', '30')}", [claim], variant="v2").metrics
+    assert (metrics.variant, metrics.decision) == ("v2", "fail")
+    assert (metrics.finding_counts.backed, metrics.finding_counts.contradicted) == (1, 1)
 
 
 def test_our_own_error_is_a_refusal_that_quotes_nothing(monkeypatch):
