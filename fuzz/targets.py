@@ -1,8 +1,11 @@
 """What must hold of each parser on any input. A target returns what it parsed, to compare builds by."""
 
+import io
 from collections.abc import Callable, Iterable
 
 from pincite import StandardAnswerSegmenter, StandardTokenizer, chunk_document, cite
+from pincite.chunking.html_text import html_to_text
+from pincite.chunking.word.text import word_to_text
 from pincite.core.answer.markers import MarkerReader
 from pincite.plugins.segmenters import sentence_ranges
 from pincite_schemas import (
@@ -17,7 +20,9 @@ from pincite_schemas import (
     encode,
 )
 from pincite_streams.files import read_answer
+from pincite_streams.files.formats import read_records
 from pincite_streams.files.splitting import split_records
+from tests.support.word_files import make_docx
 
 _ENCODINGS = {"codepoint": ("utf-32-le", 4), "utf16": ("utf-16-le", 2), "utf8": ("utf-8", 1)}
 
@@ -105,8 +110,31 @@ def codec(data: bytes) -> object:
     return event
 
 
+def table(data: bytes) -> object:
+    """Any file gives records or refusals, and rows under a header keep their order."""
+    results = []
+    for content in (data, b"answer,contexts,context_ids,created_at,labels\n" + data):
+        batches = read_records(io.BufferedReader(io.BytesIO(content)), Limits())
+        records = [raw for batch in batches for raw in batch]
+        assert [raw.number for raw in records] == list(range(1, len(records) + 1))
+        results.append([str(read_answer(raw, "file", Limits())) for raw in records])
+    return results
+
+
+def markup(data: bytes) -> object:
+    """As HTML, and as `body|numbering|styles` of a DOCX file: text, or a `ValueError`."""
+    text = _text(data)
+    body, numbering, styles = [*text.split("|"), "", ""][:3]
+    try:
+        return html_to_text(text), word_to_text(make_docx(body, numbering=numbering, styles=styles))
+    except ValueError as error:
+        assert "damaged" in str(error)
+        return html_to_text(text)
+
+
 TARGETS: dict[str, Callable[[bytes], object]] = {
-    target.__name__: target for target in (tokenizer, segmenter, markers, labels, aligner, codec)
+    target.__name__: target
+    for target in (tokenizer, segmenter, markers, labels, aligner, codec, table, markup)
 }
 
 

@@ -4,11 +4,12 @@ import os
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 from pincite.chunking.chunker import Chunker
-from pincite.chunking.documents import Document, from_bytes, from_pages, from_text
+from pincite.chunking.documents import Attachment, Document, from_bytes, from_pages, from_text
 from pincite.locating.labels.profiles import load_profile
 from pincite.locating.labels.rules import Profile
 from pincite.sources.offsets import Ruler
@@ -61,7 +62,7 @@ def chunk_document(
         if isinstance(document, os.PathLike) and Path(document).suffix.lower() == ".eml":
             from pincite.chunking.emails import read_email
 
-            email = read_email(Path(document).read_bytes())
+            email = read_email(Path(document).read_bytes(), encoding)
             return list(_email_chunks(*email, recipe._replace(title=title or email.subject or name)))
         return list(_chunks(_read(document, name or identity, encoding), recipe, {}, ""))
     except ValueError as error:
@@ -88,7 +89,8 @@ def chunk_email(
     profile = load_profile(label_profile, tuple(map(str, label_profile_files)))
     shared = {"email_id": email_id, **(metadata or {})}
     recipe = _Recipe(size, overlap, profile, offset_unit, email_id, subject or None, url, shared)
-    return list(_email_chunks(subject, body, (attachments or {}).items(), recipe))
+    files = [Attachment(name, partial(_read, content, name)) for name, content in (attachments or {}).items()]
+    return list(_email_chunks(subject, body, files, recipe))
 
 
 def _check(size: int, overlap: int, unit: str) -> None:
@@ -122,13 +124,13 @@ def _read(content: Content, name: str, encoding: str | None = None) -> Document:
 
 
 def _email_chunks(
-    subject: str, body: str, attachments: Iterable[tuple[str, Content]], recipe: _Recipe
+    subject: str, body: str, attachments: Iterable[Attachment], recipe: _Recipe
 ) -> Iterator[Source]:
     for position, text in (("subject", subject), ("body", body)):
         yield from _chunks(from_text(text), recipe, {"email_position": position}, f"{position}:")
-    for number, (name, content) in enumerate(attachments):
+    for number, (name, read) in enumerate(attachments):
         try:
-            document = _read(content, name)
+            document = read()
         except ValueError as error:
             # A logo or a spreadsheet must not cost the rest of the email.
             warnings.warn(f"the attachment {name} is left out: {error}", stacklevel=2)

@@ -3,17 +3,18 @@
 import json
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from io import BytesIO
 from itertools import accumulate
 from typing import NamedTuple
+
+from pincite.chunking.decoding import declared_in_html, decode
 
 PAGE_BREAK = "\f"
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _OTHER_FORMATS = {
-    b"PK\x03\x04": "an Office document or a ZIP archive",
-    b"\xd0\xcf\x11\xe0": "an Office document or an Outlook message",
+    b"\xd0\xcf\x11\xe0": "an Office document in the old format or with a password, or an Outlook message",
     b"{\\rtf": "in RTF",
     b"\x1f\x8b": "compressed with gzip",
 }
@@ -25,6 +26,13 @@ class Document(NamedTuple):
     text: str
     page_starts: Sequence[int] = ()
     page_labels: Sequence[str] = ()
+
+
+class Attachment(NamedTuple):
+    """A file's name, and the call that reads it, which may fail without harm to its email."""
+
+    name: str
+    read: Callable[[], Document]
 
 
 def from_text(text: str) -> Document:
@@ -41,18 +49,21 @@ def from_pages(pages: Sequence[str], labels: Sequence[str] = ()) -> Document:
 
 
 def from_bytes(data: bytes, name: str, encoding: str | None = None) -> Document:
-    """A PDF is known by its content; a list of pages and a web page by the name's ending."""
+    """PDF and DOCX are known by their content; a list of pages and a web page by the name's ending."""
     suffix = name.rpartition(".")[2].lower()
     if data.startswith(b"%PDF-") or (suffix == "pdf" and data):
         return _from_pdf(data, name)
-    text = _decode(data, encoding)
-    if suffix == "json":
-        return _from_json(text)
+    if data.startswith(b"PK\x03\x04"):
+        return _from_word(data)
+    for signature, what in _OTHER_FORMATS.items():
+        if data.startswith(signature):
+            raise ValueError(f"is {what}; expected text, Markdown, HTML, DOCX, a PDF or an .eml file")
     if suffix in ("html", "htm"):
         from pincite.chunking.html_text import html_to_text
 
-        text = html_to_text(text)
-    return from_text(text)
+        return from_text(html_to_text(decode(data, encoding or declared_in_html(data))))
+    text = decode(data, encoding)
+    return _from_json(text) if suffix == "json" else from_text(text)
 
 
 def _whole_characters(text: str) -> str:
@@ -60,23 +71,13 @@ def _whole_characters(text: str) -> str:
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
-def _decode(data: bytes, encoding: str | None) -> str:
-    for signature, what in _OTHER_FORMATS.items():
-        if data.startswith(signature):
-            raise ValueError(f"is {what}; expected text, Markdown, HTML, a PDF or an .eml file")
-    encoding = encoding or json.detect_encoding(data)
+def _from_word(data: bytes) -> Document:
+    from pincite.chunking.word.text import word_to_text
+
     try:
-        text = data.decode(encoding)
-    except LookupError:
-        raise ValueError(f"no encoding is called {encoding!r}") from None
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise ValueError(
-            f"line {line} is not valid {encoding.upper()}; name its encoding, such as cp1252"
-        ) from None
-    if "\0" in text.rstrip("\0"):
-        raise ValueError("is not text: it holds NUL characters. If it is UTF-16, name its encoding")
-    return text.removeprefix("\ufeff").rstrip("\0\x1a")
+        return from_text(word_to_text(data))
+    except ValueError as error:
+        raise ValueError(f"is not a readable DOCX file: {error}") from None
 
 
 def _from_json(text: str) -> Document:

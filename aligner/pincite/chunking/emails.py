@@ -1,55 +1,72 @@
 """Takes an email apart."""
 
+import warnings
 from collections.abc import Iterator
 from email import message_from_bytes, policy
 from email.message import EmailMessage, MIMEPart
+from functools import partial
 from typing import NamedTuple
 
+from w3lib.encoding import resolve_encoding
+
+from pincite.chunking.decoding import declared_in_html, decode
+from pincite.chunking.documents import Attachment, Document, from_bytes, from_text
 from pincite.chunking.html_text import html_to_text
 
 
 class Email(NamedTuple):
-    """An email's parts. Each attachment is its file name and its content."""
-
     subject: str
     body: str
-    attachments: list[tuple[str, bytes]]
+    attachments: list[Attachment]
 
 
-def read_email(data: bytes) -> Email:
-    """The parts of an .eml file."""
+def read_email(data: bytes, encoding: str | None = None) -> Email:
+    """The parts of an .eml file. `encoding` is for those that declare none."""
     message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf"), policy=policy.default)
     if not message.keys():
         raise ValueError("is not an email: it does not begin with header lines")
-    return Email(str(message.get("subject", "")), _body(message), list(_attachments(message)))
+    return Email(_subject(message, encoding), _body(message, encoding), list(_attachments(message, encoding)))
 
 
-def _body(message: EmailMessage) -> str:
+def _subject(message: EmailMessage, encoding: str | None) -> str:
+    """Old mailers write the subject in the body's encoding without saying so."""
+    subject = str(message.get("subject", ""))
+    if "\ufffd" in subject:
+        raw = next(value for name, value in message.raw_items() if name.lower() == "subject")
+        charset = _charset(message.get_body() or message) or encoding or "utf-8"
+        text = decode(raw.encode("ascii", "surrogateescape"), charset)
+        subject = str(policy.default.header_fetch_parse("subject", text))
+    if "\ufffd" in subject:
+        warnings.warn("the subject has characters that are not valid in its declared encoding", stacklevel=2)
+    return subject
+
+
+def _body(message: EmailMessage, encoding: str | None) -> str:
     part = message.get_body(preferencelist=("plain", "html"))
     if part is None:
         return ""
-    text = _text(part)
-    return html_to_text(text) if part.get_content_subtype() == "html" else text
+    data, is_html = _payload(part), part.get_content_subtype() == "html"
+    text = decode(data, _charset(part) or (declared_in_html(data) if is_html else None) or encoding)
+    return html_to_text(text) if is_html else text
 
 
-def _attachments(message: EmailMessage) -> Iterator[tuple[str, bytes]]:
+def _attachments(message: EmailMessage, encoding: str | None) -> Iterator[Attachment]:
     for number, part in enumerate(message.iter_attachments(), 1):
         name = part.get_filename() or f"attachment-{number}"
         if part.get_content_type() == "message/rfc822":
-            yield name.removesuffix(".eml") + ".txt", _body(part.get_content()).encode()
-        elif part.get_content_maintype() == "text":
-            yield name, _text(part).encode()
+            yield Attachment(name.removesuffix(".eml") + ".txt", partial(_forwarded, part, encoding))
         else:
-            yield name, _payload(part)
+            yield Attachment(name, partial(from_bytes, _payload(part), name, _charset(part) or encoding))
 
 
-def _text(part: MIMEPart) -> str:
-    """Mail often claims ASCII, or nothing, for UTF-8."""
-    charset = part.get_content_charset("utf-8")
-    try:
-        return _payload(part).decode("utf-8" if charset == "us-ascii" else charset, "replace")
-    except LookupError:
-        raise ValueError(f"has a part in the unknown encoding {charset!r}") from None
+def _forwarded(part: MIMEPart, encoding: str | None) -> Document:
+    return from_text(_body(part.get_content(), encoding))
+
+
+def _charset(part: MIMEPart) -> str | None:
+    """Mail often claims ASCII for UTF-8, and a narrower encoding than it uses, such as Latin-1 for cp1252."""
+    charset = part.get_content_charset("us-ascii")
+    return None if charset == "us-ascii" else resolve_encoding(charset) or charset
 
 
 def _payload(part: MIMEPart) -> bytes:

@@ -1,13 +1,14 @@
 """Labelled answers: answer events with a `labels` list."""
 
 from collections.abc import Mapping
+from difflib import get_close_matches
 from hashlib import blake2b
 from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
 from msgspec import Meta, Struct
 
-from pincite.sources.forms import as_sources
+from pincite.sources.forms import as_sources, citing_index
 from pincite.sources.offsets import length_in
 from pincite_schemas import AnswerEvent, InvalidEventError
 
@@ -61,10 +62,47 @@ def labelled_answer(event: AnswerEvent, record: Mapping[str, Any]) -> LabelledAn
     try:
         labels = msgspec.convert(record, _Labelled).labels
     except msgspec.ValidationError as error:
-        raise InvalidEventError("invalid_field", str(error), "labels") from None
+        cause, _, path = str(error).partition(" - at `$.")
+        raise InvalidEventError("invalid_field", cause, path.rstrip("`") or "labels") from None
     length = length_in(event.answer, event.offset_unit)
     for number, label in enumerate(labels):
         if not label.char_start < label.char_end <= length:
             message = f"the range {label.char_start}:{label.char_end} is empty or lies outside the answer"
             raise InvalidEventError("invalid_offsets", message, f"labels[{number}]")
+    _check_evidence(event, labels)
     return LabelledAnswer(event, labels)
+
+
+def _check_evidence(event: AnswerEvent, labels: list[Label]) -> None:
+    """A label that points at nothing would lower the figures without a word."""
+    sources = as_sources(event.sources)
+    indexes = {citing_index(source, position) for position, source in enumerate(sources)}
+    sent: dict[str, list[tuple[int, int]]] = {}
+    for source in sources:
+        start = source.doc_char_start or 0
+        sent.setdefault(source.id, []).append((start, start + length_in(source.text, event.offset_unit)))
+    extents = {name: (min(ranges)[0], max(end for _, end in ranges)) for name, ranges in sent.items()}
+    for number, label in enumerate(labels):
+        for choice, spans in enumerate(label.evidence or ()):
+            for position, span in enumerate(spans):
+                _check_span(span, extents, f"labels[{number}].evidence[{choice}][{position}]")
+        for position, marker in enumerate(label.markers or ()):
+            if marker.supports and marker.index not in indexes:
+                message = f"no source has the number {marker.index}, so it cannot support the claim"
+                raise InvalidEventError(
+                    "invalid_field", message, f"labels[{number}].markers[{position}].index"
+                )
+
+
+def _check_span(span: GoldSpan, extents: dict[str, tuple[int, int]], path: str) -> None:
+    name = str(span.source_id)
+    if name not in extents:
+        alike = get_close_matches(name[:200], extents, n=1)
+        message = f"no source has the id {name[:200]!r}" + (f"; is it {alike[0]!r}?" if alike else "")
+        raise InvalidEventError("invalid_field", message, f"{path}.source_id")
+    start, end = extents[name]
+    if not start <= span.char_start < span.char_end <= end:
+        message = (
+            f"the range {span.char_start}:{span.char_end} is empty or lies outside its source, {start}:{end}"
+        )
+        raise InvalidEventError("invalid_offsets", message, path)

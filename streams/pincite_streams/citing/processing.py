@@ -89,7 +89,7 @@ def metrics_event(event: AnswerEvent, citation: CitationEvent, timings: Timings)
 def _age(event: AnswerEvent, produced_at: float | None) -> float | None:
     """Seconds since `created_at`, or since the record was produced if that is absent or a placeholder."""
     now = time.time()
-    for moment in (event.created_at and event.created_at.timestamp(), produced_at):
+    for moment in (event.created_at.timestamp() if event.created_at else None, produced_at):
         if moment is not None and _FIRST_REAL_TIME <= moment <= now + _CLOCK_SKEW_SECONDS:
             return round(max(0.0, now - moment), 6)
     return None

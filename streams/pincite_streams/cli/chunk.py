@@ -22,7 +22,9 @@ def command(
     settings: Settings,
     files: Annotated[
         list[str],
-        typer.Argument(help="Text, Markdown, HTML, PDF, .eml or a JSON array of pages; - is standard input."),
+        typer.Argument(
+            help="Text, Markdown, HTML, PDF, DOCX, .eml or a JSON array of pages; - is standard input."
+        ),
     ],
     document_id: Annotated[str | None, typer.Option("--id", help="By default, the path as given.")] = None,
     title: Annotated[str | None, typer.Option(help="By default, the file's name or the subject.")] = None,

@@ -127,7 +127,7 @@ def test_line_ends_change_only_the_offsets(line_end):
     [
         ("a.txt", b"One.\nCaf\xe9.", "line 2 is not valid UTF-8; name its encoding"),
         ("a.txt", b"text\0\1\2", "is not text"),
-        ("a.docx", b"PK\3\4....", "is an Office document"),
+        ("a.docx", b"PK\3\4....", "is not a readable DOCX file"),
         ("a.pdf", b"%PDF-1.7 cut short", "is not a readable PDF"),
         ("a.pdf", make_pdf([""]), "run OCR"),
         ("a.pdf", make_pdf(["Secret."], password="x"), "needs a password"),

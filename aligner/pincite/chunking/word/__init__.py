@@ -1,0 +1,1 @@
+"""Word's DOCX as Markdown."""

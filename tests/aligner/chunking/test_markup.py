@@ -1,0 +1,118 @@
+"""HTML, email and Markdown give the text that their reader sees, and no figure that is not there."""
+
+from email.message import EmailMessage
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pincite import chunk_document
+from pincite.chunking.html_text import html_to_text
+
+PRICE = "A café costs £5 – or €6."
+
+
+@pytest.fixture
+def texts(tmp_path):
+    def read(name, data, **options):
+        (tmp_path / name).write_bytes(data)
+        return [chunk.text for chunk in chunk_document(tmp_path / name, **options)]
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("$50<sup><a href='#n'>1</a></sup> for 10<sup>-6</sup>", "$50¹ for 10⁻⁶"),
+        ("$50<span style='Vertical-Align: super'>12</span>", "$50¹²"),
+        ("5<sup>b</sup>, 10<sup>2.5</sup>, 1<sup>st</sup>, 101<sub>2</sub>", "5^b, 10^2.5, 1st, 101₂"),
+        ("<main>Fee 5</main><aside>10 items</aside>", "Fee 5\n\n10 items"),
+        ("<details><summary>Refundable</summary>No.</details>", "Refundable\n\nNo."),
+        ("<button>5</button><button>10</button><b style='display: block'>7</b>", "5 10 7"),
+        ("<table><caption>2024</caption><tr><td>5<td>10</table>6", "2024\n\n5\t10\n\n6"),
+        ("2<b>0</b>24 <ix:value>5</ix:value>%", "2024 5%"),
+        ("Now <del>50</del><ins>40</ins> <s>30</s> euros", "Now 40 euros"),
+        ("<div hidden><div>9</div>8</div>7<p style='display : none'>6<p>5", "7\n\n5"),
+        ("<input hidden>5 <span style='text-decoration:line-through'>6</span>", "5"),
+        ("<p hidden='until-found'>Folded.</p>", "Folded."),
+        ("<pre>5\n<b>10</b></pre>", "5\n10"),
+    ],
+)
+def test_what_a_page_shows(html, text):
+    assert html_to_text(html) == text
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(
+    st.lists(
+        st.sampled_from(["p", "li", "td", "aside", "summary", "sup", "sub", "del", "option"]), max_size=8
+    )
+)
+def test_the_figures_of_different_elements_never_join(tags):
+    assert "77" not in html_to_text("7" + "".join(f"<{tag}>7</{tag}>" for tag in tags))
+
+
+@pytest.mark.parametrize(
+    ("head", "encoding"),
+    [
+        ('<meta charset="iso-8859-1">', "cp1252"),
+        ('<meta http-equiv="Content-Type" content="text/html; charset=windows-1252">', "cp1252"),
+        ('<?xml version="1.0" encoding="GB18030"?>', "gb18030"),
+        ('<meta charset="iso-8859-1">', "utf-8-sig"),
+        ('<meta charset="iso-8859-1">', "utf-16"),
+        ('<meta charset="utf-16">', "utf-8"),
+        ("", "utf-8"),
+    ],
+)
+def test_a_pages_declared_encoding_is_obeyed(texts, head, encoding):
+    assert texts("a.html", f"{head}<p>{PRICE}".encode(encoding)) == [PRICE]
+
+
+@pytest.mark.parametrize(
+    ("headers", "body"),
+    [
+        ("Content-Type: text/plain; charset=ISO-8859-1\n", PRICE),
+        ("Content-Type: text/html; charset=cp1252\n", f"<meta charset=koi8-r>{PRICE}"),
+    ],
+)
+def test_an_emails_declared_encoding_is_obeyed(texts, headers, body):
+    assert texts("a.eml", f"Subject: Café\n{headers}\n{body}".encode("cp1252")) == ["Café", PRICE]
+
+
+@pytest.mark.parametrize(("name", "start"), [("a.eml", "To: a\n\n"), ("a.html", "<p>")])
+def test_an_undeclared_encoding_is_asked_for(texts, name, start):
+    data = (start + PRICE).encode("cp1252")
+    with pytest.raises(ValueError, match="not valid UTF-8; name its encoding"):
+        texts(name, data)
+    assert texts(name, data, encoding="cp1252") == [PRICE]
+
+
+def test_each_attachment_has_its_own_encoding(texts):
+    message = EmailMessage()
+    message.set_content("Body.")
+    page = f"<meta charset=cp1252>{PRICE}"
+    message.add_attachment(page, subtype="html", filename="by-header.html")
+    message.add_attachment(page.encode("cp1252"), maintype="text", subtype="html", filename="by-meta.html")
+    message.add_attachment(PRICE.encode("cp1252"), maintype="text", subtype="plain", filename="bare.txt")
+    with pytest.warns(UserWarning, match="bare.txt is left out: .* not valid UTF-8"):
+        assert texts("a.eml", bytes(message)) == ["Body.", PRICE, PRICE]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "~~~sh\n# code\n~~~",
+        "1. Do:\n\n   ```sh\n   # code\n   ```",
+        "- ```\n  # code\n  ```",
+        "````md\n```\n# code\n```\n````",
+        "```\n~~~\n# code\n```sh\n# code\n  `````",
+        "```one line``` of code",
+        "~~~ Part two ~~~",
+        html_to_text("<pre>ls\n# code</pre>"),
+    ],
+)
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_comment_in_any_fence_is_code(code, line_end):
+    text = f"# Setup\n\n{code}\n\nThe fee is due.\n\n# Next\n\nMore.".replace("\n", line_end)
+    assert [chunk.metadata["heading"] for chunk in chunk_document(text)] == ["Setup", "Next"]
