@@ -114,6 +114,8 @@ class Locator:
         if header and not label:
             label = self._header_label(position, header)
             location = _under(header, around.heading_at(stretch, start), location, facts.member)
+        if label and header and header.reference and label.startswith(header.reference):
+            label, location = _in_item(around.item_holding(stretch, start, end), header.reference, label, location)
         if location.verse is None and (header or facts.reference):
             location = replace(location, verse=self._verse(position, facts, header, stretch, start, end))
         if location.page is None and location.page_label is None and (page := around.page_at(stretch, start)):
@@ -177,6 +179,12 @@ def _under(header: Header, heading: str | None, stated: Location, member: Member
     if outdated:
         return replace(stated, heading=heading)
     return replace(stated, section=stated.section or header.reference, heading=stated.heading or heading)
+
+
+def _in_item(item: str, reference: str, label: str, location: Location) -> tuple[str, Location]:
+    if not item or location.section != reference or reference.endswith(item[: item.index(")") + 1]):
+        return label, location
+    return reference + item + label.removeprefix(reference), replace(location, section=reference + item)
 
 
 def _first_name(title: str) -> str:

@@ -17,6 +17,7 @@ _ROUND = re.compile(rf"\((?=[^()\n]{{0,40}}?{_NUMBER})([^\d()\n][^()\n]{{1,420}}
 _INLINE_CODE = re.compile(r"`[^`\n]{1,400}`")
 _NUMBERED = re.compile(r"\b(?P<work>[A-Z][A-Za-z]{1,20}) \d{1,4}(?:[.:]\d{1,4}){1,3}+(?!\w)")
 _REFERENCE_IN_LABEL = re.compile(r"(?:[^\W\d]{2,20}|§) ?[\dIVXLC][\w.:()-]{0,30}+(?<![.:])")
+_DIVISION = re.compile(r"\A\s*(?:§|(?i:section|clause|article)\s)\s*(?=[\dIVXLC])")
 _LAST_LEVEL = re.compile(r"(?:[.:]\w+|\(\w+\))\Z")
 
 
@@ -144,7 +145,8 @@ class LabelIndex:
 
 
 def _key(label: str) -> str:
-    return "".join(label.split()).casefold()
+    """A contract's "6.2" is cited as a section, a clause or an article alike."""
+    return "".join(_DIVISION.sub("", label).split()).casefold()
 
 
 def _wider(key: str) -> Iterator[str]:

@@ -13,3 +13,7 @@ def to_letters(number: int) -> str:
 def to_roman(number: int) -> str:
     """In lower case, below 400."""
     return "c" * (number // 100) + _UNITS[number // 10 % 10].translate(_AS_TENS) + _UNITS[number % 10]
+
+
+LETTER_VALUES = {to_letters(number): number for number in range(1, 53)}
+ROMAN_VALUES = {to_roman(number): number for number in range(1, 40)}

@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from heapq import merge
 from typing import NamedTuple
 
+from pincite.locating.labels.clauses import Clause, find_clauses
+from pincite.locating.labels.items import Items
 from pincite.locating.labels.rules import Ignored, Profile, Rule
 from pincite.locating.locations import one_line
 
@@ -36,8 +38,10 @@ def join_label(reference: str | None, title: str | None) -> str:
 class Outline:
     """Holds only positions, and reads a header again on request, so a text of nothing else stays cheap."""
 
-    def __init__(self, text: str, profile: Profile, rules: Sequence[Rule]) -> None:
+    def __init__(self, text: str, profile: Profile, rules: Sequence[Rule], clauses: Sequence[Clause]) -> None:
         self._text = text
+        self._clauses = {clause.start: clause for clause in clauses}
+        self._items: dict[int, Items] = {}
         self._rules = rules
         self._starts, self._match_starts, self._rule_numbers = array("q"), array("q"), array("H")
         # For each header, the nearest one that has a title and no reference: a plain heading.
@@ -48,21 +52,21 @@ class Outline:
         ignored = ignore.ranges(self._text) if ignore else iter(())
         low = high = reached = 0
         plain = -1
-        for start, number, match in merge(*map(self._matches, range(len(self._rules)))):
+        by_clauses = ((start, len(self._rules), None) for start in self._clauses)
+        for start, number, match in merge(*map(self._matches, range(len(self._rules))), by_clauses):
             while high <= start:
                 low, high = next(ignored, (len(self._text) + 1, len(self._text) + 1))
             if start < reached or low <= start:
                 continue
-            rule = self._rules[number]
-            if not rule.reference.is_filled_by(match):
-                if not rule.title.is_filled_by(match):
+            if match and not self._rules[number].reference.is_filled_by(match):
+                if not self._rules[number].title.is_filled_by(match):
                     continue
                 plain = len(self._starts)
             self._starts.append(start)
-            self._match_starts.append(match.start())
+            self._match_starts.append(match.start() if match else start)
             self._rule_numbers.append(number)
             self._plain.append(plain)
-            reached = match.end()
+            reached = match.end() if match else start
 
     def _matches(self, number: int) -> Iterator[tuple[int, int, re.Match[str]]]:
         return ((start, number, match) for start, match in self._rules[number].matches(self._text))
@@ -81,19 +85,38 @@ class Outline:
         number = bisect_right(self._starts, offset) - 1
         if number < 0:
             return None
-        plain = self._plain[number]
-        return self._header(number).title or (self._header(plain).title if plain >= 0 else None)
+        plain, clause = self._plain[number], self._clauses.get(self._starts[number])
+        heading = self._header(number).title or (clause and clause.heading and one_line(clause.heading))
+        return heading or (self._header(plain).title if plain >= 0 else None)
+
+    def item_holding(self, start: int, end: int) -> str:
+        """The lettered item, under the nearest header, in which the range lies: "(a)(ii)", or nothing."""
+        following = bisect_right(self._starts, start)
+        if following not in self._items:
+            limit = self._starts[following] if following < len(self._starts) else len(self._text)
+            self._items[following] = Items(self._text, self._starts[following - 1], limit)
+        return self._items[following].holding(start, end) if following else ""
+
+    def last_header(self) -> Header | None:
+        """The header that holds on in the next chunk. A bare number does not, as its successor may go unseen."""
+        return None if self._starts[-1] in self._clauses else self._header(len(self._starts) - 1)
 
     def headers_in(self, start: int, end: int) -> Iterator[Header]:
         return map(self._header, range(bisect_left(self._starts, start), bisect_left(self._starts, end)))
 
     def _header(self, number: int) -> Header:
+        start = self._starts[number]
+        clause = self._clauses.get(start)
+        if clause and self._rule_numbers[number] == len(self._rules):
+            return Header(start, clause.number and f"§ {clause.number}", clause.title and one_line(clause.title), None)
         rule = self._rules[self._rule_numbers[number]]
         match = rule.pattern.match(self._text, self._match_starts[number])
         assert match is not None, "the scan matched here"
         reference, title = rule.reference.fill(match), rule.title.fill(match)
+        if clause and not reference:
+            reference = clause.number  # A heading that opens with its clause's number.
         return Header(
-            self._starts[number],
+            start,
             reference and one_line(reference),
             title and one_line(title),
             rule.verse.fill(match),
@@ -103,9 +126,10 @@ class Outline:
 def read_outline(text: str, profile: Profile) -> Outline | None:
     """None for a text without headers."""
     rules = profile.headers.that_may_match(text)
-    if not rules:
+    clauses = find_clauses(text, profile.clauses) if profile.clauses else ()
+    if not rules and not clauses:
         return None
-    outline = Outline(text, profile, rules)
+    outline = Outline(text, profile, rules, clauses)
     return outline if outline.starts else None
 
 

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from pincite.locating.labels.rules import Ignored, Profile, Rule, RuleSet, Template
+from pincite.locating.labels.rules import ClauseForms, Ignored, Profile, Rule, RuleSet, Template
 from pincite_schemas import InvalidEventError
 
 DEFAULT_PROFILE = "default"
@@ -26,6 +26,13 @@ class _RuleTable(Struct, forbid_unknown_fields=True):
     verse: str = ""
 
 
+class _ClausesTable(Struct, forbid_unknown_fields=True):
+    opening: str
+    not_after: str
+    wording: str
+    ending: str
+
+
 class _ProfileFile(Struct, forbid_unknown_fields=True):
     format: Literal[1] = 1
     name: str | None = None
@@ -37,6 +44,7 @@ class _ProfileFile(Struct, forbid_unknown_fields=True):
     parts: dict[str, str] = {}
     headers: tuple[_RuleTable, ...] = ()
     markers: tuple[_RuleTable, ...] = ()
+    clauses: _ClausesTable | None = None
 
 
 @lru_cache(maxsize=64)
@@ -96,11 +104,20 @@ def _compile(file: _ProfileFile, bases: list[Profile]) -> Profile:
     ignore = Ignored(_pattern(file.ignore, file, "ignore"), file.ignore_requires) if file.ignore else None
     if verses and "number" not in verses.groupindex:
         raise ValueError("verses: the pattern needs a group named number")
+    clauses = _clause_forms(file.clauses, file) if file.clauses else None
     for base in bases:
         headers += base.headers.rules
         markers += base.markers.rules
         verses, ignore = verses or base.verses, ignore or base.ignore
-    return Profile(RuleSet(headers), RuleSet(markers), verses, ignore)
+        clauses = clauses or base.clauses
+    return Profile(RuleSet(headers), RuleSet(markers), verses, ignore, clauses)
+
+
+def _clause_forms(table: _ClausesTable, file: _ProfileFile) -> ClauseForms:
+    forms = ClauseForms(*(_pattern(getattr(table, key), file, f"clauses.{key}") for key in ClauseForms._fields))
+    if not {"number", "title"} <= set(forms.opening.groupindex) or "title" not in forms.ending.groupindex:
+        raise ValueError("clauses: opening needs the groups number and title, and ending the group title")
+    return forms
 
 
 def _rule(table: _RuleTable, file: _ProfileFile, key: str) -> Rule:

@@ -91,6 +91,15 @@ class Ignored(NamedTuple):
             yield from (match.span() for match in self.pattern.finditer(text))
 
 
+class ClauseForms(NamedTuple):
+    """How a numbered clause opens, the words that show a text to be a contract, and what follows its last clause."""
+
+    opening: re.Pattern[str]
+    not_after: re.Pattern[str]
+    wording: re.Pattern[str]
+    ending: re.Pattern[str]
+
+
 class RuleSet:
     """Rules, and the quick test that spares most texts their patterns."""
 
@@ -113,6 +122,7 @@ class Profile(NamedTuple):
     markers: RuleSet
     verses: re.Pattern[str] | None
     ignore: Ignored | None
+    clauses: ClauseForms | None
 
 
 def _at_an_opening(lead: str, before: str) -> bool:

@@ -49,6 +49,10 @@ class Surroundings:
         header = self._header_before(stretch)
         return header.title if header else None
 
+    def item_holding(self, stretch: int, start: int, end: int) -> str:
+        outline = self._outline(stretch) if self._profile.clauses else None
+        return outline.item_holding(start, end) if outline else ""
+
     def headers_in(self, stretch: int, start: int, end: int) -> Iterable[Header]:
         outline = self._outline(stretch)
         return outline.headers_in(start, end) if outline else ()
@@ -87,7 +91,7 @@ class Surroundings:
                 break
             stretch = self._previous[stretch]
             if outline := self._outline(stretch):
-                last = outline.header_at(outline.starts[-1])
+                last = outline.last_header()
                 header = last and last._replace(start=-1)
                 break
         else:
