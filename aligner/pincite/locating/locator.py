@@ -115,7 +115,9 @@ class Locator:
             label = self._header_label(position, header)
             location = _under(header, around.heading_at(stretch, start), location, facts.member)
         if label and header and header.reference and label.startswith(header.reference):
-            label, location = _in_item(around.item_holding(stretch, start, end), header.reference, label, location)
+            label, location = _in_item(
+                around.item_holding(stretch, start, end), header.reference, label, location
+            )
         if location.verse is None and (header or facts.reference):
             location = replace(location, verse=self._verse(position, facts, header, stretch, start, end))
         if location.page is None and location.page_label is None and (page := around.page_at(stretch, start)):

@@ -67,7 +67,15 @@ def _numbered_lines(text: str, forms: ClauseForms) -> Iterator[_Line]:
             levels = tuple(map(int, number.removesuffix(".0").split(".")))
         else:
             style, levels = "roman", (ROMAN_VALUES.get(number.lower(), 0),)
-        yield _Line(start, number, levels, style, is_punctuated, title, bool(_CAPITAL.match(text, match.end('number'))))
+        yield _Line(
+            start,
+            number,
+            levels,
+            style,
+            is_punctuated,
+            title,
+            bool(_CAPITAL.match(text, match.end("number"))),
+        )
 
 
 def _runs(lines: Iterator[_Line]) -> list[_Run]:
@@ -98,7 +106,7 @@ def _step(last: _Line, line: _Line) -> int:
 
 def _outermost(runs: list[_Run], is_contract: bool) -> Iterator[_Run]:
     """A run inside another is a list in a clause. Parties and recitals are counted in a style of their own."""
-    alone = sum(run[0].style == 'decimal' and run[0].is_punctuated for run in runs) == 1
+    alone = sum(run[0].style == "decimal" and run[0].is_punctuated for run in runs) == 1
     clauses = [run for run in runs if _reads_as_clauses(run, is_contract, alone)]
     decimal = [run for run in clauses if run[0].style == "decimal"]
     reached = -1

@@ -108,7 +108,9 @@ class Outline:
         start = self._starts[number]
         clause = self._clauses.get(start)
         if clause and self._rule_numbers[number] == len(self._rules):
-            return Header(start, clause.number and f"§ {clause.number}", clause.title and one_line(clause.title), None)
+            return Header(
+                start, clause.number and f"§ {clause.number}", clause.title and one_line(clause.title), None
+            )
         rule = self._rules[self._rule_numbers[number]]
         match = rule.pattern.match(self._text, self._match_starts[number])
         assert match is not None, "the scan matched here"

@@ -114,7 +114,9 @@ def _compile(file: _ProfileFile, bases: list[Profile]) -> Profile:
 
 
 def _clause_forms(table: _ClausesTable, file: _ProfileFile) -> ClauseForms:
-    forms = ClauseForms(*(_pattern(getattr(table, key), file, f"clauses.{key}") for key in ClauseForms._fields))
+    forms = ClauseForms(
+        *(_pattern(getattr(table, key), file, f"clauses.{key}") for key in ClauseForms._fields)
+    )
     if not {"number", "title"} <= set(forms.opening.groupindex) or "title" not in forms.ending.groupindex:
         raise ValueError("clauses: opening needs the groups number and title, and ending the group title")
     return forms
