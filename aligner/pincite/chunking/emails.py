@@ -46,7 +46,10 @@ def _body(message: EmailMessage, encoding: str | None) -> str:
     if part is None:
         return ""
     data, is_html = _payload(part), part.get_content_subtype() == "html"
-    text = decode(data, _charset(part) or (declared_in_html(data) if is_html else None) or encoding)
+    try:
+        text = decode(data, _charset(part) or (declared_in_html(data) if is_html else None) or encoding)
+    except ValueError as error:
+        raise ValueError(f"in the body, {error}") from None
     return html_to_text(text) if is_html else text
 
 
