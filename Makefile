@@ -9,7 +9,7 @@ CORE := $(shell find aligner/pincite/core -name '*.py')
 .PHONY: demo test test-slow test-extras lint bench generate clean
 
 demo: $(VENV)/.compiled
-	$(BIN)/pincite demo
+	$(BIN)/pincite demo --page build/demo.html
 
 # The quick suite, on one real broker. The tests mostly wait, so there are more processes than cores.
 test: $(VENV)/.compiled $(VENV)/.extra-dev

@@ -9,46 +9,63 @@ from rich.text import Text
 from pincite.locating.links import web_address
 from pincite.rendering.layout import AnswerLike, MeasuredText, Pointer, ShownAnswer, ShownClaim
 from pincite.rendering.text import (
-    STATUS_SIGNS,
-    VERDICT_SIGNS,
+    SIGNS,
+    decision_of,
     marker_finding,
+    marker_verdict,
     printable,
     reason_finding,
     summary_line,
+    verdict_of,
 )
 from pincite_schemas import Citation, CitationEvent, OffsetUnit
 
-_STATUS_STYLES = {"supported": "green", "partial": "yellow", "unsupported": "red", "not_a_claim": "dim"}
-_VERDICT_STYLES = {"ok": "green", "weak_support": "yellow", "missing_source": "red"}
+_STYLES = {
+    **dict.fromkeys(("backed", "supported", "ok", "pass"), "green"),
+    **dict.fromkeys(("not_found", "partial", "weak_support", "review"), "yellow"),
+    **dict.fromkeys(("contradicted", "unsupported", "missing_source", "fail"), "red"),
+    "undecided": "default",
+    "not_a_claim": "dim",
+}
 
 
 def render_terminal(answer: AnswerLike, cited: CitationEvent) -> RenderableType:
-    """Each sentence with its verdict, reasons, marker verdicts and best evidence."""
+    """Each sentence with its finding and status, reasons, marker verdicts and best evidence."""
     layout = ShownAnswer(answer, cited)
-    heading = Text.assemble((printable(cited.answer_id), "bold"), (f"  {summary_line(cited.summary)}", "dim"))
+    heading = Text.assemble(
+        (printable(cited.answer_id), "bold"),
+        "  ",
+        _named(decision_of(cited)),
+        (f"  {summary_line(cited)}", "dim"),
+    )
     if layout.event and layout.event.question:
         heading.append(f"\n{printable(layout.event.question)}", "italic")
     table = Table.grid(padding=(0, 2))
-    table.add_column(no_wrap=True, min_width=len("✗ unsupported"))
+    table.add_column(no_wrap=True, min_width=len("✗ contradicted"))
     table.add_column(overflow="fold")
     for claim in layout.claims:
-        status = claim.span.status
-        verdict = Text(f"{STATUS_SIGNS[status]} {status.replace('_', ' ')}", f"bold {_STATUS_STYLES[status]}")
-        table.add_row(verdict, Text("\n").join(_lines(claim, cited.offset_unit)))
+        verdict = _named(verdict_of(claim.span))
+        if claim.span.finding:
+            verdict.append(f"\n  {claim.span.status}", "not bold dim default")
+        table.add_row(verdict, Text("\n").join(_lines(layout, claim)))
     return Group(heading, table, *_links(cited), Text())
 
 
-def _lines(claim: ShownClaim, unit: OffsetUnit) -> Iterator[Text]:
-    span, style = claim.span, _STATUS_STYLES[claim.span.status]
-    sentence = "".join(part if isinstance(part, str) else part.text for part in claim.parts)
+def _named(verdict: str) -> Text:
+    return Text(f"{SIGNS[verdict]} {verdict.replace('_', ' ')}", f"bold {_STYLES[verdict]}")
+
+
+def _lines(layout: ShownAnswer, claim: ShownClaim) -> Iterator[Text]:
+    span, style = claim.span, _STYLES[verdict_of(claim.span)]
+    sentence = "".join(part if isinstance(part, str) else part.text for part in layout.parts(claim))
     yield Text(printable(sentence), "dim" if span.status == "not_a_claim" else "bold")
     for reason in span.reasons:
         yield Text(f"! {printable(reason_finding(reason))}", style)
     for marker in span.markers:
-        finding = f"{VERDICT_SIGNS[marker.verdict]} {printable(marker_finding(marker))}"
-        yield Text(finding, _VERDICT_STYLES[marker.verdict])
+        verdict = marker_verdict(marker)
+        yield Text(f"{SIGNS[verdict]} {printable(marker_finding(marker))}", _STYLES[verdict])
     if claim.best and claim.best.citation:
-        yield _evidence(claim.best.citation, unit)
+        yield _evidence(claim.best.citation, layout.cited.offset_unit)
         yield Text(_origin(claim.best, claim.best.citation), "cyan")
 
 

@@ -1,19 +1,24 @@
 """A source's text as HTML, with its evidence marked."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from pincite.rendering.layout import MeasuredText, ShownAnswer
 from pincite.rendering.markup import element
+from pincite.rendering.records import Window, lay_out
+from pincite.rendering.runs import Content, Run, to_html
 from pincite.sources.forms import as_sources
-from pincite.sources.offsets import Ruler
+from pincite.sources.offsets import Ruler, length_in
 from pincite.sources.stretches import join_sources
-from pincite_schemas import Citation
+from pincite_schemas import Citation, OffsetUnit, SpanCitations
 
 # A longer source is shown only around its evidence, so that a page stays small enough to open.
 _WHOLE_SOURCE_LENGTH = 20_000
 _CONTEXT_LENGTH = 1_000
 _GAP = element("span", "pc-gap", " … ")
+
+Cited = tuple[SpanCitations, Citation]
 
 
 class Excerpts:
@@ -29,71 +34,90 @@ class Excerpts:
             for member in stretch.members:
                 self._sources[member.position] = text, ruler.measure(member.start), ruler.measure(member.end)
 
-    def of(self, position: int, citations: Sequence[Citation]) -> list[str]:
+    def of(self, position: int, cited: Sequence[Cited]) -> list[str]:
         """The source's text, or only the evidence where the answer event is not at hand."""
-        windows = self._windows(position, citations)
-        cuts = _cuts(citations)
-        shown: list[str] = []
-        at, marked = 0, False
-        for text, start, end in windows:
-            shown += [_GAP] if shown or start > self._extent(position)[0] else []
-            cursor = start
-            while cursor < end:
-                while at < len(cuts) and cuts[at][0] <= cursor:
-                    marked = cuts[at][1]
-                    at += 1
-                stop = min(end, cuts[at][0]) if at < len(cuts) else end
-                piece = text.slice(cursor, stop)
-                shown.append(element("mark", "", piece, data_at=cursor) if marked else piece)
-                cursor = stop
-        if windows and windows[-1][2] < self._extent(position)[1]:
-            shown.append(_GAP)
-        return shown
-
-    def _extent(self, position: int) -> tuple[int, int]:
-        return self._sources[position][1:] if position in self._sources else (0, 0)
-
-    def _windows(self, position: int, citations: Sequence[Citation]) -> list[tuple[MeasuredText, int, int]]:
-        """What to show, in order and without overlap. Evidence may run on into a touching chunk."""
+        citations = [citation for _, citation in cited]
+        cuts = _cuts(cited, self._unit)
         if position not in self._sources:
-            return list(self._evidence_windows(citations))
-        text, start, end = self._sources[position]
-        wanted = [
-            (
-                min(c.char_start, max(start, c.char_start - _CONTEXT_LENGTH)),
-                max(c.char_end, min(end, c.char_end + _CONTEXT_LENGTH)),
-            )
-            for c in citations
-        ]
-        if end - start <= _WHOLE_SOURCE_LENGTH or not wanted:
-            wanted.append((start, min(end, start + _WHOLE_SOURCE_LENGTH)))
-        merged: list[tuple[MeasuredText, int, int]] = []
-        for low, high in sorted(wanted):
-            if merged and low <= merged[-1][2]:
-                merged[-1] = text, merged[-1][1], max(high, merged[-1][2])
-            else:
-                merged.append((text, low, high))
-        return merged
+            return list(self._evidence_alone(citations, cuts))
+        stretch, start, end = self._sources[position]
+        windows = _windows(citations, start, end)
+        # Evidence may run on into a touching chunk.
+        start, end = min(start, windows[0][0]), max(end, windows[-1][1])
+        shown = stretch.slice(start, end)
+        text = MeasuredText(shown, self._unit, start)
+        at = text.code_points(edge for window in windows for edge in window)
+        return _marked(lay_out(shown, [(at[low], at[high]) for low, high in windows]), text, cuts)
 
-    def _evidence_windows(self, citations: Sequence[Citation]) -> Iterator[tuple[MeasuredText, int, int]]:
-        reached = 0
+    def _evidence_alone(self, citations: Sequence[Citation], cuts: dict[int, bool]) -> Iterator[str]:
+        reached = -1
         for citation in sorted(citations, key=lambda citation: (citation.char_start, -citation.char_end)):
-            text = MeasuredText(citation.evidence, self._unit, citation.char_start)
-            if text.end > reached:
-                yield text, max(reached, text.start), text.end
-                reached = text.end
+            start = max(reached, citation.char_start)
+            rest = MeasuredText(citation.evidence, self._unit, citation.char_start).slice(
+                start, citation.char_end
+            )
+            if rest:
+                yield from [_GAP] if 0 <= reached < start else []
+                yield from _marked([Run(rest, 0, len(rest))], MeasuredText(rest, self._unit, start), cuts)
+                reached = citation.char_end
 
 
-def _cuts(citations: Sequence[Citation]) -> list[tuple[int, bool]]:
-    """Every edge of evidence or of a match, and whether evidence follows it. Citations may cross."""
+def disputed_ranges(span: SpanCitations, citation: Citation, unit: OffsetUnit) -> list[Window]:
+    """Where the evidence has the words that a reason quotes from it, if only one place can be meant."""
+    ranges = []
+    for reason in span.reasons:
+        words = reason.source_words
+        if words and reason.source_id in (None, citation.source_id) and citation.evidence.count(words) == 1:
+            start = citation.char_start + length_in(citation.evidence.partition(words)[0], unit)
+            ranges.append((start, start + length_in(words, unit)))
+    return ranges
+
+
+def _windows(citations: Sequence[Citation], start: int, end: int) -> list[Window]:
+    """What to show, in order and without overlap."""
+    wanted = [
+        (
+            min(c.char_start, max(start, c.char_start - _CONTEXT_LENGTH)),
+            max(c.char_end, min(end, c.char_end + _CONTEXT_LENGTH)),
+        )
+        for c in citations
+    ]
+    if end - start <= _WHOLE_SOURCE_LENGTH or not wanted:
+        wanted.append((start, min(end, start + _WHOLE_SOURCE_LENGTH)))
+    merged: list[Window] = []
+    for low, high in sorted(wanted):
+        if merged and low <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(high, merged[-1][1])
+        else:
+            merged.append((low, high))
+    return merged
+
+
+def _cuts(cited: Sequence[Cited], unit: OffsetUnit) -> dict[int, bool]:
+    """Every edge of evidence or of a part of it, and whether evidence follows. Citations may cross."""
     steps: Counter[int] = Counter()
-    for citation in citations:
+    for span, citation in cited:
         steps[citation.char_start] += 1
         steps[citation.char_end] -= 1
-        for match in citation.evidence_spans:
-            steps.update({match.char_start: 0, match.char_end: 0})
-    cuts, depth = [], 0
+        matches = [(match.char_start, match.char_end) for match in citation.evidence_spans]
+        for edges in (*matches, *disputed_ranges(span, citation, unit)):
+            steps.update(dict.fromkeys(edges, 0))
+    cuts, depth = {}, 0
     for offset in sorted(steps):
         depth += steps[offset]
-        cuts.append((offset, depth > 0))
+        cuts[offset] = depth > 0
     return cuts
+
+
+def _marked(content: Content, text: MeasuredText, cuts: dict[int, bool]) -> list[str]:
+    """Each piece of evidence carries the offset of the cut before it, by which the script finds it."""
+    offsets = list(cuts)
+    indexes = list(text.code_points(offsets).values())
+
+    def show(run: Run) -> Iterator[str]:
+        for piece in run.cut(indexes[bisect_right(indexes, run.start) : bisect_left(indexes, run.end)]):
+            before = bisect_right(indexes, piece.start) - 1
+            is_evidence = before >= 0 and cuts[offsets[before]]
+            yield element("mark", "", piece.text, data_at=offsets[before]) if is_evidence else piece.text
+
+    return list(to_html(content, show))

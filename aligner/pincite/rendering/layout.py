@@ -1,11 +1,13 @@
 """Cuts an answer at the offsets of its spans and markers, and pairs each marker with its source."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from pincite.locating.links import SEARCH_FOR, search_hint
 from pincite.locating.locations import describe_location, place_line
-from pincite.rendering.text import marker_finding, marker_name, reason_finding
+from pincite.rendering.text import marker_name
+from pincite.sources.forms import looks_made_up
 from pincite_schemas import (
     AnswerEvent,
     Citation,
@@ -18,6 +20,9 @@ from pincite_schemas import (
 )
 
 AnswerLike = AnswerEvent | Mapping[str, Any] | None
+
+_LONGEST_MARKER = 60
+_LINK_IN_WORDS = re.compile(r"\[[^\]]*?[^\W\d][^\]]*\]\(")
 
 
 class MeasuredText:
@@ -35,6 +40,14 @@ class MeasuredText:
         if isinstance(self._units, str):
             return self._units[low:high]
         return self._units[low * self._width : high * self._width].decode(self._encoding, "ignore")
+
+    def code_points(self, offsets: Iterable[int]) -> dict[int, int]:
+        """The index in the text of each offset."""
+        indexes, index, reached = {}, 0, self.start
+        for offset in sorted(offsets):
+            index += len(self.slice(reached, offset))
+            indexes[offset], reached = index, max(reached, offset)
+        return indexes
 
 
 class Pointer(NamedTuple):
@@ -68,20 +81,23 @@ class Pointer(NamedTuple):
         return hint
 
 
-class ShownClaim(NamedTuple):
-    """A span as it is shown: the text before it, its words and markers in order, and what we add."""
+class Placed(NamedTuple):
+    """Pointers that stand for a range of the answer's text, or are put in where the range is empty."""
 
-    before: str
-    parts: list[str | Pointer]
+    start: int
+    end: int
+    pointers: list[Pointer]
+
+
+class ShownClaim(NamedTuple):
+    """A span with its markers, as a range of `ShownAnswer.text`, and the evidence that it did not cite."""
+
+    start: int
+    end: int
+    placed: list[Placed]
     added: list[Pointer]
     best: Pointer | None
     span: SpanCitations
-
-    @property
-    def findings(self) -> list[str]:
-        """Why the span or its markers are flagged."""
-        failed = (marker_finding(marker) for marker in self.span.markers if marker.verdict != "ok")
-        return list(dict.fromkeys([*map(reason_finding, self.span.reasons), *failed]))
 
     @property
     def flagged(self) -> bool:
@@ -98,67 +114,100 @@ class ShownAnswer:
         self.cited = cited
         self._by_position = {position_of(reference): reference for reference in cited.references}
         self._by_index = {reference.index: reference for reference in reversed(cited.references)}
+        attributions = (self.event and self.event.attributions) or ()
+        self._attributed = {(given.char_start, given.char_end) for given in attributions}
         self.claims: list[ShownClaim] = []
-        self.after = ""
-        if self.event is None:
-            self._piece_together()
-        else:
-            self._cut(MeasuredText(self.event.answer, cited.offset_unit))
+        self.text = self._cut(self.event.answer) if self.event else self._piece_together()
 
-    def _cut(self, answer: MeasuredText) -> None:
-        spans, cursor = self.cited.spans, 0
+    @property
+    def labels(self) -> dict[str, str | None]:
+        """The app, model and variant. An older citation event does not repeat them."""
+        sent = self.event or self.cited
+        return {"app": sent.app, "model": sent.model, "variant": sent.variant}
+
+    def document_id(self, reference: Reference) -> str | None:
+        """None for a source that came as a bare string, for which nothing can be counted."""
+        sent = self.event.sources[position_of(reference) :][:1] if self.event else []
+        is_bare = isinstance(sent[0], str) if sent else looks_made_up(reference.document_id)
+        return None if is_bare else reference.document_id
+
+    def parts(self, claim: ShownClaim) -> Iterator[str | Pointer]:
+        """A claim's words and markers, in order."""
+        cursor = claim.start
+        for start, end, pointers in claim.placed:
+            yield self.text[cursor:start]
+            yield from pointers
+            cursor = end
+        yield self.text[cursor : claim.end]
+
+    def _cut(self, answer: str) -> str:
+        text = MeasuredText(answer, self.cited.offset_unit)
+        spans, cursor, index = self.cited.spans, 0, 0
         for number, span in enumerate(spans):
             own = span.answer_span
-            if answer.slice(own.char_start, own.char_end) != own.text:
+            if text.slice(own.char_start, own.char_end) != own.text:
                 raise ValueError(
                     f"the citation event is not this answer's: spans[{number}] is not in its text"
                 )
-            limit = spans[number + 1].answer_span.char_start if number + 1 < len(spans) else answer.end
-            start = max(cursor, min([own.char_start, *(marker.char_start for marker in span.markers)]))
-            end = max([own.char_end, *(min(marker.char_end, limit) for marker in span.markers)])
-            self._add(answer.slice(cursor, start), span, answer, start, end)
-            cursor = end
-        self.after = answer.slice(cursor, answer.end)
+            limit = spans[number + 1].answer_span.char_start if number + 1 < len(spans) else text.end
+            written = [m for m in span.markers if self._is_written(m, text, cursor, limit)]
+            start = max(cursor, min([own.char_start, *(marker.char_start for marker in written)]))
+            end = max([own.char_end, *(marker.char_end for marker in written)])
+            index += len(text.slice(cursor, start))
+            self._add(span, MeasuredText(text.slice(start, end), self.cited.offset_unit, start), index)
+            cursor, index = end, self.claims[-1].end
+        return answer
 
-    def _piece_together(self) -> None:
-        paragraph = None
+    def _piece_together(self) -> str:
+        pieces: list[str] = []
+        paragraph, index = None, 0
         for span in self.cited.spans:
             own = span.answer_span
+            is_row = own.text.startswith("|") or own.text.endswith("|")
+            gap = "\n\n" if paragraph != own.paragraph_index else "\n" if is_row else " "
+            pieces += [gap if pieces else "", own.text]
             text = MeasuredText(own.text, self.cited.offset_unit, own.char_start)
-            before = "" if paragraph is None else " " if paragraph == own.paragraph_index else "\n\n"
-            self._add(before, span, text, text.start, text.end)
-            paragraph = own.paragraph_index
+            self._add(span, text, index + len(pieces[-2]))
+            paragraph, index = own.paragraph_index, self.claims[-1].end
+        return "".join(pieces)
 
-    def _add(self, before: str, span: SpanCitations, text: MeasuredText, start: int, end: int) -> None:
-        parts = list(self._parts(span, text, start, end))
-        named = {part.reference.index for part in parts if isinstance(part, Pointer) and part.reference}
+    def _is_written(self, marker: Marker, text: MeasuredText, start: int, end: int) -> bool:
+        """Whether the marker stands in this range. A provider's attribution has a range, but no text."""
+        own = marker.char_start, marker.char_end
+        return start <= own[0] < own[1] <= min(end, text.end) and own not in self._attributed
+
+    def _add(self, span: SpanCitations, text: MeasuredText, index: int) -> None:
+        """`text` is the span with its markers, which starts at `index` of what is shown."""
+        placed = list(self._place(span, text, index))
+        named = {p.reference.index for group in placed for p in group.pointers if p.reference}
         found = [pointer for citation in span.citations if (pointer := self._citation_pointer(citation))]
         added = []
         for pointer in found if span.status in ("supported", "partial") else ():
             if pointer.reference and pointer.reference.index not in named:
                 named.add(pointer.reference.index)
                 added.append(pointer)
-        self.claims.append(ShownClaim(before, parts, added, found[0] if found else None, span))
+        end = index + len(text.slice(text.start, text.end))
+        self.claims.append(ShownClaim(index, end, placed, added, found[0] if found else None, span))
 
-    def _parts(
-        self, span: SpanCitations, text: MeasuredText, start: int, end: int
-    ) -> Iterator[str | Pointer]:
+    def _place(self, span: SpanCitations, text: MeasuredText, index: int) -> Iterator[Placed]:
         """The markers of a list such as [1-3] share one range, and each is shown by its own number."""
         groups: dict[tuple[int, int], list[Marker]] = {}
         for marker in span.markers:
-            groups.setdefault((marker.char_start, marker.char_end), []).append(marker)
-        cursor = start
-        for (low, high), markers in sorted(groups.items()):
-            yield text.slice(cursor, min(low, end))
-            written = text.slice(low, high) if cursor <= low and high <= end else ""
-            if len(markers) == 1 and written:
-                yield self._marker_pointer(span, markers[0], written)
-            else:
-                # "Passages 1 and 2" may be part of the sentence, so its words stay.
-                yield written if written[:1].isalpha() else ""
-                yield from (self._marker_pointer(span, marker, marker_name(marker)) for marker in markers)
-            cursor = max(cursor, min(high, end))
-        yield text.slice(cursor, end)
+            end = min(marker.char_end, text.end) if marker.char_end > text.start else text.end
+            is_written = self._is_written(marker, text, text.start, text.end)
+            groups.setdefault((marker.char_start if is_written else end, end), []).append(marker)
+        at = text.code_points(offset for edges in groups for offset in edges)
+        cursor = text.start
+        for (start, end), markers in sorted(groups.items()):
+            written = text.slice(start, end) if cursor <= start else ""
+            cursor = max(cursor, end)
+            stays = not written or _is_wording(written, len(markers))
+            is_verbatim = not stays and len(markers) == 1 and "](" not in written
+            pointers = [
+                self._marker_pointer(span, marker, written if is_verbatim else marker_name(marker))
+                for marker in markers
+            ]
+            yield Placed(index + at[cursor if stays else start], index + at[cursor], pointers)
 
     def _marker_pointer(self, span: SpanCitations, marker: Marker, text: str) -> Pointer:
         if marker.verdict == "missing_source":
@@ -177,3 +226,12 @@ class ShownAnswer:
 def position_of(reference: Reference) -> int:
     """The 0-based position of a reference's source in the answer event."""
     return reference.index - 1 if reference.source_index is None else reference.source_index
+
+
+def _is_wording(written: str, markers: int) -> bool:
+    """Whether a marker's text is part of the sentence, as "Passages 1 and 2" or a link's words are."""
+    if _LINK_IN_WORDS.match(written[:200]):
+        return True
+    if written[0].isalnum() and written[0] not in "⁰¹²³⁴⁵⁶⁷⁸⁹":
+        return markers > 1 or len(written) > _LONGEST_MARKER or not any(map(str.isdigit, written))
+    return False

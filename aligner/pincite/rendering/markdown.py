@@ -6,14 +6,16 @@ from urllib.parse import quote
 from pincite.locating.links import web_address
 from pincite.rendering.layout import AnswerLike, Pointer, ShownAnswer, ShownClaim
 from pincite.rendering.text import (
-    STATUS_WORDS,
+    DECISION_WORDS,
+    VERDICT_WORDS,
+    decision_of,
     marker_finding,
     printable,
     reason_finding,
     summary_line,
     visible,
 )
-from pincite_schemas import CitationEvent
+from pincite_schemas import CitationEvent, SpanCitations
 
 _INLINE_SYNTAX = re.compile(r"[\\`*_\[\]~|]")
 _BLOCK_SYNTAX = re.compile(r"^[ \t]*+(?=#|=+[ \t]*$|-+[ \t]*$)", re.MULTILINE)
@@ -24,11 +26,13 @@ def render_markdown(answer: AnswerLike, cited: CitationEvent, *, footnote_prefix
     layout = ShownAnswer(answer, cited)
     notes = _Footnotes(re.sub(r"[^\w-]", "-", footnote_prefix))
     title = (layout.event and layout.event.question) or cited.answer_id
-    body = "".join(_claim(claim, notes) for claim in layout.claims) + _escaped(layout.after)
+    ends = [0, *(claim.end for claim in layout.claims)]
+    claims = (_claim(layout, claim, end, notes) for claim, end in zip(layout.claims, ends, strict=False))
+    body = "".join(claims) + _escaped(layout.text[ends[-1] :])
     blocks = (
         f"## {_line(title)}",
         _BLOCK_SYNTAX.sub(r"\\", body.strip()),
-        f"*Claims: {summary_line(cited.summary)}.*",
+        f"*{DECISION_WORDS[decision_of(cited)]}: {summary_line(cited)}.*",
         notes.definitions(),
     )
     return "".join(f"{block}\n\n" for block in blocks if block)
@@ -48,9 +52,9 @@ class _Footnotes:
         return "\n".join(f"{self.mark(note)}: {note}" for note in self._numbers)
 
 
-def _claim(claim: ShownClaim, notes: _Footnotes) -> str:
-    text = _escaped(claim.before)
-    for part in (*claim.parts, *claim.added):
+def _claim(layout: ShownAnswer, claim: ShownClaim, start: int, notes: _Footnotes) -> str:
+    text = _escaped(layout.text[start : claim.start])
+    for part in (*layout.parts(claim), *claim.added):
         piece = _escaped(part) if isinstance(part, str) else _pointer(part, notes)
         # These would join a footnote mark into a link, a definition or an image.
         if text.endswith("]") and piece.startswith(("(", ":")):
@@ -62,9 +66,15 @@ def _claim(claim: ShownClaim, notes: _Footnotes) -> str:
         note = " ".join(_line(reason_finding(reason)) for reason in claim.span.reasons)
         if claim.best and claim.span.status == "unsupported":
             note += f" Closest passage: {_source(claim.best)}"
-        text += f" **({STATUS_WORDS[claim.span.status].lower()})**"
+        text += f" **({_verdict(claim.span)})**"
         text += notes.mark(note.strip()) if note else ""
     return text
+
+
+def _verdict(span: SpanCitations) -> str:
+    """An undecided claim is not called unsupported."""
+    verdicts = [span.finding] if span.finding == "undecided" else [span.status, span.finding]
+    return ": ".join(VERDICT_WORDS[verdict].lower() for verdict in verdicts if verdict)
 
 
 def _pointer(pointer: Pointer, notes: _Footnotes) -> str:

@@ -8,14 +8,6 @@ from pincite.rendering.fragment import html_fragment
 from pincite.rendering.layout import AnswerLike
 from pincite_schemas import CitationEvent
 
-_PAGE_STYLE = """
-:root { color-scheme: light dark; }
-body { margin: 0; background: #f3f4f6; font-family: system-ui, sans-serif; }
-main { max-width: 76rem; margin: 0 auto; padding: clamp(0.5rem, 2vw, 1.25rem); }
-body h1 { position: absolute; clip-path: inset(50%); margin: 0; font-size: 1px; }
-@media (prefers-color-scheme: dark) { body { background: #0e1116; } }
-"""
-
 
 class _Page(str):
     """A page that notebooks display. The frame keeps its style and script apart from the notebook's."""
@@ -40,15 +32,16 @@ def html_page_start() -> str:
     from base64 import b64encode
     from hashlib import sha256
 
-    script = viewer_script()
+    script = listing_script() + _asset("file.js")
     digest = b64encode(sha256(script.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
     return (
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
-        f"<title>Checked answers</title>\n<style>{_PAGE_STYLE}{viewer_style()}</style>\n"
-        f"<script>{script}</script>\n</head>\n<body>\n<main>\n<h1>Checked answers</h1>\n"
+        f"<title>Checked answers</title>\n<style>{page_style()}</style>\n"
+        f"<script>{script}</script>\n</head>\n<body>\n<main>\n"
+        '<h1 class="pc-unseen">Checked answers</h1>\n'
     )
 
 
@@ -65,6 +58,16 @@ def viewer_style() -> str:
 def viewer_script() -> str:
     """The JavaScript that fragments need in a page of your own."""
     return _asset("viewer.js")
+
+
+def page_style() -> str:
+    """The CSS of a whole page: the viewer's, and that of cards, tiles, tables and the list of answers."""
+    return viewer_style() + _asset("page.css")
+
+
+def listing_script() -> str:
+    """The viewer's JavaScript, and the list of answers that is built on it."""
+    return viewer_script() + _asset("listing.js")
 
 
 @cache

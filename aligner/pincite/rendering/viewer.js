@@ -5,16 +5,30 @@
 
   const PREVIEW_LENGTH = 300;
   const MARGIN = 8;
+  const NO_MATCH = "Nothing in this source matches this claim.";
+  const UNKEPT = "This source supports the claim, but the passage is not among the citations that were kept.";
+  const WORST_FIRST = ["contradicted", "not_found", "unsupported", "partial"];
+  // As in viewer.css: below this width the evidence is a sheet over the answer.
+  const narrow = matchMedia("(max-width: 52rem)");
+  // For each answer, the button to which Back returns.
+  const origins = new WeakMap();
   let preview = null;
   let previewed = null;
 
   const closest = (event, selector) => event.target.closest?.(selector);
   const ranges = (list = "") => list.split(" ").filter(Boolean).map((range) => range.split("-").map(Number));
   const within = (mark, spans) => spans.some(([start, end]) => start <= mark.dataset.at && mark.dataset.at < end);
+  const itemOf = (answer, claim) => answer.querySelector(`.pc-flags li[data-claim="${Number(claim)}"]`);
+  const itemsOf = (answer) => [...answer.querySelectorAll(".pc-flags li")];
+
+  function make(tag, properties = {}, ...children) {
+    const made = Object.assign(document.createElement(tag), properties);
+    made.append(...children.filter(Boolean));
+    return made;
+  }
 
   function sourceOf(pointer) {
-    const position = Number(pointer.dataset.source);
-    return pointer.closest(".pc").querySelector(`.pc-source[data-source="${position}"]`);
+    return pointer.closest(".pc").querySelector(`.pc-source[data-source="${Number(pointer.dataset.source)}"]`);
   }
 
   function evidenceOf(pointer, source) {
@@ -22,29 +36,27 @@
     return [...source.querySelectorAll("mark")].filter((mark) => within(mark, range));
   }
 
-  function addLine(className, text) {
-    if (!text) return;
-    const line = preview.appendChild(document.createElement("p"));
-    line.className = className;
-    line.dir = "auto";
-    line.textContent = text;
+  // Cells and lines have no text between them, so a space stands for each edge.
+  function wordsOf(marks) {
+    const holder = (mark) => mark?.closest("td, th, .pc-line");
+    return marks.map((mark, at) => (at && holder(mark) !== holder(marks[at - 1]) ? " " : "") + mark.textContent).join("");
   }
+
+  const withoutEvidence = (pointer) => (pointer.classList.contains("pc-ok") ? UNKEPT : NO_MATCH);
 
   function showPreview(pointer) {
     hidePreview();
     previewed = pointer;
-    preview = pointer.closest(".pc").appendChild(document.createElement("div"));
-    preview.className = preview.id = "pc-preview";
-    preview.setAttribute("role", "tooltip");
+    preview = pointer.closest(".pc").appendChild(make("div", { className: "pc-preview", id: "pc-preview", role: "tooltip" }));
     pointer.setAttribute("aria-describedby", preview.id);
-    addLine("pc-note", pointer.dataset.note);
+    const line = (className, text) => text && preview.append(make("p", { className, dir: "auto" }, text));
+    line("pc-note", pointer.dataset.note);
     const source = sourceOf(pointer);
     if (source) {
-      const evidence = evidenceOf(pointer, source).map((mark) => mark.textContent).join("");
-      const letters = [...(evidence || source.querySelector(".pc-snippet").textContent)];
-      addLine("pc-title", source.querySelector(".pc-title").textContent);
-      addLine("pc-place", pointer.dataset.place);
-      addLine("pc-snippet", letters.slice(0, PREVIEW_LENGTH).join("") + (letters.length > PREVIEW_LENGTH ? "…" : ""));
+      const letters = [...wordsOf(evidenceOf(pointer, source))];
+      line("pc-title", source.querySelector(".pc-title").textContent);
+      line("pc-place", letters.length ? pointer.dataset.place : withoutEvidence(pointer));
+      line("pc-snippet", letters.slice(0, PREVIEW_LENGTH).join("") + (letters.length > PREVIEW_LENGTH ? "…" : ""));
     }
     placePreview();
   }
@@ -65,6 +77,30 @@
     preview = previewed = null;
   }
 
+  // The buttons are made once, so that they keep their place and the focus from claim to claim.
+  function inspectorOf(answer) {
+    const button = (className, text, ariaLabel) => make("button", { type: "button", className, ariaLabel }, text);
+    if (!answer.querySelector(".pc-chosen")) {
+      const steps = [button("pc-earlier", "‹", "Previous claim"), button("pc-later", "›", "Next claim")];
+      const bar = make("div", { className: "pc-bar" }, ...steps, make("span"), button("pc-back", "Back to the answer", null));
+      answer.querySelector(".pc-panel").prepend(bar, make("div", { className: "pc-chosen", tabIndex: -1, ariaLive: "polite" }));
+    }
+    return answer.querySelector(".pc-chosen");
+  }
+
+  function showClaim(answer, item) {
+    const chosen = inspectorOf(answer);
+    chosen.replaceChildren(...[...item.querySelectorAll("p")].map((line) => line.cloneNode(true)));
+    Object.assign(chosen.dataset, item.dataset);
+    const items = itemsOf(answer);
+    const at = items.indexOf(item);
+    answer.querySelector(".pc-bar span").textContent = `Claim ${at + 1} of ${items.length}`;
+    answer.querySelector(".pc-earlier").ariaDisabled = at === 0;
+    answer.querySelector(".pc-later").ariaDisabled = at === items.length - 1;
+    for (const piece of answer.querySelectorAll(`.pc-claim[data-claim="${item.dataset.claim}"]`)) piece.classList.add("pc-active");
+    return chosen;
+  }
+
   // One source can hold evidence on several pages, so its card follows the chosen citation.
   function pointCardAt(source, pointer) {
     const link = source.querySelector(".pc-open");
@@ -72,32 +108,84 @@
     const hint = source.querySelector(".pc-hint");
     if (hint) hint.textContent = pointer.dataset.hint ?? "";
     if (pointer.dataset.citationId) source.dataset.citationId = pointer.dataset.citationId;
-    source.querySelector(".pc-place").textContent = pointer.dataset.place ?? "";
+    source.querySelector(".pc-place").textContent = pointer.dataset.range ? (pointer.dataset.place ?? "") : withoutEvidence(pointer);
   }
 
-  function showEvidence(pointer) {
-    const source = sourceOf(pointer);
-    if (!source) return showPreview(pointer);
-    for (const shown of pointer.closest(".pc").querySelectorAll(".pc-active")) {
-      shown.classList.remove("pc-active", "pc-match");
-    }
+  function showEvidence(source, pointer) {
     const evidence = evidenceOf(pointer, source);
-    const matches = ranges(pointer.dataset.matches);
-    for (const mark of evidence) mark.classList.toggle("pc-match", within(mark, matches));
-    for (const shown of [pointer, source, ...evidence]) shown.classList.add("pc-active");
-    pointCardAt(source, pointer);
-    const text = source.querySelector(".pc-document");
-    if (text) {
-      text.closest("details").open = true;
-      text.scrollTop = evidence.length ? evidence[0].offsetTop - text.clientHeight / 4 : 0;
-      text.focus({ preventScroll: true });
+    const [matches, disputed] = [ranges(pointer.dataset.matches), ranges(pointer.dataset.disputed)];
+    for (const mark of evidence) {
+      mark.classList.toggle("pc-match", within(mark, matches));
+      mark.classList.toggle("pc-disputed", within(mark, disputed));
     }
+    for (const shown of [source, ...evidence]) shown.classList.add("pc-active");
+    pointCardAt(source, pointer);
+    // First in the list, and so next to the claim for the eye and for the Tab key.
+    if (source.previousElementSibling) source.parentElement.prepend(source);
+    const text = source.querySelector(".pc-document");
+    if (!text) return;
+    text.closest("details").open = true;
+    const first = text.querySelector(".pc-disputed") ?? text.querySelector(".pc-match") ?? evidence[0];
+    text.scrollTop = 0;
+    if (!first) return;
+    const [mark, frame] = [first.getBoundingClientRect(), text.getBoundingClientRect()];
+    if (mark.bottom > frame.bottom - frame.height / 4) text.scrollTop = mark.top - frame.top - frame.height / 3;
+    const table = first.closest(".pc-scroll");
+    if (table) table.scrollLeft += Math.max(0, mark.right - frame.right + 4 * MARGIN);
+  }
+
+  function choose(pointer) {
+    const answer = pointer.closest(".pc");
+    for (const shown of answer.querySelectorAll(".pc-active")) shown.classList.remove("pc-active", "pc-match", "pc-disputed");
+    pointer.classList.add("pc-active");
+    const chosen = showClaim(answer, itemOf(answer, pointer.dataset.claim));
+    const source = sourceOf(pointer);
+    if (source) showEvidence(source, pointer);
+    answer.querySelector(".pc-panel").scrollTop = 0;
+    chosen.dispatchEvent(new CustomEvent("pincite:claim", { bubbles: true }));
+    return source;
+  }
+
+  function open(origin) {
+    const answer = origin.closest(".pc");
+    for (const other of document.querySelectorAll(".pc-inspecting")) other.classList.remove("pc-inspecting");
+    answer.classList.add("pc-inspecting");
+    const { claim } = origin.dataset;
+    const source = choose(origin.matches(".pc-pointer") ? origin : itemOf(answer, claim).querySelector(".pc-pointer"));
+    origins.set(answer, origin.matches("button") ? origin : signOf(answer, claim));
     hidePreview();
-    source.scrollIntoView({ block: "nearest" });
-    report(source, "click");
+    inspectorOf(answer).focus({ preventScroll: true });
+    if (!narrow.matches) inspectorOf(answer).scrollIntoView({ block: "nearest" });
+    if (source) report(source, "click");
+  }
+
+  const signOf = (answer, claim) => [...answer.querySelectorAll(`.pc-text button[data-claim="${Number(claim)}"]`)].at(-1);
+
+  function step(button, by) {
+    const answer = button.closest(".pc");
+    const items = itemsOf(answer);
+    const item = items[items.indexOf(itemOf(answer, inspectorOf(answer).dataset.claim)) + by];
+    if (!item) return;
+    choose(item.querySelector(".pc-pointer"));
+    origins.set(answer, signOf(answer, item.dataset.claim));
+  }
+
+  function goBack(inside) {
+    const answer = inside.closest(".pc");
+    answer.classList.remove("pc-inspecting");
+    (origins.get(answer) ?? signOf(answer, inspectorOf(answer).dataset.claim))?.focus();
+    hidePreview();
+  }
+
+  // Shows the worst claim beside its evidence, without moving the focus or counting a click.
+  function preselect(answer) {
+    const rank = (item) => WORST_FIRST.indexOf(item.dataset.is) + 1 || WORST_FIRST.length + 1 + item.hidden;
+    const [worst] = itemsOf(answer).sort((one, other) => rank(one) - rank(other));
+    if (worst) choose(worst.querySelector(".pc-pointer"));
   }
 
   function report(source, type) {
+    if (!source.dataset.documentId) return;
     const detail = {
       type,
       document_id: source.dataset.documentId,
@@ -108,29 +196,31 @@
   }
 
   function vote(button) {
-    if (button.getAttribute("aria-pressed") === "true") return;
-    for (const other of button.parentElement.children) other.setAttribute("aria-pressed", other === button);
+    if (button.ariaPressed === "true") return;
+    for (const other of button.parentElement.children) other.ariaPressed = other === button;
     report(button.closest(".pc-source"), button.dataset.vote);
   }
 
-  function showClaim(claim) {
-    const tail = claim.nextElementSibling?.closest(".pc-tail");
-    const pointer = claim.querySelector("[data-range]") ?? tail?.querySelector("[data-range]");
-    if (pointer && window.getSelection().isCollapsed) showEvidence(pointer);
-  }
-
-  const onClick = {
-    ".pc-pointer": showEvidence,
-    ".pc-claim": showClaim,
+  const ON_CLICK = {
+    ".pc-text a": () => {},
+    ".pc-pointer, .pc-sign": open,
+    ".pc-claim": (claim) => getSelection().isCollapsed && open(claim),
     ".pc [data-vote]": vote,
     ".pc-open": (link) => report(link.closest(".pc-source"), "click"),
+    ".pc-back": goBack,
   };
 
   document.addEventListener("click", (event) => {
-    for (const [selector, act] of Object.entries(onClick)) {
+    const stepper = closest(event, ".pc-earlier, .pc-later");
+    if (stepper) return step(stepper, stepper.matches(".pc-later") ? 1 : -1);
+    // The second half of a double click would count again, or hit the sheet that the first one opened.
+    if (event.detail > 1) return;
+    for (const [selector, act] of Object.entries(ON_CLICK)) {
       const target = closest(event, selector);
       if (target) return act(target);
     }
+    const dimmed = narrow.matches && closest(event, ".pc-inspecting");
+    if (dimmed && !event.composedPath().includes(dimmed.querySelector(".pc-panel"))) goBack(dimmed);
   });
 
   for (const type of ["mouseover", "focusin"]) {
@@ -138,14 +228,20 @@
       const pointer = closest(event, ".pc-marker");
       if (pointer) showPreview(pointer);
       else hidePreview();
+      // The sheet must not hide what the keyboard has moved on to.
+      const sheet = type === "focusin" && !pointer && !closest(event, ".pc-panel") && document.querySelector(".pc-inspecting");
+      if (sheet) sheet.classList.remove("pc-inspecting");
     });
   }
 
   document.addEventListener("keydown", (event) => {
     if (event.key !== "Escape") return;
-    closest(event, ".pc-source")?.closest(".pc").querySelector(".pc-pointer.pc-active")?.focus();
+    const panel = closest(event, ".pc-panel");
+    if (panel?.querySelector(".pc-chosen")) goBack(panel);
     hidePreview();
   });
 
   document.addEventListener("scroll", placePreview, true);
+
+  window.pinciteViewer = { make, preselect };
 })();

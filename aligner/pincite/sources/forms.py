@@ -1,5 +1,6 @@
 """The forms in which callers hand over sources, and the one form that the aligner reads."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -62,6 +63,11 @@ def check_sources(sources: list[Source]) -> None:
 def citing_index(source: Source, position: int) -> int:
     """The number by which an answer cites the source at this 0-based position."""
     return position + 1 if source.index is None else source.index
+
+
+def looks_made_up(source_id: str) -> bool:
+    """Whether this is an id such as a bare string gets."""
+    return re.fullmatch(r"source-[1-9][0-9]*", source_id) is not None
 
 
 def _as_source(source: SourceLike, position: int) -> Source:

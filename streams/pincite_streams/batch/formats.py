@@ -65,10 +65,10 @@ def _text_renderer(to_stdout: bool) -> Renderer:
 
 
 def _html_renderer() -> Renderer:
-    from pincite.rendering import html_fragment, html_page_end, html_page_start
+    from pincite.rendering import html_entry, html_page_end, html_page_start
 
     return Renderer(
-        lambda answer, cited: html_fragment(answer.event, cited).encode(),
+        lambda answer, cited: html_entry(answer.event, cited).encode(),
         html_page_start().encode(),
         html_page_end().encode(),
     )

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from rich.console import Console
 
 from pincite import CitationConfig, Citer
+from pincite.rendering import html_entry, html_page_end, html_page_start
 from pincite_schemas import AnswerEvent, CitationEvent, Limits
 from pincite_streams.broker import LocalBroker
 from pincite_streams.broker.install import KAFKA_VERSION
@@ -44,6 +45,9 @@ def command(
     traffic_only: Annotated[
         bool, typer.Option("--traffic-only", help="Only send example traffic to a running pipeline.")
     ] = False,
+    page: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write the checked examples as a web page.")
+    ] = None,
 ) -> None:
     """Run the bundled examples through Kafka and a worker, and show the verdicts.
 
@@ -58,7 +62,7 @@ def command(
         print(f"Sending example traffic to {kafka.broker}. Ctrl-C stops it.", flush=True)
         return _keep_sending(kafka, limits)
     if in_process:
-        return _show_in_process(config, "as asked")
+        return _show_in_process(config, "as asked", page)
     if port:
         check_port(port)
     with ExitStack() as stack:
@@ -67,13 +71,13 @@ def command(
         except LocalBrokerError as error:
             if serve:
                 raise StreamsError(f"--serve needs Kafka, so give --broker: {error}") from None
-            return _show_in_process(config, f"because {error}")
+            return _show_in_process(config, f"because {error}", page)
         metrics = pipeline.start_worker()
         answers = example_answers()
-        _show(answers, asyncio.run(pipeline.cite(answers)))
+        _show(answers, asyncio.run(pipeline.cite(answers)), page)
         if serve:
-            page = pipeline.start_analytics(port or free_port())
-            print(f"The page is at {page}\nThe worker's metrics are at {metrics}", flush=True)
+            address = pipeline.start_analytics(port or free_port())
+            print(f"The page is at {address}\nThe worker's metrics are at {metrics}", flush=True)
             print("Example traffic is running. Ctrl-C stops everything.", flush=True)
             _keep_sending(pipeline.kafka, limits, pipeline.check_children)
 
@@ -110,17 +114,23 @@ def _start_broker(stack: ExitStack, directory: Path) -> str:
     return broker.address
 
 
-def _show_in_process(config: CitationConfig, why: str) -> None:
+def _show_in_process(config: CitationConfig, why: str, page: Path | None) -> None:
     warn(f"running the same pipeline in-process, without Kafka, {why}")
     citer, answers = Citer(config), example_answers()
-    _show(answers, [citer.cite(answer) for answer in answers])
+    _show(answers, [citer.cite(answer) for answer in answers], page)
 
 
-def _show(answers: list[AnswerEvent], citations: list[CitationEvent]) -> None:
+def _show(answers: list[AnswerEvent], citations: list[CitationEvent], page: Path | None) -> None:
     console = Console()
     console.print()
     for answer, cited in zip(answers, citations, strict=True):
         console.print(render_terminal(answer, cited))
+    if page:
+        entries = "".join(map(html_entry, answers, citations))
+        page.parent.mkdir(parents=True, exist_ok=True)
+        page.write_text(html_page_start() + entries + html_page_end(), encoding="utf-8")
+        link = f"{page.resolve().as_uri()}#answer={answers[-1].answer_id}"
+        print(f"To click through to the evidence, open\n{link}", flush=True)
 
 
 def _keep_sending(kafka: KafkaSettings, limits: Limits, check: Callable[[], None] = lambda: None) -> None:

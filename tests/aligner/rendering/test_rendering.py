@@ -47,8 +47,8 @@ def test_markdown_has_a_footnote_for_each_source_and_flag():
     assert render_markdown(ANSWER, cited, footnote_prefix="7-").split("\n\n") == [
         "## When?",
         f"{FEE} [^7-1].",
-        "Penguins juggle flaming torches daily [^7-2] **(missing source)**. **(unsupported)**[^7-3]",
-        "*Claims: 1 supported, 1 unsupported.*",
+        "Penguins juggle flaming torches daily [^7-2] **(missing source)**. **(unsupported: not found)**[^7-3]",
+        "*Fail: 1 not found, 1 backed.*",
         f"[^7-1]: \\[1\\] Terms · Page 5: “{FEE}.” "
         "[Open in PDF viewer](https://example.com/a%20%281%29.pdf#page=5)\n"
         "[^7-2]: **\\[9\\] is a missing source: nothing retrieved goes by that name.**\n"
@@ -69,13 +69,13 @@ def test_markup_stays_text_in_markdown():
 def test_the_terminal_shows_verdicts_evidence_and_origin():
     lines = [" ".join(line.split()) for line in terminal(ANSWER, cite(ANSWER)).splitlines()]
     assert lines[:7] == [
-        "a1 1 supported, 1 unsupported",
+        "a1 ✗ fail 1 not found, 1 backed",
         "When?",
-        f"✓ supported {FEE} [1].",
-        "✓ [1] supports this.",
+        f"✓ backed {FEE} [1].",
+        "supported ✓ [1] supports this.",
         f"“{FEE}.”",
         "[1] Terms · Page 5 · terms 10-51",
-        "✗ unsupported Penguins juggle flaming torches daily [9].",
+        "∅ not found Penguins juggle flaming torches daily [9].",
     ]
     assert "✗ [9] is a missing source: nothing retrieved goes by that name." in lines
 
@@ -102,7 +102,7 @@ def test_control_characters_and_rich_markup_stay_inert():
 def test_every_unit_renders_alike(unit, with_answer):
     def rendered(event):
         answer, cited = event if with_answer else None, cite(event)
-        offsets = r' data-(at|range|matches|citation-id)="[^"]*"|terms \d+-\d+ *'
+        offsets = r' data-(at|range|matches|start|end|citation-id)="[^"]*"|terms \d+-\d+ *'
         outputs = html_fragment(answer, cited), render_markdown(answer, cited), terminal(answer, cited)
         return [re.sub(offsets, "", output) for output in outputs]
 
@@ -117,7 +117,7 @@ def test_markers_are_placed_by_offset(with_answer):
     html = html_fragment(answer if with_answer else None, cited)
     expected = "Take rows[1] now. [1]?[2]?" if with_answer else "Take rows[1] now.[1]?[2]?"
     assert text_of(html, "pc-text").startswith(expected)
-    assert html.count("<button") == 2
+    assert html.count("pc-marker") == 2
 
 
 def test_a_list_of_markers_in_words_keeps_its_words():

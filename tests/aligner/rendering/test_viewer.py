@@ -110,8 +110,8 @@ def test_status_does_not_rest_on_colour_and_flags_give_reasons(show):
         style_of(page.locator(f".pc-claim.pc-{s}"), "textDecorationStyle")
         for s in ("supported", "unsupported")
     ]
-    assert lines == ["solid", "wavy"]
-    assert page.get_by_role("img", name="Unsupported").text_content() == "✗"
+    assert lines == ["solid", "dashed"]
+    assert page.get_by_role("button", name="Not found").text_content() == "∅"
     reasons = page.locator(".pc-flag .pc-reason").all_text_contents()
     assert reasons[0].startswith(cite(ANSWER).spans[2].reasons[0].message)
     assert "missing source" in reasons[-1]
@@ -159,7 +159,7 @@ def test_answers_share_a_page_and_report_feedback_without_their_answer_events(sh
         "window.sent = []; addEventListener('pincite:feedback', (event) => sent.push(event.detail))"
     )
     first, second = page.locator("article").all()
-    second.locator(".pc-claim").nth(1).click()
+    second.locator(".pc-claim", has_text=LAW).click()
     second.get_by_role("button", name="Incorrect").dblclick()
     assert (highlighted(first), highlighted(second)) == ("", LAW)
     about = {

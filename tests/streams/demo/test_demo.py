@@ -20,7 +20,7 @@ def verdicts():
 
 
 def test_the_examples_show_what_they_are_named_for():
-    contract, email, wrong_figure, missing_source = map(cite, example_answers())
+    contract, email, wrong_figure, missing_source, renewal = map(cite, example_answers())
     for sound in (contract, email):
         assert {span.status for span in sound.spans} == {"supported"} and sound.verification.valid
     assert email.references[0].document_type == "email"
@@ -28,6 +28,15 @@ def test_the_examples_show_what_they_are_named_for():
         wrong_figure.spans[0].status != "supported" and "€180" in wrong_figure.spans[0].citations[0].evidence
     )
     assert [issue.type for issue in missing_source.verification.issues] == ["missing_source"]
+    [caught] = [span for span in renewal.spans if span.finding == "contradicted"]
+    assert caught.reasons[0].source_words == "£12,400"
+
+
+def test_it_ends_with_a_link_to_the_markdown_answer(tmp_path):
+    page = tmp_path / "new folder" / "demo.html"
+    result = run_pincite("demo", "--in-process", "--page", page)
+    assert result.stdout.splitlines()[-1] == f"{page.as_uri()}#answer=renewal"
+    assert "<table>" in page.read_text(encoding="utf-8")
 
 
 def test_without_java_it_says_so_in_one_line_and_runs_in_process(verdicts, tmp_path):
@@ -36,7 +45,7 @@ def test_without_java_it_says_so_in_one_line_and_runs_in_process(verdicts, tmp_p
     [line] = result.stderr.splitlines()
     assert "in-process" in line and "needs Java" in line
     assert (result.returncode, result.stdout) == (0, verdicts)
-    assert "✓ supported" in verdicts and "missing source" in verdicts
+    assert "✓ backed" in verdicts and "missing source" in verdicts
     assert "--serve needs Kafka" in run_pincite("demo", "--serve", env=no_java).stderr
 
 

@@ -1,0 +1,68 @@
+"""What a list of answers shows of each, and filters and sorts by."""
+
+from datetime import datetime
+from typing import Final
+
+import msgspec
+from msgspec import Struct
+
+from pincite.rendering.fragment import article, plain_words
+from pincite.rendering.layout import AnswerLike, ShownAnswer
+from pincite.rendering.markup import element
+from pincite.rendering.text import VERDICT_WORDS, decision_of, verdict_counts, verdict_of
+from pincite_schemas import CitationEvent, Decision
+
+_LONGEST_LINE: Final = 300
+_WORST_FIRST: Final = list(VERDICT_WORDS)
+
+
+class Entry(Struct, kw_only=True, omit_defaults=True):
+    """`counts` are claims by verdict, `reasons` include failed markers' verdicts, and `text` is searched."""
+
+    answer_id: str
+    decision: Decision
+    counts: dict[str, int]
+    reasons: list[str]
+    worst_claim: str
+    text: str
+    question: str | None = None
+    app: str | None = None
+    model: str | None = None
+    variant: str | None = None
+    time: datetime | None = None
+
+
+def entry_of(cited: CitationEvent) -> Entry:
+    """As far as the citation event tells."""
+    claims = [span for span in cited.spans if span.status != "not_a_claim"]
+    worst = min(
+        claims,
+        key=lambda span: (
+            span.status == "supported" and all(marker.verdict == "ok" for marker in span.markers),
+            _WORST_FIRST.index(verdict_of(span)),
+        ),
+        default=cited.spans[0] if cited.spans else None,
+    )
+    codes = [reason.code for span in claims for reason in span.reasons]
+    return Entry(
+        answer_id=cited.answer_id,
+        decision=decision_of(cited),
+        counts=verdict_counts(cited),
+        reasons=list(dict.fromkeys([*codes, *(issue.type for issue in cited.verification.issues)])),
+        worst_claim=plain_words(worst.answer_span.text[:_LONGEST_LINE]) if worst else "",
+        text=" ".join(span.answer_span.text for span in cited.spans),
+        app=cited.app,
+        model=cited.model,
+        variant=cited.variant,
+    )
+
+
+def html_entry(answer: AnswerLike, cited: CitationEvent) -> str:
+    """An answer for a page of many, which lists it in a summary and builds it only when it is opened."""
+    layout, entry = ShownAnswer(answer, cited), entry_of(cited)
+    if event := layout.event:
+        entry.question, entry.time = event.question, event.created_at
+        entry.app, entry.model, entry.variant = event.app, event.model, event.variant
+    # A browser that runs scripts keeps what is in <noscript> as text, and any other shows the answer.
+    summary = msgspec.json.encode(entry).decode()
+    return element("noscript", "pc-entry", article(layout), data_entry=summary) + "\n"

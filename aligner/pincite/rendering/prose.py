@@ -1,0 +1,132 @@
+"""Reads an answer as Markdown, and traces each character that is shown back to its offset."""
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Final
+
+from pincite.locating.links import web_address
+from pincite.rendering.runs import Content, Node, Run
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
+
+_LONGEST_PARSED: Final = 50_000
+_DEEPEST: Final = 60
+# The parser rewrites these, which must not move any offset.
+_REWRITTEN: Final = re.compile(r"\r(?!\n)|\x00")
+_WORD: Final = re.compile(r"[^\W_]")
+_ALIGNMENTS: Final = {"text-align:right": "pc-end", "text-align:center": "pc-centre"}
+# The page has its own first two levels.
+_HEADINGS: Final = {"h1": "h3", "h2": "h3", "h3": "h4", "h4": "h5", "h5": "h6", "h6": "h6"}
+
+
+class _UntraceableError(Exception):
+    """The formatted text would hide words, as Markdown does with the surplus cells of a table."""
+
+
+def read_prose(text: str) -> Content:
+    """Every word of the text is shown: where formatting would drop one, the text stays as it is."""
+    # Here, so that a program that renders nothing does not wait for the parser to load.
+    from pincite.rendering.markdown_parser import markdown_parser
+
+    if len(text) <= _LONGEST_PARSED:
+        source = _REWRITTEN.sub(lambda found: "\n" if found[0] == "\r" else "\ufffd", text)
+        try:
+            return _Tracer(source).trace(markdown_parser().parse(source))
+        except _UntraceableError:
+            pass
+    return [Node("p", "pc-verbatim", [Run(text, 0, len(text))])]
+
+
+class _Tracer:
+    """Tokens carry no offsets, but come in the order of the text. So a cursor follows them through it."""
+
+    def __init__(self, source: str) -> None:
+        self._source = source
+        self._cursor = 0
+        self._link: str | None = None
+        self._open = [Node("div")]
+
+    def trace(self, tokens: Sequence["Token"]) -> Content:
+        for token in tokens:
+            self._take(token)
+        self._move_to(len(self._source))
+        return self._open[0].children
+
+    def _take(self, token: "Token") -> None:
+        if token.type == "inline":
+            for child in token.children or ():
+                self._take(child)
+        elif token.type == "text":
+            self._open[-1].children += self._find(token.content)
+        elif token.type == "text_special":
+            self._find(token.markup)
+            start = self._cursor - len(token.markup)
+            self._open[-1].children.append(Run(token.content, start, self._cursor, self._link))
+        elif token.type == "link_open":
+            self._link = web_address(str(token.attrs["href"]))
+            self._find("<" if token.markup else "[")
+        elif token.type == "link_close":
+            self._link = None
+            self._find(token.meta.get("ending", ">"))
+        elif token.nesting:
+            self._nest(token)
+        elif token.tag == "code":
+            self._code(token)
+        else:
+            self._open[-1].children.append(Node(token.tag))
+
+    def _nest(self, token: "Token") -> None:
+        if token.type == "list_item_open":
+            self._find(token.info + token.markup)
+        elif not token.block:
+            self._find(token.markup)
+        if token.hidden:
+            return
+        if token.nesting < 0:
+            self._open.pop()
+            return
+        if len(self._open) > _DEEPEST:
+            raise _UntraceableError
+        node = Node(_HEADINGS.get(token.tag, token.tag), _ALIGNMENTS.get(str(token.attrGet("style")), ""))
+        if "start" in token.attrs:
+            node.attributes["start"] = str(token.attrs["start"])
+        self._open[-1].children.append(node)
+        self._open.append(node)
+
+    def _code(self, token: "Token") -> None:
+        self._find(token.markup + token.info)
+        code = Node("code", "", [*self._find(token.content.rstrip("\n"))])
+        self._open[-1].children.append(Node("pre", "", [code]) if token.block else code)
+
+    def _find(self, text: str) -> list[Run | str]:
+        """The next occurrence of these characters, with nothing but syntax between them."""
+        if self._source.startswith(text, self._cursor):
+            self._cursor += len(text)
+            return [Run(text, self._cursor - len(text), self._cursor, self._link)] if text else []
+        found: list[Run | str] = []
+        starts: list[int] = []
+        for character in text:
+            if character.isspace() and not self._source.startswith(character, self._cursor):
+                # The parser has made it from a tab or a line's end.
+                found += [*self._join(starts), character]
+                starts = []
+                continue
+            self._move_to(self._source.find(character, self._cursor))
+            if starts and starts[-1] + 1 != self._cursor:
+                found += self._join(starts)
+                starts = []
+            starts.append(self._cursor)
+            self._cursor += 1
+        return [*found, *self._join(starts)]
+
+    def _join(self, adjacent: list[int]) -> list[Run]:
+        if not adjacent:
+            return []
+        start, end = adjacent[0], adjacent[-1] + 1
+        return [Run(self._source[start:end], start, end, self._link)]
+
+    def _move_to(self, offset: int) -> None:
+        if offset < 0 or _WORD.search(self._source, self._cursor, offset):
+            raise _UntraceableError
+        self._cursor = offset
