@@ -9,7 +9,7 @@ from pincite.rendering.excerpts import disputed_ranges
 from pincite.rendering.layout import Pointer, ShownAnswer, ShownClaim, position_of
 from pincite.rendering.markup import Markup, element
 from pincite.rendering.prose import read_prose
-from pincite.rendering.runs import Run, runs_of, to_html
+from pincite.rendering.runs import TracedRun, runs_of, to_html
 from pincite.rendering.text import SIGNS, VERDICT_WORDS, marker_finding, marker_verdict, verdict_of
 from pincite_schemas import OffsetUnit
 
@@ -34,7 +34,7 @@ class _Highlighter:
         edges = {edge for claim in layout.claims for edge in (claim.start, claim.end)}
         self._cuts = sorted(edges.union(*self._replaced, (offset for offset, _ in self._buttons)))
 
-    def show(self, run: Run) -> Iterator[str]:
+    def show(self, run: TracedRun) -> Iterator[str]:
         cuts = self._cuts[bisect_right(self._cuts, run.start) : bisect_left(self._cuts, run.end)]
         for piece in run.cut(cuts):
             yield from self.due(piece.start)
@@ -52,7 +52,7 @@ class _Highlighter:
         at = bisect_right(self._replaced, offset, key=lambda edges: edges[0]) - 1
         return at >= 0 and offset < self._replaced[at][1]
 
-    def _highlighted(self, piece: Run) -> str:
+    def _highlighted(self, piece: TracedRun) -> str:
         shown = piece.text
         if piece.link:
             shown = element("a", "", shown, href=piece.link, target="_blank", rel="noopener noreferrer")

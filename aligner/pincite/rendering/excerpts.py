@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pincite.rendering.layout import MeasuredText, ShownAnswer
 from pincite.rendering.markup import element
 from pincite.rendering.records import Window, lay_out
-from pincite.rendering.runs import Content, Run, to_html
+from pincite.rendering.runs import Content, TracedRun, to_html
 from pincite.sources.forms import as_sources
 from pincite.sources.offsets import Ruler, length_in
 from pincite.sources.stretches import join_sources
@@ -58,7 +58,9 @@ class Excerpts:
             )
             if rest:
                 yield from [_GAP] if 0 <= reached < start else []
-                yield from _marked([Run(rest, 0, len(rest))], MeasuredText(rest, self._unit, start), cuts)
+                yield from _marked(
+                    [TracedRun(rest, 0, len(rest))], MeasuredText(rest, self._unit, start), cuts
+                )
                 reached = citation.char_end
 
 
@@ -114,7 +116,7 @@ def _marked(content: Content, text: MeasuredText, cuts: dict[int, bool]) -> list
     offsets = list(cuts)
     indexes = list(text.code_points(offsets).values())
 
-    def show(run: Run) -> Iterator[str]:
+    def show(run: TracedRun) -> Iterator[str]:
         for piece in run.cut(indexes[bisect_right(indexes, run.start) : bisect_left(indexes, run.end)]):
             before = bisect_right(indexes, piece.start) - 1
             is_evidence = before >= 0 and cuts[offsets[before]]

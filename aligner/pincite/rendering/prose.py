@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Final
 
 from pincite.locating.links import web_address
-from pincite.rendering.runs import Content, Node, Run
+from pincite.rendering.runs import Content, Node, TracedRun
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
@@ -35,7 +35,7 @@ def read_prose(text: str) -> Content:
             return _Tracer(source).trace(markdown_parser().parse(source))
         except _UntraceableError:
             pass
-    return [Node("p", "pc-verbatim", [Run(text, 0, len(text))])]
+    return [Node("p", "pc-verbatim", [TracedRun(text, 0, len(text))])]
 
 
 class _Tracer:
@@ -62,7 +62,7 @@ class _Tracer:
         elif token.type == "text_special":
             self._find(token.markup)
             start = self._cursor - len(token.markup)
-            self._open[-1].children.append(Run(token.content, start, self._cursor, self._link))
+            self._open[-1].children.append(TracedRun(token.content, start, self._cursor, self._link))
         elif token.type == "link_open":
             self._link = web_address(str(token.attrs["href"]))
             self._find("<" if token.markup else "[")
@@ -99,12 +99,12 @@ class _Tracer:
         code = Node("code", "", [*self._find(token.content.rstrip("\n"))])
         self._open[-1].children.append(Node("pre", "", [code]) if token.block else code)
 
-    def _find(self, text: str) -> list[Run | str]:
+    def _find(self, text: str) -> list[TracedRun | str]:
         """The next occurrence of these characters, with nothing but syntax between them."""
         if self._source.startswith(text, self._cursor):
             self._cursor += len(text)
-            return [Run(text, self._cursor - len(text), self._cursor, self._link)] if text else []
-        found: list[Run | str] = []
+            return [TracedRun(text, self._cursor - len(text), self._cursor, self._link)] if text else []
+        found: list[TracedRun | str] = []
         starts: list[int] = []
         for character in text:
             if character.isspace() and not self._source.startswith(character, self._cursor):
@@ -120,11 +120,11 @@ class _Tracer:
             self._cursor += 1
         return [*found, *self._join(starts)]
 
-    def _join(self, adjacent: list[int]) -> list[Run]:
+    def _join(self, adjacent: list[int]) -> list[TracedRun]:
         if not adjacent:
             return []
         start, end = adjacent[0], adjacent[-1] + 1
-        return [Run(self._source[start:end], start, end, self._link)]
+        return [TracedRun(self._source[start:end], start, end, self._link)]
 
     def _move_to(self, offset: int) -> None:
         if offset < 0 or _WORD.search(self._source, self._cursor, offset):

@@ -7,7 +7,7 @@ from html import unescape
 from itertools import groupby
 from typing import Final, NamedTuple
 
-from pincite.rendering.runs import Content, Node, Run
+from pincite.rendering.runs import Content, Node, TracedRun
 
 Window = tuple[int, int]
 
@@ -26,7 +26,7 @@ _SPAN: Final = re.compile(r"\b(colspan|rowspan)\s*=\s*[\"']?(\d{1,2})\b", re.IGN
 _HTML_SYNTAX: Final = re.compile(r"</?[a-zA-Z][^<>]*+>|&#?\w{1,8};")
 
 
-class _Line(NamedTuple):
+class _RecordLine(NamedTuple):
     """A row of a table or a line of JSON, which is shown whole or not at all."""
 
     start: int
@@ -34,16 +34,16 @@ class _Line(NamedTuple):
     node: Node
 
 
-class _Block(NamedTuple):
+class _RecordBlock(NamedTuple):
     start: int
     end: int
     tag: str
-    lines: list[_Line]
+    lines: list[_RecordLine]
 
 
 def lay_out(text: str, windows: Sequence[Window]) -> Content:
     """The parts of the text that lie in the windows, which are in order and apart."""
-    content: list[Node | Run] = []
+    content: list[Node | TracedRun] = []
     cursor = 0
     for block in _json(text) or _html_tables(text) or _text_tables(text):
         content += _verbatim(text, cursor, block.start, windows)
@@ -55,19 +55,19 @@ def lay_out(text: str, windows: Sequence[Window]) -> Content:
     ]
 
 
-def _verbatim(text: str, start: int, end: int, windows: Sequence[Window]) -> Iterator[Node | Run]:
+def _verbatim(text: str, start: int, end: int, windows: Sequence[Window]) -> Iterator[Node | TracedRun]:
     if text[start:end].isspace():
         return
     for low, high in windows:
         low, high = max(low, start), min(high, end)
         if low < high:
             yield from [_GAP] if low > start else []
-            yield Run(text[low:high], low, high)
+            yield TracedRun(text[low:high], low, high)
             start = high
     yield from [_GAP] if start < end else []
 
 
-def _shown(block: _Block, windows: Sequence[Window]) -> list[Node]:
+def _shown(block: _RecordBlock, windows: Sequence[Window]) -> list[Node]:
     """A table keeps its first row, without which the others cannot be read."""
     wanted = [any(low < line.end and line.start < high for low, high in windows) for line in block.lines]
     if not any(wanted):
@@ -81,20 +81,20 @@ def _shown(block: _Block, windows: Sequence[Window]) -> list[Node]:
     return [shown]
 
 
-def _json(text: str) -> list[_Block]:
+def _json(text: str) -> list[_RecordBlock]:
     try:
         if not isinstance(json.loads(text), dict | list):
             return []
     except (ValueError, RecursionError):
         return []
-    lines: list[_Line] = []
+    lines: list[_RecordLine] = []
     depth, previous = 0, ","
     for token in _JSON_TOKEN.finditer(text):
         closes = token[0] in ("}", "]")
         depth -= closes
         if closes or previous in ("{", "[", ","):
             lines.append(
-                _Line(token.start(), 0, Node("span", "pc-line", ["  " * min(depth, _DEEPEST_INDENT)]))
+                _RecordLine(token.start(), 0, Node("span", "pc-line", ["  " * min(depth, _DEEPEST_INDENT)]))
             )
         runs = _decoded(text, *token.span(), _JSON_ESCAPE)
         shown = lines[-1].node.children
@@ -103,10 +103,10 @@ def _json(text: str) -> list[_Block]:
         lines[-1] = lines[-1]._replace(end=token.end())
         depth += token[0] in ("{", "[")
         previous = token[0]
-    return [_Block(0, len(text), "div", lines)]
+    return [_RecordBlock(0, len(text), "div", lines)]
 
 
-def _decoded(text: str, start: int, end: int, syntax: re.Pattern[str]) -> list[Run]:
+def _decoded(text: str, start: int, end: int, syntax: re.Pattern[str]) -> list[TracedRun]:
     """The range, with JSON's escapes or HTML's entities as their characters, and a space for a tag."""
     runs = []
     for found in syntax.finditer(text, start, end):
@@ -118,16 +118,19 @@ def _decoded(text: str, start: int, end: int, syntax: re.Pattern[str]) -> list[R
             if written[0] == "&"
             else json.loads(f'"{written}"')
         )
-        runs += [Run(text[start : found.start()], start, found.start()), Run(shown, *found.span())]
+        runs += [
+            TracedRun(text[start : found.start()], start, found.start()),
+            TracedRun(shown, *found.span()),
+        ]
         start = found.end()
-    return [run for run in (*runs, Run(text[start:end], start, end)) if run.text]
+    return [run for run in (*runs, TracedRun(text[start:end], start, end)) if run.text]
 
 
-def _html_tables(text: str) -> list[_Block]:
+def _html_tables(text: str) -> list[_RecordBlock]:
     """Only a table's own tags are read; whatever else the text holds stays text."""
-    blocks: list[_Block] = []
+    blocks: list[_RecordBlock] = []
     tags = list(_TABLE_TAG.finditer(text))
-    rows: list[_Line] | None = None
+    rows: list[_RecordLine] | None = None
     start = 0
     for number, tag in enumerate(tags):
         end = tags[number + 1].start() if number + 1 < len(tags) else len(text)
@@ -135,11 +138,11 @@ def _html_tables(text: str) -> list[_Block]:
         if name == "table":
             rows, start = [], tag.start()
         elif rows is not None and name == "/table":
-            blocks += [_Block(start, tag.end(), "table", rows)] if rows else []
+            blocks += [_RecordBlock(start, tag.end(), "table", rows)] if rows else []
             rows = None
         elif rows is not None:
             if name in ("tr", "caption") or not rows:
-                rows.append(_Line(tag.start(), end, Node("caption" if name == "caption" else "tr")))
+                rows.append(_RecordLine(tag.start(), end, Node("caption" if name == "caption" else "tr")))
             runs = _decoded(text, tag.end(), end, _HTML_SYNTAX)
             if name == "caption":
                 rows[-1].node.children += runs
@@ -150,7 +153,7 @@ def _html_tables(text: str) -> list[_Block]:
     return blocks
 
 
-def _text_tables(text: str) -> Iterator[_Block]:
+def _text_tables(text: str) -> Iterator[_RecordBlock]:
     """Two or more lines in a row whose cells are parted by bars or by tabs."""
     if "|" not in text and "\t" not in text:
         return
@@ -159,7 +162,7 @@ def _text_tables(text: str) -> Iterator[_Block]:
         rows = [line for line in lines if not _RULE.fullmatch(line[0])]
         if separator and len(rows) > 1:
             shown = [_row(text, line, separator, "td" if at else "th") for at, line in enumerate(rows)]
-            yield _Block(lines[0].start(), lines[-1].end(), "table", shown)
+            yield _RecordBlock(lines[0].start(), lines[-1].end(), "table", shown)
 
 
 def _separator_of(line: str) -> re.Pattern[str] | None:
@@ -168,16 +171,18 @@ def _separator_of(line: str) -> re.Pattern[str] | None:
     return _TAB if "\t" in line.strip() else None
 
 
-def _row(text: str, line: re.Match[str], separator: re.Pattern[str], tag: str) -> _Line:
+def _row(text: str, line: re.Match[str], separator: re.Pattern[str], tag: str) -> _RecordLine:
     cuts = [found.start() for found in separator.finditer(text, *line.span())]
     edges = zip([line.start(), *(cut + 1 for cut in cuts)], [*cuts, line.end()], strict=True)
     cells = [_trimmed(text, start, end) for start, end in edges]
     if separator is _PIPE and len(cells) > 2 and not cells[0].text and not cells[-1].text:
         cells = cells[1:-1]
-    return _Line(*line.span(), Node("tr", "", [Node(tag, "", [cell] if cell.text else []) for cell in cells]))
+    return _RecordLine(
+        *line.span(), Node("tr", "", [Node(tag, "", [cell] if cell.text else []) for cell in cells])
+    )
 
 
-def _trimmed(text: str, start: int, end: int) -> Run:
+def _trimmed(text: str, start: int, end: int) -> TracedRun:
     cell = text[start:end]
     start += len(cell) - len(cell.lstrip())
-    return Run(cell.strip(), start, start + len(cell.strip()))
+    return TracedRun(cell.strip(), start, start + len(cell.strip()))

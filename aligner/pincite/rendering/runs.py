@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pincite.rendering.markup import Markup, element
 
 
-class Run(NamedTuple):
+class TracedRun(NamedTuple):
     """What is shown for a range of the original. With another length, as for `&amp;`, it cannot be cut."""
 
     text: str
@@ -15,13 +15,13 @@ class Run(NamedTuple):
     end: int
     link: str | None = None
 
-    def cut(self, offsets: Iterable[int]) -> Iterator["Run"]:
+    def cut(self, offsets: Iterable[int]) -> Iterator["TracedRun"]:
         """The pieces between those rising offsets, which lie inside this run."""
         cursor = self.start
         for offset in offsets if len(self.text) == self.end - self.start else ():
-            yield Run(self.text[cursor - self.start : offset - self.start], cursor, offset, self.link)
+            yield TracedRun(self.text[cursor - self.start : offset - self.start], cursor, offset, self.link)
             cursor = offset
-        yield Run(self.text[cursor - self.start :], cursor, self.end, self.link)
+        yield TracedRun(self.text[cursor - self.start :], cursor, self.end, self.link)
 
 
 @dataclass(slots=True)
@@ -30,25 +30,25 @@ class Node:
 
     tag: str
     classes: str = ""
-    children: list["Node | Run | str"] = field(default_factory=list)
+    children: list["Node | TracedRun | str"] = field(default_factory=list)
     attributes: dict[str, str | int] = field(default_factory=dict)
 
 
-Content = Sequence[Node | Run | str]
+Content = Sequence[Node | TracedRun | str]
 
 
-def runs_of(content: Content) -> Iterator[Run]:
+def runs_of(content: Content) -> Iterator[TracedRun]:
     for child in content:
         if isinstance(child, Node):
             yield from runs_of(child.children)
-        elif isinstance(child, Run):
+        elif isinstance(child, TracedRun):
             yield child
 
 
-def to_html(content: Content, show: Callable[[Run], Iterable[str]]) -> Iterator[str]:
+def to_html(content: Content, show: Callable[[TracedRun], Iterable[str]]) -> Iterator[str]:
     """The children for `element`. `show` gets the runs in order."""
     for child in content:
-        if isinstance(child, Run):
+        if isinstance(child, TracedRun):
             yield from show(child)
         elif isinstance(child, str):
             yield child
