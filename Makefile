@@ -38,6 +38,7 @@ generate: $(VENV)/.compiled $(VENV)/.extra-dev
 	$(BIN)/python -m pincite_schemas.generate schemas
 	$(BIN)/python docs/generate_settings.py
 	$(BIN)/python deploy/grafana/generate.py
+	$(BIN)/python deploy/kubernetes/generate.py
 
 clean:
 	rm -rf $(VENV) build dist

@@ -12,6 +12,7 @@ x-pincite: &pincite
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
 
+# Docker may give containers proxy variables, so each check turns proxies off.
 x-checks: &checks
   interval: 10s
   timeout: 10s
@@ -57,7 +58,7 @@ services:
       topics: {condition: service_completed_successfully}
     healthcheck:
       <<: *checks
-      test: [CMD, python, -c, "import urllib.request as web; web.urlopen('http://127.0.0.1:9464/healthz')"]
+      test: [CMD, python, -c, "from urllib.request import *; build_opener(ProxyHandler({})).open('http://127.0.0.1:9464/healthz')"]
     stop_grace_period: 40s
     restart: unless-stopped
 
@@ -78,7 +79,7 @@ services:
     volumes: ["analytics:/var/lib/pincite"]
     healthcheck:
       <<: *checks
-      test: [CMD, python, -c, "import urllib.request as web; web.urlopen('http://127.0.0.1:8080/healthz')"]
+      test: [CMD, python, -c, "from urllib.request import *; build_opener(ProxyHandler({})).open('http://127.0.0.1:8080/healthz')"]
     stop_grace_period: 40s
     restart: unless-stopped
 
@@ -98,7 +99,7 @@ services:
       - prometheus:/prometheus
     healthcheck:
       <<: *checks
-      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:9090/-/ready"]
+      test: [CMD, wget, -Y, "off", -q, -O, /dev/null, "http://127.0.0.1:9090/-/ready"]
     restart: unless-stopped
 
   grafana:
@@ -111,6 +112,7 @@ services:
       GF_AUTH_BASIC_ENABLED: "false"
       GF_SECURITY_DISABLE_INITIAL_ADMIN_CREATION: "true"
       GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/dashboards/pincite.json
+      NO_PROXY: prometheus
     depends_on:
       prometheus: {condition: service_healthy}
     ports: ["127.0.0.1:3000:3000"]
@@ -119,7 +121,7 @@ services:
       - ./deploy/grafana/dashboards:/etc/grafana/dashboards:ro
     healthcheck:
       <<: *checks
-      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:3000/api/health"]
+      test: [CMD, wget, -Y, "off", -q, -O, /dev/null, "http://127.0.0.1:3000/api/health"]
     restart: unless-stopped
 
 volumes:

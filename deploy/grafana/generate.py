@@ -7,12 +7,22 @@ from typing import NamedTuple
 from grafana_foundation_sdk.builders import common, dashboard, prometheus, timeseries
 from grafana_foundation_sdk.cog.encoder import JSONEncoder
 from grafana_foundation_sdk.models.common import DataSourceRef, LegendDisplayMode, TooltipDisplayMode
-from grafana_foundation_sdk.models.dashboard import DashboardCursorSync, VariableOption, VariableRefresh
+from grafana_foundation_sdk.models.dashboard import (
+    DashboardCursorSync,
+    DynamicConfigValue,
+    VariableOption,
+    VariableRefresh,
+)
 
 OUTPUT = Path(__file__).parent / "dashboards" / "pincite.json"
-DATA_SOURCE = DataSourceRef(type_val="prometheus", uid="prometheus")
-SELECTED = 'app=~"$app", model=~"$model"'
-APP_AND_MODEL = "{{app}} / {{model}}"
+DATA_SOURCE = DataSourceRef(type_val="prometheus", uid="${datasource}")
+ORIGIN = "app, model, variant"
+ORIGIN_LEGEND = "{{app}} / {{model}} {{variant}}"
+NOW = "[$__rate_interval]"
+# The alerts' baseline.
+USUALLY = "[6h] offset 30m"
+USUAL = "usual: "
+CLAIMS = 'status!="not_a_claim"'
 GRID_COLUMNS = 24
 
 
@@ -24,46 +34,104 @@ class Panel(NamedTuple):
     queries: dict[str, str]
 
 
+def selector(metric: str, *matchers: str) -> str:
+    return f"{metric}{{{', '.join(matchers)}}}" if matchers else metric
+
+
+def selected(template: str, metric: str, *matchers: str) -> str:
+    """The template around the chosen app's series. Ours is `exported_app` where the target has an `app` too."""
+    plain = template.format(selector(metric, 'app=~"$app"', 'exported_app=""', *matchers))
+    renamed = template.format(selector(metric, 'exported_app=~"$app"', 'exported_app!=""', *matchers))
+    return f'{plain} or label_replace({renamed}, "app", "$1", "exported_app", "(.+)")'
+
+
+def total(series: str, by: str) -> str:
+    return f"sum by ({by}) ({series})" if by else f"sum({series})"
+
+
 def rate(metric: str, *matchers: str, by: str = "") -> str:
-    selector = f"{metric}{{{', '.join(matchers)}}}" if matchers else metric
-    grouping = f" by ({by}) " if by else ""
-    return f"sum{grouping}(rate({selector}[$__rate_interval]))"
+    return total(f"rate({selector(metric, *matchers)}{NOW})", by)
 
 
-def share(metric: str, part: str, *whole: str) -> dict[str, str]:
-    """The part over the whole for each app and model, with a gap while there is no traffic."""
-    numerator = rate(metric, SELECTED, part, by="app, model")
-    denominator = rate(metric, SELECTED, *whole, by="app, model")
-    return {APP_AND_MODEL: f"{numerator} / ({denominator} > 0)"}
+def selected_rate(metric: str, *matchers: str, by: str, window: str = NOW) -> str:
+    chosen = ('model=~"$model"', 'variant=~"$variant"', *matchers)
+    return total(selected(f"rate({{}}{window})", metric, *chosen), by)
 
 
-def quantiles(histogram: str) -> dict[str, str]:
-    buckets = rate(f"{histogram}_bucket", SELECTED, by="le")
+def ratio(part: str, whole: str) -> str:
+    """With a gap while there is no traffic."""
+    return f"{part} / ({whole} > 0)"
+
+
+def share(part: tuple[str, ...], whole: tuple[str, ...]) -> dict[str, str]:
+    """Each is a metric and its matchers. The share is drawn beside its own usual level."""
+    return {
+        prefix + ORIGIN_LEGEND: ratio(
+            *(selected_rate(*side, by=ORIGIN, window=window) for side in (part, whole))
+        )
+        for prefix, window in (("", NOW), (USUAL, USUALLY))
+    }
+
+
+def share_of(metric: str, part: str, *whole: str) -> dict[str, str]:
+    return share((metric, part), (metric, *whole))
+
+
+def quantiles(buckets: str) -> dict[str, str]:
     return {f"p{percent}": f"histogram_quantile({percent / 100}, {buckets})" for percent in (50, 95, 99)}
+
+
+def not_supported(metric: str) -> str:
+    return ratio(rate(metric, 'status=~"partial|unsupported"'), rate(metric, CLAIMS))
+
+
+def lag(metric: str) -> dict[str, str]:
+    return {"{{topic}}": f"sum by (topic) (max by (topic, partition) ({metric}))"}
 
 
 CACHE_HITS = rate("pincite_source_cache_hits_total")
 CACHE_MISSES = rate("pincite_source_cache_misses_total")
+CITING_ROUTES = 'route=~"/cite|/annotate"'
 
 ROWS = {
-    "Citation quality": [
+    "Claims": [
         Panel(
-            "Weak-support rate",
-            "Markers whose source does not support the claim, over all markers.",
+            "Contradicted rate",
+            "Claims of which the sources say something else, over all claims.",
             "percentunit",
-            share("pincite_markers_total", 'verdict="weak_support"'),
+            share_of("pincite_findings_total", 'finding="contradicted"'),
         ),
         Panel(
             "Unsupported rate",
             "Claims that no source supports, over all claims.",
             "percentunit",
-            share("pincite_claims_total", 'status="unsupported"', 'status!="not_a_claim"'),
+            share_of("pincite_claims_total", 'status="unsupported"', CLAIMS),
+        ),
+        Panel(
+            "Uncited rate",
+            "Claims without a marker, over all claims.",
+            "percentunit",
+            share(("pincite_uncited_claims_total",), ("pincite_claims_total", CLAIMS)),
+        ),
+    ],
+    "Markers and decisions": [
+        Panel(
+            "Weak-support rate",
+            "Markers whose source does not support the claim, over all markers.",
+            "percentunit",
+            share_of("pincite_markers_total", 'verdict="weak_support"'),
         ),
         Panel(
             "Missing-source rate",
             "Markers that name no source, over all markers.",
             "percentunit",
-            share("pincite_markers_total", 'verdict="missing_source"'),
+            share_of("pincite_markers_total", 'verdict="missing_source"'),
+        ),
+        Panel(
+            "Decisions",
+            "Answers that pass, need a review or fail, each second.",
+            "cps",
+            {"{{decision}}": selected_rate("pincite_decisions_total", by="decision")},
         ),
     ],
     "Reasons and references": [
@@ -71,48 +139,43 @@ ROWS = {
             "Reasons",
             "Why claims are not supported.",
             "cps",
-            {"{{code}}": rate("pincite_reasons_total", SELECTED, by="code") + " > 0"},
+            {"{{code}}": selected_rate("pincite_reasons_total", by="code") + " > 0"},
         ),
         Panel(
             "Links",
             "References with a link to the place, a link to the document, or none.",
             "cps",
-            {"{{kind}}": rate("pincite_links_total", SELECTED, by="kind")},
+            {"{{kind}}": selected_rate("pincite_links_total", by="kind")},
         ),
         Panel(
             "Label fallback rate",
             "References whose label names no place in the document, over all references.",
             "percentunit",
-            share("pincite_labels_total", 'kind="fallback"'),
+            share_of("pincite_labels_total", 'kind="fallback"'),
         ),
     ],
     "Throughput and latency": [
         Panel(
             "Answers",
-            "Answers checked each second.",
+            "Answers checked each second. One that `serve --publish` takes is checked by a worker too.",
             "cps",
-            {APP_AND_MODEL: rate("pincite_answers_total", SELECTED, by="app, model")},
+            {"{{job}}: " + ORIGIN_LEGEND: selected_rate("pincite_answers_total", by=f"job, {ORIGIN}")},
         ),
         Panel(
             "Alignment time",
-            "The time that the worker spends citing one answer.",
+            "The time spent citing one answer.",
             "s",
-            quantiles("pincite_align_seconds"),
+            quantiles(selected_rate("pincite_align_seconds_bucket", by="le")),
         ),
         Panel(
             "End-to-end latency",
             "From an answer to its citation event, with the wait in Kafka.",
             "s",
-            quantiles("pincite_end_to_end_seconds"),
+            quantiles(selected_rate("pincite_end_to_end_seconds_bucket", by="le")),
         ),
     ],
     "Delivery (all apps and models)": [
-        Panel(
-            "Consumer lag",
-            "Records that are not yet committed.",
-            "short",
-            {"{{topic}}": "sum by (topic) (max by (topic, partition) (pincite_consumer_lag))"},
-        ),
+        Panel("Consumer lag", "Records that are not yet committed.", "short", lag("pincite_consumer_lag")),
         Panel(
             "Commit progress",
             "Records committed each second. Zero while there is lag means a stall.",
@@ -127,6 +190,75 @@ ROWS = {
                 "total": rate("pincite_dead_letters_total"),
                 "{{reason}}": rate("pincite_dead_letters_total", by="reason") + " > 0",
             },
+        ),
+    ],
+    "Retention (all apps and models)": [
+        Panel(
+            "Retention used",
+            "The age of the oldest unread record, over its topic's retention. At 100% records are lost.",
+            "percentunit",
+            {
+                "{{job}}: {{topic}}": "max by (job, topic) ((time() - pincite_oldest_unread_timestamp_seconds)"
+                " / pincite_retention_seconds or 0 * pincite_retention_seconds)"
+            },
+        ),
+        Panel(
+            "Skipped records",
+            "Records that retention removed before they were read, since each process started.",
+            "short",
+            {"{{job}}: {{topic}}": total("pincite_records_skipped_total", by="job, topic")},
+        ),
+    ],
+    "Audit (all apps and models)": [
+        Panel(
+            "Audited rate",
+            "Claims that are not supported, of the same sample: by the core alone, and after the second opinion.",
+            "percentunit",
+            {
+                "core": not_supported("pincite_audit_core_claims_total"),
+                "audited": not_supported("pincite_audit_claims_total"),
+            },
+        ),
+        Panel(
+            "Overturned",
+            "Claims whose status the second opinion changed, over all audited claims.",
+            "percentunit",
+            {
+                "to {{to}}": f"{rate('pincite_audit_overturned_total', by='to')}"
+                f" / on () group_left () ({rate('pincite_audit_claims_total', CLAIMS)} > 0)"
+            },
+        ),
+        Panel(
+            "Audit lag",
+            "Answers that audit has not yet passed, whether or not they are in its sample.",
+            "short",
+            lag("pincite_audit_consumer_lag"),
+        ),
+        Panel(
+            "Audited answers",
+            "Answers audited each second, and those that kept the core's verdict because the judge failed.",
+            "cps",
+            {"audited": rate("pincite_audit_answers_total"), "failed": rate("pincite_audit_failed_total")},
+        ),
+    ],
+    "HTTP service (all apps and models)": [
+        Panel(
+            "Requests",
+            "Requests to `pincite serve` each second, by status code.",
+            "reqps",
+            {"{{route}} {{code}}": rate("pincite_http_requests_total", CITING_ROUTES, by="route, code")},
+        ),
+        Panel(
+            "Request time",
+            "From a request to its reply, with the wait for a free process.",
+            "s",
+            quantiles(rate("pincite_http_request_seconds_bucket", CITING_ROUTES, by="le")),
+        ),
+        Panel(
+            "Waiting requests",
+            "Requests that wait for a free process.",
+            "short",
+            {"{{lane}}": total("pincite_http_waiting", by="lane")},
         ),
     ],
     "Readers and cache (all apps and models)": [
@@ -146,12 +278,13 @@ ROWS = {
 }
 
 
-def variable(label: str, selector: str) -> dashboard.QueryVariable:
+def variable(label: str, series: str) -> dashboard.QueryVariable:
     return (
         dashboard.QueryVariable(label)
         .label(label.capitalize())
         .datasource(DATA_SOURCE)
-        .query(f"label_values({selector}, {label})")
+        .query(f"query_result(group by ({label}) ({series}))")
+        .regex(f'/{label}="(.+)"/')
         .refresh(VariableRefresh.ON_TIME_RANGE_CHANGED)
         .multi(True)
         .include_all(True)
@@ -178,10 +311,12 @@ def time_series(panel: Panel, panel_id: int, columns: int) -> timeseries.Panel:
         .legend(common.VizLegendOptions().show_legend(True).display_mode(LegendDisplayMode.LIST))
         .tooltip(common.VizTooltipOptions().mode(TooltipDisplayMode.MULTI))
         .targets(targets)
+        .override_by_regexp(f"/^{USUAL}.*/", [DynamicConfigValue("custom.lineStyle", {"fill": "dash"})])
     )
 
 
 def render() -> str:
+    answers = selected("last_over_time({}[$__range])", "pincite_answers_total")
     board = (
         dashboard.Dashboard("pincite")
         .uid("pincite")
@@ -189,8 +324,10 @@ def render() -> str:
         .refresh("30s")
         .time("now-1h", "now")
         .tooltip(DashboardCursorSync.CROSSHAIR)
-        .with_variable(variable("app", "pincite_answers_total"))
-        .with_variable(variable("model", 'pincite_answers_total{app=~"$app"}'))
+        .with_variable(dashboard.DatasourceVariable("datasource").label("Data source").type("prometheus"))
+        .with_variable(variable("app", answers.replace("$app", ".*")))
+        .with_variable(variable("model", answers))
+        .with_variable(variable("variant", answers))
     )
     ids = count(1)
     for title, panels in ROWS.items():

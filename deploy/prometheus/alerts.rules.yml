@@ -2,29 +2,57 @@
 groups:
   - name: pincite-quality
     rules:
+      # Only for what is broken from the start, and so has no better baseline.
       - alert: PinciteWeakSupportHigh
         expr: |
-          app_model:pincite_weak_support:ratio_rate5m > 0.25
+          app_model:pincite_weak_support:ratio_rate5m > 0.75
           and app_model:pincite_markers:increase5m >= 50
         for: 5m
         labels:
           severity: warning
         annotations:
-          summary: Many markers name a source that does not support the claim.
+          summary: Most markers name a source that does not support the claim.
           description: "{{ $value | humanizePercentage }} of the markers of {{ $labels.app }} on {{ $labels.model }} are weak."
           runbook: docs/monitoring.md#pinciteweaksupporthigh
 
+      - alert: PinciteContradictedAboveBaseline
+        expr: sum without (signal) (signal:pincite_flagged:ratio_recent and signal:pincite_flagged:rise{signal="contradicted"} > 0.02)
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: More claims contradict their sources than usual.
+          description: "The contradicted rate of {{ $labels.app }} on {{ $labels.model }}{{ with $labels.variant }} ({{ . }}){{ end }} has risen to {{ $value | humanizePercentage }}."
+          runbook: docs/monitoring.md#pincitecontradictedabovebaseline
+
+      - alert: PinciteUnsupportedAboveBaseline
+        expr: sum without (signal) (signal:pincite_flagged:ratio_recent and signal:pincite_flagged:rise{signal="unsupported"} > 0.05)
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: More claims lack support than usual.
+          description: "The unsupported rate of {{ $labels.app }} on {{ $labels.model }}{{ with $labels.variant }} ({{ . }}){{ end }} has risen to {{ $value | humanizePercentage }}."
+          runbook: docs/monitoring.md#pinciteunsupportedabovebaseline
+
+      - alert: PinciteUncitedAboveBaseline
+        expr: sum without (signal) (signal:pincite_flagged:ratio_recent and signal:pincite_flagged:rise{signal="uncited"} > 0.05)
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: More claims lack a marker than usual.
+          description: "The uncited rate of {{ $labels.app }} on {{ $labels.model }}{{ with $labels.variant }} ({{ . }}){{ end }} has risen to {{ $value | humanizePercentage }}."
+          runbook: docs/monitoring.md#pinciteuncitedabovebaseline
+
       - alert: PinciteWeakSupportAboveBaseline
-        expr: |
-          app_model:pincite_weak_support:ratio_rate5m > 1.5 * app_model:pincite_weak_support:baseline
-          and app_model:pincite_weak_support:ratio_rate5m > 0.05 + app_model:pincite_weak_support:baseline
-          and app_model:pincite_markers:increase5m >= 50
+        expr: sum without (signal) (signal:pincite_flagged:ratio_recent and signal:pincite_flagged:rise{signal="weak_support"} > 0.05)
         for: 5m
         labels:
           severity: warning
         annotations:
           summary: Citations have become worse than they were.
-          description: "The weak-support rate of {{ $labels.app }} on {{ $labels.model }} has risen to {{ $value | humanizePercentage }}."
+          description: "The weak-support rate of {{ $labels.app }} on {{ $labels.model }}{{ with $labels.variant }} ({{ . }}){{ end }} has risen to {{ $value | humanizePercentage }}."
           runbook: docs/monitoring.md#pinciteweaksupportabovebaseline
 
       - alert: PinciteMissingSources
@@ -76,6 +104,47 @@ groups:
           description: "{{ $labels.job }} has dead-lettered records as {{ $labels.reason }} in the last 15 minutes."
           runbook: docs/monitoring.md#pincitedeadletters
 
+      - alert: PinciteRecordsSkipped
+        expr: |
+          sum by (job, topic) (
+            increase(pincite_records_skipped_total[15m]) > 0
+            or (pincite_records_skipped_total > 0 unless last_over_time(pincite_records_skipped_total[1h] offset 15m))
+          )
+        labels:
+          severity: critical
+        annotations:
+          summary: Retention removed records before they were read.
+          description: "{{ $labels.job }} has lost records of {{ $labels.topic }} in the last 15 minutes."
+          runbook: docs/monitoring.md#pinciterecordsskipped
+
+      # By age, or by place in a log whose start has begun to move.
+      - alert: PinciteRetentionNear
+        expr: |
+          group by (job, topic) (
+            time() - pincite_oldest_unread_timestamp_seconds > pincite_retention_seconds / 2
+            or (pincite_consumer_lag or pincite_audit_consumer_lag) > pincite_retention_headroom_records
+          )
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: Retention will soon remove records that are unread.
+          description: "{{ $labels.job }} is behind by more than half of what {{ $labels.topic }} keeps."
+          runbook: docs/monitoring.md#pinciteretentionnear
+
+      - alert: PinciteTopicRemade
+        expr: |
+          sum by (job, topic) (
+            increase(pincite_topics_remade_total[15m]) > 0
+            or (pincite_topics_remade_total > 0 unless last_over_time(pincite_topics_remade_total[1h] offset 15m))
+          )
+        labels:
+          severity: warning
+        annotations:
+          summary: A topic was deleted and made again.
+          description: "{{ $labels.job }} reads {{ $labels.topic }} from its start. What was unread in the old one is lost."
+          runbook: docs/monitoring.md#pincitetopicremade
+
       - alert: PinciteStalled
         expr: |
           sum without (topic, partition) (pincite_consumer_lag) > 0
@@ -99,7 +168,7 @@ groups:
           runbook: docs/monitoring.md#pincitenotready
 
       - alert: PinciteWorkerAbsent
-        expr: absent(pincite_build_info{role="worker"})
+        expr: absent(role:pincite_processes:count{role="worker"})
         for: 2m
         labels:
           severity: critical
@@ -111,8 +180,8 @@ groups:
       # Analytics is optional, so it is missed only where it has run in the last day.
       - alert: PinciteAnalyticsAbsent
         expr: |
-          absent(pincite_build_info{role="analytics"})
-          and on () max_over_time(pincite_build_info{role="analytics"}[1d])
+          absent(role:pincite_processes:count{role="analytics"})
+          and on () max_over_time(role:pincite_processes:count{role="analytics"}[1d])
         for: 5m
         labels:
           severity: warning
@@ -120,3 +189,35 @@ groups:
           summary: No analytics process is running.
           description: Prometheus can scrape no analytics process, so document figures stand still.
           runbook: docs/monitoring.md#pinciteanalyticsabsent
+
+      - alert: PinciteServiceAbsent
+        expr: max_over_time(role:pincite_processes:count{role=~"audit|serve"}[1d]) unless role:pincite_processes:count
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: An optional service has stopped.
+          description: "Prometheus can scrape no {{ $labels.role }} process, though one ran in the last day."
+          runbook: docs/monitoring.md#pinciteserviceabsent
+
+      - alert: PinciteAuditBehind
+        expr: topic:pincite_audit_consumer_lag:sum > 1000 and deriv(topic:pincite_audit_consumer_lag:sum[15m]) > 0
+        for: 30m
+        labels:
+          severity: warning
+        annotations:
+          summary: Second opinions fall behind.
+          description: "{{ $value | humanize }} records wait for audit on {{ $labels.topic }}, and the number is growing."
+          runbook: docs/monitoring.md#pinciteauditbehind
+
+      - alert: PinciteServeErrors
+        expr: |
+          sum by (job) (rate(pincite_http_requests_total{route=~"/cite|/annotate", code=~"5..|429"}[5m]))
+          / sum by (job) (rate(pincite_http_requests_total{route=~"/cite|/annotate"}[5m])) > 0.05
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: The HTTP service fails or turns away requests.
+          description: "{{ $value | humanizePercentage }} of the requests to {{ $labels.job }} get no result, through no fault of theirs."
+          runbook: docs/monitoring.md#pinciteserveerrors

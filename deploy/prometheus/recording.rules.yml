@@ -1,27 +1,85 @@
+# Where a scrape gives its targets an `app` or `role` label, as is usual on Kubernetes, Prometheus renames ours to
+# `exported_app` and `exported_role`. Each `label_replace` here undoes that, and does nothing elsewhere.
 groups:
   - name: pincite-recording
     rules:
+      - record: role:pincite_processes:count
+        expr: count by (role) (label_replace(pincite_build_info, "role", "$1", "exported_role", "(.+)"))
+
       - record: app_model:pincite_answers:rate5m
-        expr: sum by (app, model) (rate(pincite_answers_total[5m]))
+        expr: sum by (app, model) (label_replace(rate(pincite_answers_total[5m]), "app", "$1", "exported_app", "(.+)"))
+
+      - record: variant_status:pincite_claims:increase5m
+        expr: |
+          sum by (app, model, variant, status) (
+            label_replace(increase(pincite_claims_total{status!="not_a_claim"}[5m]), "app", "$1", "exported_app", "(.+)")
+          )
+
+      - record: variant_finding:pincite_findings:increase5m
+        expr: |
+          sum by (app, model, variant, finding) (
+            label_replace(increase(pincite_findings_total[5m]), "app", "$1", "exported_app", "(.+)")
+          )
+
+      - record: variant_verdict:pincite_markers:increase5m
+        expr: |
+          sum by (app, model, variant, verdict) (
+            label_replace(increase(pincite_markers_total[5m]), "app", "$1", "exported_app", "(.+)")
+          )
 
       - record: app_model:pincite_markers:increase5m
-        expr: sum by (app, model) (increase(pincite_markers_total[5m]))
+        expr: sum by (app, model) (variant_verdict:pincite_markers:increase5m)
 
       # Dividing by `total > 0` gives no series, rather than NaN, while nothing comes in.
       - record: app_model:pincite_weak_support:ratio_rate5m
         expr: |
-          sum by (app, model) (rate(pincite_markers_total{verdict="weak_support"}[5m]))
-          / (sum by (app, model) (rate(pincite_markers_total[5m])) > 0)
+          sum by (app, model) (variant_verdict:pincite_markers:increase5m{verdict="weak_support"})
+          / (app_model:pincite_markers:increase5m > 0)
 
       - record: app_model:pincite_missing_source:ratio_rate5m
         expr: |
-          sum by (app, model) (rate(pincite_markers_total{verdict="missing_source"}[5m]))
-          / (sum by (app, model) (rate(pincite_markers_total[5m])) > 0)
+          sum by (app, model) (variant_verdict:pincite_markers:increase5m{verdict="missing_source"})
+          / (app_model:pincite_markers:increase5m > 0)
 
       - record: app_model:pincite_unsupported:ratio_rate5m
         expr: |
-          sum by (app, model) (rate(pincite_claims_total{status="unsupported"}[5m]))
-          / (sum by (app, model) (rate(pincite_claims_total{status!="not_a_claim"}[5m])) > 0)
+          sum by (app, model) (variant_status:pincite_claims:increase5m{status="unsupported"})
+          / (sum by (app, model) (variant_status:pincite_claims:increase5m) > 0)
+
+      # Four signals under two names, so that one set of rules holds each against its usual level.
+      - record: signal:pincite_flagged:increase5m
+        labels: {signal: contradicted}
+        expr: sum without (finding) (variant_finding:pincite_findings:increase5m{finding="contradicted"})
+      - record: signal:pincite_checked:increase5m
+        labels: {signal: contradicted}
+        expr: sum without (finding) (variant_finding:pincite_findings:increase5m)
+
+      - record: signal:pincite_flagged:increase5m
+        labels: {signal: unsupported}
+        expr: sum without (status) (variant_status:pincite_claims:increase5m{status="unsupported"})
+      - record: signal:pincite_checked:increase5m
+        labels: {signal: unsupported}
+        expr: sum without (status) (variant_status:pincite_claims:increase5m)
+
+      - record: signal:pincite_flagged:increase5m
+        labels: {signal: uncited}
+        expr: |
+          sum by (app, model, variant) (
+            label_replace(increase(pincite_uncited_claims_total[5m]), "app", "$1", "exported_app", "(.+)")
+          )
+      # Only where uncited claims are counted, or an upgrade would look like a rise from zero.
+      - record: signal:pincite_checked:increase5m
+        labels: {signal: uncited}
+        expr: |
+          sum without (status) (variant_status:pincite_claims:increase5m)
+          and ignoring (signal) signal:pincite_flagged:increase5m{signal="uncited"}
+
+      - record: signal:pincite_flagged:increase5m
+        labels: {signal: weak_support}
+        expr: sum without (verdict) (variant_verdict:pincite_markers:increase5m{verdict="weak_support"})
+      - record: signal:pincite_checked:increase5m
+        labels: {signal: weak_support}
+        expr: sum without (verdict) (variant_verdict:pincite_markers:increase5m)
 
       - record: job:pincite_align_seconds:p99_5m
         expr: histogram_quantile(0.99, sum by (job, le) (rate(pincite_align_seconds_bucket[5m])))
@@ -33,21 +91,60 @@ groups:
       - record: topic:pincite_consumer_lag:sum
         expr: sum by (topic) (max by (topic, partition) (pincite_consumer_lag))
 
+      - record: topic:pincite_audit_consumer_lag:sum
+        expr: sum by (topic) (max by (topic, partition) (pincite_audit_consumer_lag))
+
   - name: pincite-baseline
     interval: 1m
     rules:
-      # The offset keeps a change out of the baseline that it is compared with.
-      - record: app_model_verdict:pincite_markers:increase6h_offset30m
-        expr: sum by (app, model, verdict) (increase(pincite_markers_total[6h] offset 30m))
+      # The subqueries add up stretches of 5 minutes. The offset keeps a change out of its own baseline.
+      - record: signal:pincite_flagged:increase6h_offset30m
+        expr: sum_over_time(signal:pincite_flagged:increase5m[6h:5m] offset 30m)
+      - record: signal:pincite_checked:increase6h_offset30m
+        expr: sum_over_time(signal:pincite_checked:increase5m[6h:5m] offset 30m)
 
-      # A model with too little history of its own, such as a new one, is compared with its app's.
+      # A variant with too little history of its own is compared with its model, and a new model with its app.
+      - record: signal:pincite_flagged:baseline
+        expr: |
+          signal:pincite_flagged:increase6h_offset30m / (signal:pincite_checked:increase6h_offset30m >= 500)
+          or
+          0 * signal:pincite_checked:increase5m + on (signal, app, model) group_left () (
+            sum by (signal, app, model) (signal:pincite_flagged:increase6h_offset30m)
+            / (sum by (signal, app, model) (signal:pincite_checked:increase6h_offset30m) >= 500)
+          )
+          or
+          0 * signal:pincite_checked:increase5m + on (signal, app) group_left () (
+            sum by (signal, app) (signal:pincite_flagged:increase6h_offset30m)
+            / (sum by (signal, app) (signal:pincite_checked:increase6h_offset30m) >= 500)
+          )
+
+      # The last 5 minutes, or the last 30 where traffic is thin.
+      - record: signal:pincite_checked:recent
+        expr: signal:pincite_checked:increase5m >= 300 or sum_over_time(signal:pincite_checked:increase5m[30m:5m])
+      - record: signal:pincite_flagged:ratio_recent
+        expr: |
+          (
+            signal:pincite_flagged:increase5m and signal:pincite_checked:increase5m >= 300
+            or sum_over_time(signal:pincite_flagged:increase5m[30m:5m])
+          ) / (signal:pincite_checked:recent >= 50)
+
+      # The rise, where the odds have grown by 75% and chance does not explain it. Five standard errors of
+      # independent claims are about three of real ones, which go together in an answer.
+      - record: signal:pincite_flagged:rise
+        expr: |
+          signal:pincite_flagged:ratio_recent - signal:pincite_flagged:baseline
+          > 5 * sqrt(
+            clamp_min(signal:pincite_flagged:baseline * (1 - signal:pincite_flagged:baseline), 0.02)
+            / signal:pincite_checked:recent
+          )
+          and signal:pincite_flagged:ratio_recent * (1 - signal:pincite_flagged:baseline)
+          > 1.75 * signal:pincite_flagged:baseline * (1 - signal:pincite_flagged:ratio_recent)
+
+      # No alert reads these two. They are the same baseline for weak support, over all variants.
+      - record: app_model_verdict:pincite_markers:increase6h_offset30m
+        expr: sum by (app, model, verdict) (sum_over_time(variant_verdict:pincite_markers:increase5m[6h:5m] offset 30m))
       - record: app_model:pincite_weak_support:baseline
         expr: |
           sum by (app, model) (app_model_verdict:pincite_markers:increase6h_offset30m{verdict="weak_support"})
           / (sum by (app, model) (app_model_verdict:pincite_markers:increase6h_offset30m) >= 200)
-          or
-          group by (app, model) (pincite_markers_total)
-          * on (app) group_left ()
-          sum by (app) (app_model_verdict:pincite_markers:increase6h_offset30m{verdict="weak_support"})
-          / on (app) group_left ()
-          (sum by (app) (app_model_verdict:pincite_markers:increase6h_offset30m) >= 200)
+          or avg by (app, model) (signal:pincite_flagged:baseline{signal="weak_support"})

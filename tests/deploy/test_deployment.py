@@ -12,9 +12,12 @@ import yaml
 
 from pincite_streams.broker import LocalBroker
 from pincite_streams.broker.install import KAFKA_VERSION
+from pincite_streams.broker.node import SINGLE_NODE
 from pincite_streams.settings import KafkaSettings
 from pincite_streams.settings.stream import StreamSettings
-from tests.support.brokers import require_local_broker
+from tests.support import brokers
+from tests.support.brokers import as_variables, require_local_broker
+from tests.support.browser import serving
 from tests.support.commands import accepted
 from tests.support.processes import free_port, run_pincite
 from tests.support.requirements import ROOT, require
@@ -69,6 +72,45 @@ def test_prometheus_and_the_health_checks_use_the_ports_that_the_apps_open():
         assert f":{port}/healthz" in SERVICES[name]["healthcheck"]["test"][-1]
         assert int(SERVICES[name]["stop_grace_period"].removesuffix("s")) > StreamSettings().drain_timeout
     assert not SERVICES["worker"].keys() & {"ports", "container_name"}
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in SERVICES if name != "kafka" and "healthcheck" in SERVICES[name]]
+)
+def test_a_health_check_ignores_proxy_variables_and_can_fail(name, tmp_path):
+    _, program, *arguments = SERVICES[name]["healthcheck"]["test"]
+    # The images of Prometheus and Grafana have BusyBox's wget.
+    command = (
+        [sys.executable] if program == "python" else [require(shutil.which("busybox"), "BusyBox"), program]
+    )
+    origin, route = re.search(r"(http://127.0.0.1:\d+)/([\w/-]+)", arguments[-1]).groups()
+    (tmp_path / "proxy").mkdir()
+    with serving(tmp_path) as address, serving(tmp_path / "proxy") as proxy:
+        command += [argument.replace(origin, address) for argument in arguments]
+
+        def passes():
+            variables = {"http_proxy": proxy, "HTTP_PROXY": proxy}
+            return not subprocess.run(command, env=variables, capture_output=True).returncode
+
+        assert not passes()
+        (tmp_path / route).parent.mkdir(exist_ok=True)
+        (tmp_path / route).write_text("ok")
+        assert passes()
+
+
+def test_the_brokers_in_containers_have_the_local_brokers_settings(monkeypatch, tmp_path):
+    from testcontainers.community.kafka import KafkaContainer
+
+    monkeypatch.setattr(brokers, "docker_answers", lambda: True)
+    monkeypatch.setattr("testcontainers.core.container.DockerClient", lambda **_: None)
+    monkeypatch.setattr(KafkaContainer, "start", lambda self: self.configure() or self)
+    monkeypatch.setattr(KafkaContainer, "stop", lambda self: None)
+    monkeypatch.setattr(KafkaContainer, "get_bootstrap_server", lambda self: self.env)
+    wanted = as_variables(SINGLE_NODE)
+    with brokers.any_broker(tmp_path) as variables:
+        assert {name: str(variables[name]) for name in wanted} == wanted
+    replicas = {name: value for name, value in wanted.items() if re.search("REPLICATION|ISR", name)}
+    assert len(replicas) == 3 and replicas.items() <= SERVICES["kafka"]["environment"].items()
 
 
 def test_services_are_pinned_checked_and_private():

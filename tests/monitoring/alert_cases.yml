@@ -6,13 +6,13 @@ evaluation_interval: 1m
 group_eval_order: [pincite-recording, pincite-baseline, pincite-quality, pincite-delivery]
 
 tests:
-  - name: a high weak-support rate fires, summed over workers, but only with volume
+  - name: a weak-support rate of 80% fires and one of 40% does not, summed over workers and only with volume
     interval: 1m
     input_series:
-      - {series: 'pincite_markers_total{app="legal",model="bad",verdict="ok",instance="a"}', values: 0+60x20}
-      - {series: 'pincite_markers_total{app="legal",model="bad",verdict="weak_support",instance="b"}', values: 0+40x20}
-      - {series: 'pincite_markers_total{app="legal",model="good",verdict="ok"}', values: 0+90x20}
-      - {series: 'pincite_markers_total{app="legal",model="good",verdict="weak_support"}', values: 0+10x20}
+      - {series: 'pincite_markers_total{app="legal",model="bad",verdict="ok",instance="a"}', values: 0+20x20}
+      - {series: 'pincite_markers_total{app="legal",model="bad",verdict="weak_support",instance="b"}', values: 0+80x20}
+      - {series: 'pincite_markers_total{app="legal",model="good",verdict="ok"}', values: 0+60x20}
+      - {series: 'pincite_markers_total{app="legal",model="good",verdict="weak_support"}', values: 0+40x20}
       - {series: 'pincite_markers_total{app="legal",model="rare",verdict="weak_support"}', values: 0+2x20}
       - {series: 'pincite_markers_total{app="legal",model="idle",verdict="weak_support"}', values: 0+0x20}
     alert_rule_test:
@@ -22,8 +22,8 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, app: legal, model: bad}
             exp_annotations:
-              summary: Many markers name a source that does not support the claim.
-              description: 40% of the markers of legal on bad are weak.
+              summary: Most markers name a source that does not support the claim.
+              description: 80% of the markers of legal on bad are weak.
               runbook: docs/monitoring.md#pinciteweaksupporthigh
       # There is no history to compare with.
       - {alertname: PinciteWeakSupportAboveBaseline, eval_time: 15m}
@@ -66,6 +66,83 @@ tests:
               description: The weak-support rate of legal on new has risen to 20%.
               runbook: docs/monitoring.md#pinciteweaksupportabovebaseline
 
+  - name: contradictions fire for the variant that rose from 2% to 8%, and not for one that stands at 15%
+    interval: 1m
+    input_series:
+      - {series: 'pincite_findings_total{app="legal",model="m1",variant="a",finding="backed"}', values: 0+196x60 11944+184x60}
+      - {series: 'pincite_findings_total{app="legal",model="m1",variant="a",finding="contradicted"}', values: 0+4x60 256+16x60}
+      - {series: 'pincite_findings_total{app="legal",model="m1",variant="b",finding="backed"}', values: 0+170x120}
+      - {series: 'pincite_findings_total{app="legal",model="m1",variant="b",finding="contradicted"}', values: 0+30x120}
+    alert_rule_test:
+      - {alertname: PinciteContradictedAboveBaseline, eval_time: 60m}
+      - alertname: PinciteContradictedAboveBaseline
+        eval_time: 72m
+        exp_alerts:
+          - exp_labels: {severity: warning, app: legal, model: m1, variant: a}
+            exp_annotations:
+              summary: More claims contradict their sources than usual.
+              description: The contradicted rate of legal on m1 (a) has risen to 8%.
+              runbook: docs/monitoring.md#pincitecontradictedabovebaseline
+
+  - name: a new variant is compared with its model, and a model with its own past rather than its app's
+    interval: 1m
+    input_series:
+      - {series: 'pincite_claims_total{app="legal",model="m1",status="supported"}', values: 0+90x80}
+      - {series: 'pincite_claims_total{app="legal",model="m1",status="unsupported"}', values: 0+10x80}
+      - {series: 'pincite_claims_total{app="legal",model="m1",variant="new",status="supported"}', values: _x60 0+70x20}
+      - {series: 'pincite_claims_total{app="legal",model="m1",variant="new",status="unsupported"}', values: _x60 0+30x20}
+      - {series: 'pincite_claims_total{app="legal",model="m1",variant="new",status="not_a_claim"}', values: _x60 0+50x20}
+      - {series: 'pincite_claims_total{app="legal",model="free",status="supported"}', values: 0+50x80}
+      - {series: 'pincite_claims_total{app="legal",model="free",status="unsupported"}', values: 0+50x80}
+    alert_rule_test:
+      - {alertname: PinciteUnsupportedAboveBaseline, eval_time: 60m}
+      - alertname: PinciteUnsupportedAboveBaseline
+        eval_time: 72m
+        exp_alerts:
+          - exp_labels: {severity: warning, app: legal, model: m1, variant: new}
+            exp_annotations:
+              summary: More claims lack support than usual.
+              description: The unsupported rate of legal on m1 (new) has risen to 30%.
+              runbook: docs/monitoring.md#pinciteunsupportedabovebaseline
+
+  - name: thin traffic needs half an hour and a rise that chance does not explain
+    interval: 1m
+    input_series:
+      - {series: 'pincite_claims_total{app="thin",model="m1",status="supported"}', values: 0+9x120 1085+5x60}
+      - {series: 'pincite_claims_total{app="thin",model="m1",status="unsupported"}', values: 0+1x120 125+5x60}
+      - {series: 'pincite_claims_total{app="noisy",model="m1",status="supported"}', values: 0+4.5x120 544+4x60}
+      - {series: 'pincite_claims_total{app="noisy",model="m1",status="unsupported"}', values: 0+0.5x120 61+1x60}
+    alert_rule_test:
+      - {alertname: PinciteUnsupportedAboveBaseline, eval_time: 127m}
+      - alertname: PinciteUnsupportedAboveBaseline
+        eval_time: 156m
+        exp_alerts:
+          - exp_labels: {severity: warning, app: thin, model: m1}
+            exp_annotations:
+              summary: More claims lack support than usual.
+              description: The unsupported rate of thin on m1 has risen to 50%.
+              runbook: docs/monitoring.md#pinciteunsupportedabovebaseline
+
+  - name: uncited claims fire from 70% to 95%, but not for an app that never cites or a counter that is new
+    interval: 1m
+    input_series:
+      - {series: 'pincite_claims_total{app="legal",model="m1",status="supported"}', values: 0+100x80}
+      - {series: 'pincite_uncited_claims_total{app="legal",model="m1",status="supported"}', values: 0+70x60 4295+95x20}
+      - {series: 'pincite_claims_total{app="plain",model="m1",status="supported"}', values: 0+100x80}
+      - {series: 'pincite_uncited_claims_total{app="plain",model="m1",status="supported"}', values: 0+100x80}
+      - {series: 'pincite_claims_total{app="upgraded",model="m1",status="supported"}', values: 0+100x80}
+      - {series: 'pincite_uncited_claims_total{app="upgraded",model="m1",status="supported"}', values: _x60 0+60x20}
+    alert_rule_test:
+      - {alertname: PinciteUncitedAboveBaseline, eval_time: 60m}
+      - alertname: PinciteUncitedAboveBaseline
+        eval_time: 72m
+        exp_alerts:
+          - exp_labels: {severity: warning, app: legal, model: m1}
+            exp_annotations:
+              summary: More claims lack a marker than usual.
+              description: The uncited rate of legal on m1 has risen to 95%.
+              runbook: docs/monitoring.md#pinciteuncitedabovebaseline
+
   - name: missing sources
     interval: 1m
     input_series:
@@ -94,6 +171,9 @@ tests:
       - {series: 'pincite_end_to_end_seconds_bucket{job="quick",le="1.0"}', values: 0+995x20}
       - {series: 'pincite_end_to_end_seconds_bucket{job="quick",le="5.0"}', values: 0+1000x20}
       - {series: 'pincite_end_to_end_seconds_bucket{job="quick",le="+Inf"}', values: 0+1000x20}
+      - {series: 'pincite_end_to_end_seconds_bucket{job="just-in-time",le="1.0"}', values: 0+0x20}
+      - {series: 'pincite_end_to_end_seconds_bucket{job="just-in-time",le="2.0"}', values: 0+1000x20}
+      - {series: 'pincite_end_to_end_seconds_bucket{job="just-in-time",le="+Inf"}', values: 0+1000x20}
       - {series: 'pincite_end_to_end_seconds_bucket{job="idle",le="5.0"}', values: 0+0x20}
       - {series: 'pincite_end_to_end_seconds_bucket{job="idle",le="+Inf"}', values: 0+0x20}
     alert_rule_test:
@@ -192,6 +272,7 @@ tests:
       - {series: 'pincite_build_info{role="worker",instance="a"}', values: 1x3 stale}
       - {series: 'pincite_build_info{role="worker",instance="b"}', values: 1x10 stale}
       - {series: 'pincite_build_info{role="analytics",instance="c"}', values: 1x10 stale}
+      - {series: 'pincite_build_info{role="serve",instance="d"}', values: 1x20}
     alert_rule_test:
       - {alertname: PinciteWorkerAbsent, eval_time: 10m}
       - {alertname: PinciteAnalyticsAbsent, eval_time: 10m}
@@ -211,6 +292,129 @@ tests:
               summary: No analytics process is running.
               description: Prometheus can scrape no analytics process, so document figures stand still.
               runbook: docs/monitoring.md#pinciteanalyticsabsent
+
+  - name: skipped records fire, also when they were counted before the first scrape
+    interval: 1m
+    input_series:
+      - {series: 'pincite_records_skipped_total{job="worker",topic="t",instance="old"}', values: 0x20 900x70}
+      - {series: 'pincite_records_skipped_total{job="worker",topic="t",instance="new"}', values: _x60 40x30}
+      - {series: 'pincite_records_skipped_total{job="worker",topic="whole"}', values: 0x90}
+    alert_rule_test:
+      - {alertname: PinciteRecordsSkipped, eval_time: 19m}
+      - alertname: PinciteRecordsSkipped
+        eval_time: 22m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: worker, topic: t}
+            exp_annotations:
+              summary: Retention removed records before they were read.
+              description: worker has lost records of t in the last 15 minutes.
+              runbook: docs/monitoring.md#pinciterecordsskipped
+      - {alertname: PinciteRecordsSkipped, eval_time: 50m}
+      - alertname: PinciteRecordsSkipped
+        eval_time: 62m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: worker, topic: t}
+            exp_annotations:
+              summary: Retention removed records before they were read.
+              description: worker has lost records of t in the last 15 minutes.
+              runbook: docs/monitoring.md#pinciterecordsskipped
+      - {alertname: PinciteRecordsSkipped, eval_time: 80m}
+
+  - name: a record that has waited for half its topic's retention fires
+    interval: 1m
+    input_series:
+      - {series: 'pincite_oldest_unread_timestamp_seconds{job="worker",topic="t"}', values: 0x60}
+      - {series: 'pincite_retention_seconds{job="worker",topic="t"}', values: 3600x60}
+      - {series: 'pincite_oldest_unread_timestamp_seconds{job="worker",topic="moving"}', values: 0+59x60}
+      - {series: 'pincite_retention_seconds{job="worker",topic="moving"}', values: 3600x60}
+    alert_rule_test:
+      - {alertname: PinciteRetentionNear, eval_time: 30m}
+      - alertname: PinciteRetentionNear
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: worker, topic: t}
+            exp_annotations:
+              summary: Retention will soon remove records that are unread.
+              description: worker is behind by more than half of what t keeps.
+              runbook: docs/monitoring.md#pinciteretentionnear
+
+  - name: a log whose start gains on a consumer fires, and one that is trimmed behind it does not
+    interval: 1m
+    input_series:
+      - {series: 'pincite_audit_consumer_lag{job="audit",topic="t",partition="0"}', values: 0+100x90}
+      - {series: 'pincite_retention_headroom_records{job="audit",topic="t",partition="0"}', values: 9000-100x90}
+      - {series: 'pincite_consumer_lag{job="worker",topic="t",partition="0"}', values: 20x90}
+      - {series: 'pincite_retention_headroom_records{job="worker",topic="t",partition="0"}', values: 9000x90}
+    alert_rule_test:
+      - {alertname: PinciteRetentionNear, eval_time: 40m}
+      - alertname: PinciteRetentionNear
+        eval_time: 55m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: audit, topic: t}
+            exp_annotations:
+              summary: Retention will soon remove records that are unread.
+              description: audit is behind by more than half of what t keeps.
+              runbook: docs/monitoring.md#pinciteretentionnear
+      - {alertname: PinciteLagGrowing, eval_time: 55m}
+      - {alertname: PinciteAuditBehind, eval_time: 30m}
+      - alertname: PinciteAuditBehind
+        eval_time: 50m
+        exp_alerts:
+          - exp_labels: {severity: warning, topic: t}
+            exp_annotations:
+              summary: Second opinions fall behind.
+              description: 5k records wait for audit on t, and the number is growing.
+              runbook: docs/monitoring.md#pinciteauditbehind
+
+  - name: a topic that is made again fires
+    interval: 1m
+    input_series:
+      - {series: 'pincite_topics_remade_total{job="worker",topic="t"}', values: 0x20 1x10}
+    alert_rule_test:
+      - {alertname: PinciteTopicRemade, eval_time: 19m}
+      - alertname: PinciteTopicRemade
+        eval_time: 22m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: worker, topic: t}
+            exp_annotations:
+              summary: A topic was deleted and made again.
+              description: worker reads t from its start. What was unread in the old one is lost.
+              runbook: docs/monitoring.md#pincitetopicremade
+
+  - name: the service's own failures fire, and bad requests or failed probes do not
+    interval: 1m
+    input_series:
+      - {series: 'pincite_http_requests_total{job="busy",route="/cite",code="200"}', values: 0+90x20}
+      - {series: 'pincite_http_requests_total{job="busy",route="/cite",code="503"}', values: 0+10x20}
+      - {series: 'pincite_http_requests_total{job="fine",route="/cite",code="400"}', values: 0+50x20}
+      - {series: 'pincite_http_requests_total{job="fine",route="/readyz",code="503"}', values: 0+50x20}
+    alert_rule_test:
+      - {alertname: PinciteServeErrors, eval_time: 4m}
+      - alertname: PinciteServeErrors
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: busy}
+            exp_annotations:
+              summary: The HTTP service fails or turns away requests.
+              description: 10% of the requests to busy get no result, through no fault of theirs.
+              runbook: docs/monitoring.md#pinciteserveerrors
+
+  - name: an optional service is missed only if it has run
+    interval: 1m
+    input_series:
+      - {series: 'pincite_build_info{role="audit",instance="a"}', values: 1x10 stale}
+      - {series: 'pincite_build_info{role="worker",instance="b"}', values: 1x20}
+    alert_rule_test:
+      - {alertname: PinciteServiceAbsent, eval_time: 10m}
+      - alertname: PinciteServiceAbsent
+        eval_time: 17m
+        exp_alerts:
+          - exp_labels: {severity: warning, role: audit}
+            exp_annotations:
+              summary: An optional service has stopped.
+              description: Prometheus can scrape no audit process, though one ran in the last day.
+              runbook: docs/monitoring.md#pinciteserviceabsent
+      - {alertname: PinciteWorkerAbsent, eval_time: 17m}
 
   - name: with no series at all, only the absent worker fires
     interval: 1m

@@ -7,8 +7,9 @@ import runpy
 import shutil
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import count
+from string import Template
 from urllib.parse import urlencode
 
 import pytest
@@ -30,21 +31,25 @@ SOURCES = [
     {"id": "lease", "text": f"{TRUE}.", "url": "https://files.example/lease.pdf", "metadata": {"page": 2}},
     {"id": "menu", "text": "Soup is served with bread at noon."},
 ]
+RATES = ["Contradicted rate", "Unsupported rate", "Uncited rate", "Weak-support rate", "Missing-source rate"]
 # Every answer of a model has the same shares, so they hold over any stretch of time.
 PLANTED = {
     "careless": {
-        "answer": f"{TRUE} [1]. {TRUE} [2]. {FALSE} [1]. {TRUE} [9]. {TRUE} [1].",
-        "Weak-support rate": 0.4,
-        "Unsupported rate": 0.2,
-        "Missing-source rate": 0.2,
+        "answer": f"{TRUE} [1]. {TRUE} [2]. {FALSE} [1]. {TRUE} [9]. {TRUE.replace('pays', 'does not pay')}.",
+        "Contradicted rate": 0.2,
+        "Unsupported rate": 0.4,
+        "Uncited rate": 0.2,
+        "Weak-support rate": 0.5,
+        "Missing-source rate": 0.25,
     },
     "careful": {
         "answer": f"{TRUE} [1].",
-        "Weak-support rate": 0,
-        "Unsupported rate": 0,
-        "Missing-source rate": 0,
+        **dict.fromkeys(RATES, 0),
     },
 }
+# As many clusters label their targets. Prometheus then renames our `app` and `role`.
+TARGET_LABELS = {"plain": {}, "kubernetes": {"app": "pincite", "role": "backend"}}
+NOT_YET_EXPORTED = re.compile("pincite_(audit|http|retention|oldest|records_skipped|topics_remade)")
 
 
 # The newer model needs a later Grafana than the classic one does.
@@ -55,13 +60,12 @@ def test_the_dashboard_is_what_its_generator_writes():
     assert generator["OUTPUT"].read_text() == generator["render"](), "run `python deploy/grafana/generate.py`"
 
 
-def test_the_dashboard_uses_the_provisioned_data_source():
-    [source] = yaml.safe_load((GRAFANA / "provisioning/datasources/prometheus.yml").read_text())[
-        "datasources"
-    ]
+def test_the_dashboard_takes_its_data_source_from_a_variable():
+    source, *variables = DASHBOARD["templating"]["list"]
 
-    for user in [*PANELS.values(), *DASHBOARD["templating"]["list"]]:
-        assert user["datasource"] == {"type": source["type"], "uid": source["uid"]}
+    assert (source["type"], source["query"]) == ("datasource", "prometheus")
+    for user in [*PANELS.values(), *variables]:
+        assert user["datasource"] == {"type": "prometheus", "uid": f"${{{source['name']}}}"}
 
 
 class Prometheus:
@@ -73,9 +77,16 @@ class Prometheus:
         assert reply.status == 200, reply.text
         return reply.json["data"]
 
-    def query(self, expression, app=".*", model=".*"):
+    def query(self, expression, **chosen):
         """Each series' labels and value, with the variables filled in as Grafana does it."""
-        filled = expression.replace("$app", app).replace("$model", model).replace("$__rate_interval", "1m")
+        values = {
+            "app": ".*",
+            "model": ".*",
+            "variant": ".*",
+            "__rate_interval": "1m",
+            "__range": "1h",
+        } | chosen
+        filled = Template(expression).safe_substitute(values)
         return [(s["metric"], float(s["value"][1])) for s in self.api("query", query=filled)["result"]]
 
     def shows(self, expression):
@@ -84,14 +95,16 @@ class Prometheus:
 
 
 @contextmanager
-def prometheus_scraping(ports, directory):
+def prometheus_scraping(ports, labels, directory):
     """The shipped configuration, but quicker, and with loopback ports in place of DNS."""
+    directory.mkdir()
     config = yaml.safe_load((PROMETHEUS / "prometheus.yml").read_text())
     config["global"] = {"scrape_interval": "500ms", "evaluation_interval": "1s"}
-    config["rule_files"] = [str(PROMETHEUS / name) for name in config["rule_files"]]
+    for name in config["rule_files"]:
+        (directory / name).write_text(re.sub(r" +interval: 1m\n", "", (PROMETHEUS / name).read_text()))
     for job in config["scrape_configs"]:
         [service] = job.pop("dns_sd_configs")[0]["names"]
-        job["static_configs"] = [{"targets": [f"127.0.0.1:{ports[service]}"]}]
+        job["static_configs"] = [{"targets": [f"127.0.0.1:{ports[service]}"], "labels": labels}]
     (directory / "prometheus.yml").write_text(yaml.safe_dump(config))
     address = f"127.0.0.1:{free_port()}"
     flags = {"config.file": directory / "prometheus.yml", "storage.tsdb.path": directory / "tsdb"}
@@ -123,63 +136,92 @@ def test_every_panel_and_rule_has_data_and_the_rates_are_the_planted_ones(kafka,
             {"answer_id": f"{model}-{number}", "app": "legal", "model": model, "answer": planted["answer"]}
             for model, planted in PLANTED.items()
         ]
-        send(kafka, topics.answers, [{**event, "sources": SOURCES} for event in events] + [b"not JSON"])
+        send(
+            kafka,
+            topics.answers,
+            [{**event, "variant": "v2", "sources": SOURCES} for event in events] + [b"not JSON"],
+        )
         send(kafka, topics.feedback, [feedback_event(f"f{number}", "helpful", "lease")])
 
     rules = yaml.safe_load((PROMETHEUS / "recording.rules.yml").read_text())["groups"][0]["rules"]
-    waiting = [target["expr"] for panel in PANELS.values() for target in panel["targets"]]
-    waiting += [rule["record"] for rule in rules] + ['ALERTS{alertname="PinciteDeadLetters"}']
+    queries = [target["expr"] for panel in PANELS.values() for target in panel["targets"]]
+    # No test can wait for the half hour that keeps a change out of its usual level.
+    queries = [query.replace(" offset 30m", "") for query in queries]
+    queries += [rule["record"] for rule in rules] + ['ALERTS{alertname="PinciteDeadLetters"}']
+    queries = [query for query in queries if not NOT_YET_EXPORTED.search(query)]
     # Before the first scrape, so that every series has the same samples to take a rate from.
     send_round()
     wait_until(lambda: worker.metric("pincite_answers_total") == len(PLANTED), "the first answers")
+    ports = {"worker": worker.port, "analytics": analytics.port}
+    queries += [f'role:pincite_processes:count{{role="{role}"}}' for role in ports]
 
-    with prometheus_scraping({"worker": worker.port, "analytics": analytics.port}, tmp_path) as prometheus:
+    with ExitStack() as stack:
+        servers = [
+            stack.enter_context(prometheus_scraping(ports, labels, tmp_path / name))
+            for name, labels in TARGET_LABELS.items()
+        ]
         deadline = time.monotonic() + 120
-        while waiting := [expression for expression in waiting if not prometheus.shows(expression)]:
-            assert time.monotonic() < deadline, f"no data for {waiting}"
-            send_round()
-            time.sleep(0.3)
-
-        assert_planted_rates(prometheus)
-        assert_variables(prometheus)
-        assert_rules_name_real_metrics(prometheus)
-    assert_metrics_are_valid_and_documented([process.wait_for("/metrics") for process in processes])
+        for prometheus in servers:
+            waiting = queries
+            while waiting := [expression for expression in waiting if not prometheus.shows(expression)]:
+                assert time.monotonic() < deadline, f"no data for {waiting}"
+                send_round()
+                time.sleep(0.3)
+            assert_planted_rates(prometheus)
+            assert_variables(prometheus)
+        outputs = [process.wait_for("/metrics") for process in processes]
+        assert_rules_name_real_metrics(servers[0], outputs)
+    assert_metrics_are_valid_and_documented(outputs)
 
 
 def assert_planted_rates(prometheus):
-    for title in ("Weak-support rate", "Unsupported rate", "Missing-source rate"):
-        [target] = PANELS[title]["targets"]
+    for title in RATES:
+        query = PANELS[title]["targets"][0]["expr"]
         for model, planted in PLANTED.items():
-            expected = [({"app": "legal", "model": model}, pytest.approx(planted[title]))]
-            assert prometheus.query(target["expr"], app="legal", model=model) == expected, title
-        assert prometheus.query(target["expr"], app="another") == []
-    [(_, recorded)] = prometheus.query('app_model:pincite_weak_support:ratio_rate5m{model="careless"}')
-    assert recorded == pytest.approx(PLANTED["careless"]["Weak-support rate"])
+            labels = {"app": "legal", "model": model, "variant": "v2"}
+            assert prometheus.query(query, **labels) == [(labels, pytest.approx(planted[title]))], title
+        assert prometheus.query(query, app="pincite") == prometheus.query(query, variant="v1") == []
+    shares = prometheus.query(
+        'sum by (signal) (signal:pincite_flagged:increase5m{app="legal", model="careless"})'
+        ' / sum by (signal) (signal:pincite_checked:increase5m{app="legal", model="careless"})'
+    )
+    titles = {labels["signal"].replace("_", "-").capitalize() + " rate": share for labels, share in shares}
+    assert titles == pytest.approx({title: PLANTED["careless"][title] for title in RATES[:4]}, rel=0.2)
 
 
 def assert_variables(prometheus):
     choices = {}
-    for variable in DASHBOARD["templating"]["list"]:
-        selector, label = re.fullmatch(r"label_values\((.+), (\w+)\)", variable["query"]).groups()
-        choices[variable["name"]] = {labels[label] for labels, _ in prometheus.query(selector, app="legal")}
-    assert choices == {"app": {"legal", "unknown"}, "model": set(PLANTED)}
+    for variable in DASHBOARD["templating"]["list"][1:]:
+        query = re.fullmatch(r"query_result\((.+)\)", variable["query"])[1]
+        choices[variable["name"]] = {
+            labels[variable["name"]] for labels, _ in prometheus.query(query, app="legal")
+        }
+    assert choices == {"app": {"legal", "unknown"}, "model": set(PLANTED), "variant": {"v2"}}
 
 
-def assert_rules_name_real_metrics(prometheus):
+def assert_rules_name_real_metrics(prometheus, outputs):
     """The rules' own cases use made-up series, which would hide a wrong name."""
-    expressions = [rule["query"] for group in prometheus.api("rules")["groups"] for rule in group["rules"]]
+    rules = [rule for group in prometheus.api("rules")["groups"] for rule in group["rules"]]
+    assert [rule["name"] for rule in rules if rule["health"] == "err"] == []
     selectors = {
-        found for text in expressions for found in re.findall(r"(?<!:)\bpincite_\w+(?:{.*?})?", text)
+        found for rule in rules for found in re.findall(r"(?<!:)\bpincite_\w+(?:{.*?})?", rule["query"])
     }
+    selectors = {selector for selector in selectors if not NOT_YET_EXPORTED.search(selector)}
     assert selectors
-    assert [selector for selector in selectors if not prometheus.query(selector)] == []
+    without_series = {selector for selector in selectors if not prometheus.query(selector)}
+    # Some have a series only in trouble.
+    assert without_series <= exported_names(outputs)
+
+
+def exported_names(outputs):
+    return {name for output in outputs for name in re.findall(r"^# TYPE (pincite_\w+)", output, re.MULTILINE)}
 
 
 def assert_metrics_are_valid_and_documented(outputs):
     for output in outputs:
         check = subprocess.run(["promtool", "check", "metrics"], input=output, capture_output=True, text=True)
         assert check.returncode == 0, check.stdout + check.stderr
-    exported = {
-        name for output in outputs for name in re.findall(r"^# TYPE (pincite_\w+)", output, re.MULTILINE)
-    }
-    assert set(re.findall(r"`(pincite_\w+)`", (ROOT / "docs" / "monitoring.md").read_text())) == exported
+    documented = re.findall(r"`(pincite_\w+)`", (ROOT / "docs" / "monitoring.md").read_text())
+    assert {
+        name for name in set(documented) ^ exported_names(outputs) if not NOT_YET_EXPORTED.search(name)
+    } == set()

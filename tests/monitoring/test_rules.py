@@ -34,6 +34,23 @@ def test_alerts_fire_and_stay_quiet_as_the_cases_say():
     assert "SUCCESS" in promtool("test", "rules", CASES)
 
 
+def test_they_do_so_too_where_targets_have_an_app_and_a_role_label(tmp_path):
+    target = {"app": "pincite", "role": "worker"}
+    # As text, or a series such as 0x60 would become a number.
+    cases = yaml.load(CASES.read_text(), yaml.BaseLoader)
+    cases["rule_files"] = [str(CASES.parent / name) for name in cases["rule_files"]]
+    for case in cases["tests"]:
+        for series in case["input_series"]:
+            renamed = re.sub(r"\b(app|role)=", r"exported_\1=", series["series"])
+            series["series"] = renamed.replace("{", '{app="pincite",role="worker",')
+        for alert in (alert for check in case["alert_rule_test"] for alert in check.get("exp_alerts", [])):
+            # An alert about one process has all its target's labels.
+            alert["exp_labels"] |= target if "instance" in alert["exp_labels"] else {}
+    (tmp_path / "cases.yml").write_text(yaml.safe_dump(cases))
+
+    assert "SUCCESS" in promtool("test", "rules", tmp_path / "cases.yml")
+
+
 @pytest.mark.parametrize("alert", ALERTS, ids=lambda alert: alert["alert"])
 def test_each_alert_has_a_firing_case_a_quiet_case_and_a_runbook_entry(alert):
     name = alert["alert"]

@@ -4,7 +4,7 @@ import shutil
 from contextlib import contextmanager
 
 from pincite_streams.broker.install import find_java, is_installed
-from pincite_streams.broker.node import LocalBroker, new_cluster_id
+from pincite_streams.broker.node import SINGLE_NODE, LocalBroker, new_cluster_id
 from pincite_streams.errors import LocalBrokerError
 from pincite_streams.system.processes import LOOPBACK, free_port
 from tests.support.requirements import require
@@ -29,13 +29,18 @@ def docker_answers():
         return False
 
 
+def as_variables(properties):
+    """As Kafka's images take them."""
+    return {"KAFKA_" + name.upper().replace(".", "_"): str(value) for name, value in properties.items()}
+
+
 @contextmanager
 def any_broker(directory):
     """The address of a broker from testcontainers where Docker answers, else of a local one."""
     if docker_answers():
         from testcontainers.community.kafka import KafkaContainer
 
-        with KafkaContainer(CONTAINER_IMAGE).with_kraft() as container:
+        with KafkaContainer(CONTAINER_IMAGE).with_kraft().with_envs(**as_variables(SINGLE_NODE)) as container:
             yield container.get_bootstrap_server()
     else:
         with local_cluster(directory, nodes=1) as [node]:

@@ -27,7 +27,8 @@ _JAVA_OPTIONS = (
     "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
     "-Dorg.slf4j.simpleLogger.log.kafka.server.KafkaRaftServer=info",
 )
-_SINGLE_NODE = {
+# The brokers in containers, of the tests and of Compose, follow these too.
+SINGLE_NODE = {
     "node.id": 1,
     "process.roles": "broker,controller",
     "controller.listener.names": "CONTROLLER",
@@ -148,7 +149,7 @@ class LocalBroker:
     def _write_configuration(self) -> Path:
         controller = f"{LOOPBACK}:{free_port()}"
         properties = {
-            **_SINGLE_NODE,
+            **SINGLE_NODE,
             "listeners": f"PLAINTEXT://{self.address},CONTROLLER://{controller}",
             "controller.quorum.voters": f"1@{controller}",
             "log.dirs": self.data_dir / "topics",

@@ -1,0 +1,376 @@
+# Written by deploy/kubernetes/generate.py from the files in deploy/prometheus.
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: pincite
+  labels: {app.kubernetes.io/name: pincite}
+spec:
+  groups:
+    - name: pincite-recording
+      rules:
+        - record: role:pincite_processes:count
+          expr: count by (role) (label_replace(pincite_build_info, "role", "$1", "exported_role", "(.+)"))
+
+        - record: app_model:pincite_answers:rate5m
+          expr: sum by (app, model) (label_replace(rate(pincite_answers_total[5m]), "app", "$1", "exported_app", "(.+)"))
+
+        - record: variant_status:pincite_claims:increase5m
+          expr: |
+            sum by (app, model, variant, status) (
+              label_replace(increase(pincite_claims_total{status!="not_a_claim"}[5m]), "app", "$1", "exported_app", "(.+)")
+            )
+
+        - record: variant_finding:pincite_findings:increase5m
+          expr: |
+            sum by (app, model, variant, finding) (
+              label_replace(increase(pincite_findings_total[5m]), "app", "$1", "exported_app", "(.+)")
+            )
+
+        - record: variant_verdict:pincite_markers:increase5m
+          expr: |
+            sum by (app, model, variant, verdict) (
+              label_replace(increase(pincite_markers_total[5m]), "app", "$1", "exported_app", "(.+)")
+            )
+
+        - record: app_model:pincite_markers:increase5m
+          expr: sum by (app, model) (variant_verdict:pincite_markers:increase5m)
+
+        # Dividing by `total > 0` gives no series, rather than NaN, while nothing comes in.
+        - record: app_model:pincite_weak_support:ratio_rate5m
+          expr: |
+            sum by (app, model) (variant_verdict:pincite_markers:increase5m{verdict="weak_support"})
+            / (app_model:pincite_markers:increase5m > 0)
+
+        - record: app_model:pincite_missing_source:ratio_rate5m
+          expr: |
+            sum by (app, model) (variant_verdict:pincite_markers:increase5m{verdict="missing_source"})
+            / (app_model:pincite_markers:increase5m > 0)
+
+        - record: app_model:pincite_unsupported:ratio_rate5m
+          expr: |
+            sum by (app, model) (variant_status:pincite_claims:increase5m{status="unsupported"})
+            / (sum by (app, model) (variant_status:pincite_claims:increase5m) > 0)
+
+        # Four signals under two names, so that one set of rules holds each against its usual level.
+        - record: signal:pincite_flagged:increase5m
+          labels: {signal: contradicted}
+          expr: sum without (finding) (variant_finding:pincite_findings:increase5m{finding="contradicted"})
+        - record: signal:pincite_checked:increase5m
+          labels: {signal: contradicted}
+          expr: sum without (finding) (variant_finding:pincite_findings:increase5m)
+
+        - record: signal:pincite_flagged:increase5m
+          labels: {signal: unsupported}
+          expr: sum without (status) (variant_status:pincite_claims:increase5m{status="unsupported"})
+        - record: signal:pincite_checked:increase5m
+          labels: {signal: unsupported}
+          expr: sum without (status) (variant_status:pincite_claims:increase5m)
+
+        - record: signal:pincite_flagged:increase5m
+          labels: {signal: uncited}
+          expr: |
+            sum by (app, model, variant) (
+              label_replace(increase(pincite_uncited_claims_total[5m]), "app", "$1", "exported_app", "(.+)")
+            )
+        # Only where uncited claims are counted, or an upgrade would look like a rise from zero.
+        - record: signal:pincite_checked:increase5m
+          labels: {signal: uncited}
+          expr: |
+            sum without (status) (variant_status:pincite_claims:increase5m)
+            and ignoring (signal) signal:pincite_flagged:increase5m{signal="uncited"}
+
+        - record: signal:pincite_flagged:increase5m
+          labels: {signal: weak_support}
+          expr: sum without (verdict) (variant_verdict:pincite_markers:increase5m{verdict="weak_support"})
+        - record: signal:pincite_checked:increase5m
+          labels: {signal: weak_support}
+          expr: sum without (verdict) (variant_verdict:pincite_markers:increase5m)
+
+        - record: job:pincite_align_seconds:p99_5m
+          expr: histogram_quantile(0.99, sum by (job, le) (rate(pincite_align_seconds_bucket[5m])))
+
+        - record: job:pincite_end_to_end_seconds:p99_5m
+          expr: histogram_quantile(0.99, sum by (job, le) (rate(pincite_end_to_end_seconds_bucket[5m])))
+
+        # In a rebalance, two processes may report one partition for a scrape.
+        - record: topic:pincite_consumer_lag:sum
+          expr: sum by (topic) (max by (topic, partition) (pincite_consumer_lag))
+
+        - record: topic:pincite_audit_consumer_lag:sum
+          expr: sum by (topic) (max by (topic, partition) (pincite_audit_consumer_lag))
+
+    - name: pincite-baseline
+      interval: 1m
+      rules:
+        # The subqueries add up stretches of 5 minutes. The offset keeps a change out of its own baseline.
+        - record: signal:pincite_flagged:increase6h_offset30m
+          expr: sum_over_time(signal:pincite_flagged:increase5m[6h:5m] offset 30m)
+        - record: signal:pincite_checked:increase6h_offset30m
+          expr: sum_over_time(signal:pincite_checked:increase5m[6h:5m] offset 30m)
+
+        # A variant with too little history of its own is compared with its model, and a new model with its app.
+        - record: signal:pincite_flagged:baseline
+          expr: |
+            signal:pincite_flagged:increase6h_offset30m / (signal:pincite_checked:increase6h_offset30m >= 500)
+            or
+            0 * signal:pincite_checked:increase5m + on (signal, app, model) group_left () (
+              sum by (signal, app, model) (signal:pincite_flagged:increase6h_offset30m)
+              / (sum by (signal, app, model) (signal:pincite_checked:increase6h_offset30m) >= 500)
+            )
+            or
+            0 * signal:pincite_checked:increase5m + on (signal, app) group_left () (
+              sum by (signal, app) (signal:pincite_flagged:increase6h_offset30m)
+              / (sum by (signal, app) (signal:pincite_checked:increase6h_offset30m) >= 500)
+            )
+
+        # The last 5 minutes, or the last 30 where traffic is thin.
+        - record: signal:pincite_checked:recent
+          expr: signal:pincite_checked:increase5m >= 300 or sum_over_time(signal:pincite_checked:increase5m[30m:5m])
+        - record: signal:pincite_flagged:ratio_recent
+          expr: |
+            (
+              signal:pincite_flagged:increase5m and signal:pincite_checked:increase5m >= 300
+              or sum_over_time(signal:pincite_flagged:increase5m[30m:5m])
+            ) / (signal:pincite_checked:recent >= 50)
+
+        # The rise, where the odds have grown by 75% and chance does not explain it. Five standard errors of
+        # independent claims are about three of real ones, which go together in an answer.
+        - record: signal:pincite_flagged:rise
+          expr: |
+            signal:pincite_flagged:ratio_recent - signal:pincite_flagged:baseline
+            > 5 * sqrt(
+              clamp_min(signal:pincite_flagged:baseline * (1 - signal:pincite_flagged:baseline), 0.02)
+              / signal:pincite_checked:recent
+            )
+            and signal:pincite_flagged:ratio_recent * (1 - signal:pincite_flagged:baseline)
+            > 1.75 * signal:pincite_flagged:baseline * (1 - signal:pincite_flagged:ratio_recent)
+
+        # No alert reads these two. They are the same baseline for weak support, over all variants.
+        - record: app_model_verdict:pincite_markers:increase6h_offset30m
+          expr: sum by (app, model, verdict) (sum_over_time(variant_verdict:pincite_markers:increase5m[6h:5m] offset 30m))
+        - record: app_model:pincite_weak_support:baseline
+          expr: |
+            sum by (app, model) (app_model_verdict:pincite_markers:increase6h_offset30m{verdict="weak_support"})
+            / (sum by (app, model) (app_model_verdict:pincite_markers:increase6h_offset30m) >= 200)
+            or avg by (app, model) (signal:pincite_flagged:baseline{signal="weak_support"})
+    - name: pincite-quality
+      rules:
+        # Only for what is broken from the start, and so has no better baseline.
+        - alert: PinciteWeakSupportHigh
+          expr: |
+            app_model:pincite_weak_support:ratio_rate5m > 0.75
+            and app_model:pincite_markers:increase5m >= 50
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: Most markers name a source that does not support the claim.
+            description: "{{ $value | humanizePercentage }} of the markers of {{ $labels.app }} on {{ $labels.model }} are weak."
+            runbook: docs/monitoring.md#pinciteweaksupporthigh
+
+        - alert: PinciteContradictedAboveBaseline
+          expr: sum without (signal) (signal:pincite_flagged:ratio_recent and signal:pincite_flagged:rise{signal="contradicted"} > 0.02)
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: More claims contradict their sources than usual.
+            description: "The contradicted rate of {{ $labels.app }} on {{ $labels.model }}{{ with $labels.variant }} ({{ . }}){{ end }} has risen to {{ $value | humanizePercentage }}."
+            runbook: docs/monitoring.md#pincitecontradictedabovebaseline
+
+        - alert: PinciteUnsupportedAboveBaseline
+          expr: sum without (signal) (signal:pincite_flagged:ratio_recent and signal:pincite_flagged:rise{signal="unsupported"} > 0.05)
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: More claims lack support than usual.
+            description: "The unsupported rate of {{ $labels.app }} on {{ $labels.model }}{{ with $labels.variant }} ({{ . }}){{ end }} has risen to {{ $value | humanizePercentage }}."
+            runbook: docs/monitoring.md#pinciteunsupportedabovebaseline
+
+        - alert: PinciteUncitedAboveBaseline
+          expr: sum without (signal) (signal:pincite_flagged:ratio_recent and signal:pincite_flagged:rise{signal="uncited"} > 0.05)
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: More claims lack a marker than usual.
+            description: "The uncited rate of {{ $labels.app }} on {{ $labels.model }}{{ with $labels.variant }} ({{ . }}){{ end }} has risen to {{ $value | humanizePercentage }}."
+            runbook: docs/monitoring.md#pinciteuncitedabovebaseline
+
+        - alert: PinciteWeakSupportAboveBaseline
+          expr: sum without (signal) (signal:pincite_flagged:ratio_recent and signal:pincite_flagged:rise{signal="weak_support"} > 0.05)
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: Citations have become worse than they were.
+            description: "The weak-support rate of {{ $labels.app }} on {{ $labels.model }}{{ with $labels.variant }} ({{ . }}){{ end }} has risen to {{ $value | humanizePercentage }}."
+            runbook: docs/monitoring.md#pinciteweaksupportabovebaseline
+
+        - alert: PinciteMissingSources
+          expr: |
+            app_model:pincite_missing_source:ratio_rate5m > 0.02
+            and app_model:pincite_markers:increase5m >= 50
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: Answers cite sources that they were not given.
+            description: "{{ $value | humanizePercentage }} of the markers of {{ $labels.app }} on {{ $labels.model }} name no source."
+            runbook: docs/monitoring.md#pincitemissingsources
+
+    - name: pincite-delivery
+      rules:
+        - alert: PinciteLatencyHigh
+          expr: job:pincite_end_to_end_seconds:p99_5m > 2
+          for: 10m
+          labels:
+            severity: warning
+          annotations:
+            summary: Citations arrive late.
+            description: "The p99 from an answer to its citation event is {{ $value | humanizeDuration }}."
+            runbook: docs/monitoring.md#pincitelatencyhigh
+
+        - alert: PinciteLagGrowing
+          expr: topic:pincite_consumer_lag:sum > 1000 and deriv(topic:pincite_consumer_lag:sum[5m]) > 0
+          for: 10m
+          labels:
+            severity: warning
+          annotations:
+            summary: Records arrive faster than they are processed.
+            description: "{{ $value | humanize }} records wait on {{ $labels.topic }}, and the number is growing."
+            runbook: docs/monitoring.md#pincitelaggrowing
+
+        # The second half sees a reason whose series begins above zero, as when a process
+        # refuses a record before its first scrape.
+        - alert: PinciteDeadLetters
+          expr: |
+            sum by (job, reason) (
+              increase(pincite_dead_letters_total[15m]) > 0
+              or (pincite_dead_letters_total > 0 unless last_over_time(pincite_dead_letters_total[1h] offset 15m))
+            )
+          labels:
+            severity: warning
+          annotations:
+            summary: Records are being refused.
+            description: "{{ $labels.job }} has dead-lettered records as {{ $labels.reason }} in the last 15 minutes."
+            runbook: docs/monitoring.md#pincitedeadletters
+
+        - alert: PinciteRecordsSkipped
+          expr: |
+            sum by (job, topic) (
+              increase(pincite_records_skipped_total[15m]) > 0
+              or (pincite_records_skipped_total > 0 unless last_over_time(pincite_records_skipped_total[1h] offset 15m))
+            )
+          labels:
+            severity: critical
+          annotations:
+            summary: Retention removed records before they were read.
+            description: "{{ $labels.job }} has lost records of {{ $labels.topic }} in the last 15 minutes."
+            runbook: docs/monitoring.md#pinciterecordsskipped
+
+        # By age, or by place in a log whose start has begun to move.
+        - alert: PinciteRetentionNear
+          expr: |
+            group by (job, topic) (
+              time() - pincite_oldest_unread_timestamp_seconds > pincite_retention_seconds / 2
+              or (pincite_consumer_lag or pincite_audit_consumer_lag) > pincite_retention_headroom_records
+            )
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: Retention will soon remove records that are unread.
+            description: "{{ $labels.job }} is behind by more than half of what {{ $labels.topic }} keeps."
+            runbook: docs/monitoring.md#pinciteretentionnear
+
+        - alert: PinciteTopicRemade
+          expr: |
+            sum by (job, topic) (
+              increase(pincite_topics_remade_total[15m]) > 0
+              or (pincite_topics_remade_total > 0 unless last_over_time(pincite_topics_remade_total[1h] offset 15m))
+            )
+          labels:
+            severity: warning
+          annotations:
+            summary: A topic was deleted and made again.
+            description: "{{ $labels.job }} reads {{ $labels.topic }} from its start. What was unread in the old one is lost."
+            runbook: docs/monitoring.md#pincitetopicremade
+
+        - alert: PinciteStalled
+          expr: |
+            sum without (topic, partition) (pincite_consumer_lag) > 0
+            and rate(pincite_committed_records_total[2m]) == 0
+          for: 2m
+          labels:
+            severity: critical
+          annotations:
+            summary: A process has records waiting and commits none.
+            description: "{{ $labels.job }} at {{ $labels.instance }} has made no progress for 4 minutes."
+            runbook: docs/monitoring.md#pincitestalled
+
+        - alert: PinciteNotReady
+          expr: pincite_ready == 0
+          for: 5m
+          labels:
+            severity: critical
+          annotations:
+            summary: A process is running but cannot consume.
+            description: "{{ $labels.job }} at {{ $labels.instance }} has not been ready for 5 minutes."
+            runbook: docs/monitoring.md#pincitenotready
+
+        - alert: PinciteWorkerAbsent
+          expr: absent(role:pincite_processes:count{role="worker"})
+          for: 2m
+          labels:
+            severity: critical
+          annotations:
+            summary: No worker is running.
+            description: Prometheus can scrape no worker, so answers are not being checked.
+            runbook: docs/monitoring.md#pinciteworkerabsent
+
+        # Analytics is optional, so it is missed only where it has run in the last day.
+        - alert: PinciteAnalyticsAbsent
+          expr: |
+            absent(role:pincite_processes:count{role="analytics"})
+            and on () max_over_time(role:pincite_processes:count{role="analytics"}[1d])
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: No analytics process is running.
+            description: Prometheus can scrape no analytics process, so document figures stand still.
+            runbook: docs/monitoring.md#pinciteanalyticsabsent
+
+        - alert: PinciteServiceAbsent
+          expr: max_over_time(role:pincite_processes:count{role=~"audit|serve"}[1d]) unless role:pincite_processes:count
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: An optional service has stopped.
+            description: "Prometheus can scrape no {{ $labels.role }} process, though one ran in the last day."
+            runbook: docs/monitoring.md#pinciteserviceabsent
+
+        - alert: PinciteAuditBehind
+          expr: topic:pincite_audit_consumer_lag:sum > 1000 and deriv(topic:pincite_audit_consumer_lag:sum[15m]) > 0
+          for: 30m
+          labels:
+            severity: warning
+          annotations:
+            summary: Second opinions fall behind.
+            description: "{{ $value | humanize }} records wait for audit on {{ $labels.topic }}, and the number is growing."
+            runbook: docs/monitoring.md#pinciteauditbehind
+
+        - alert: PinciteServeErrors
+          expr: |
+            sum by (job) (rate(pincite_http_requests_total{route=~"/cite|/annotate", code=~"5..|429"}[5m]))
+            / sum by (job) (rate(pincite_http_requests_total{route=~"/cite|/annotate"}[5m])) > 0.05
+          for: 5m
+          labels:
+            severity: critical
+          annotations:
+            summary: The HTTP service fails or turns away requests.
+            description: "{{ $value | humanizePercentage }} of the requests to {{ $labels.job }} get no result, through no fault of theirs."
+            runbook: docs/monitoring.md#pinciteserveerrors
