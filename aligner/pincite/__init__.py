@@ -13,6 +13,7 @@ from pincite.plugins.segmenters import StandardAnswerSegmenter, StandardSourceSe
 from pincite.plugins.tokenizers import StandardTokenizer
 from pincite.rendering import render_html, render_markdown
 from pincite.sources.forms import SourceChunk, SourceDocument
+from pincite.tiers.opinions import JudgeUnavailableError
 from pincite_schemas import AnswerSpan, Citation, SpanCitations
 
 __version__ = "0.1.0"
@@ -25,6 +26,7 @@ __all__ = [
     "Citer",
     "Context",
     "Embedder",
+    "JudgeUnavailableError",
     "PreparedCorpus",
     "SourceChunk",
     "SourceDocument",

@@ -1,5 +1,6 @@
 """The aligner's settings."""
 
+import re
 from typing import Annotated, Literal
 
 import msgspec
@@ -82,6 +83,16 @@ class CitationConfig(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     nli_model: Annotated[str, Meta(min_length=1, description="Its name or folder.")] = (
         "cross-encoder/nli-deberta-v3-xsmall"
     )
+    llm_url: Annotated[
+        str | None,
+        Meta(description="Let an LLM judge, at this OpenAI-compatible base URL. It is sent the text."),
+    ] = None
+    llm_model: Annotated[str | None, Meta(description="The model to ask there.")] = None
+    llm_concurrency: Annotated[int, _count(256, "The most requests that a process has open.")] = 4
+    llm_prompt_chars: Annotated[
+        int, Meta(ge=2000, le=2_000_000, description="The longest prompt; longer sources are excerpted.")
+    ] = 24_000
+    llm_timeout: Annotated[float, Meta(gt=0, le=3600, description="Seconds to wait for a reply.")] = 180.0
     spacy: Annotated[bool, Meta(description="Use spaCy for sentences, clauses and lemmas.")] = False
     spacy_model: Annotated[str, Meta(min_length=1, description="Its name or folder.")] = "en_core_web_sm"
     fuzzy: Annotated[bool, Meta(description="Match words through OCR noise with rapidfuzz.")] = False
@@ -100,6 +111,26 @@ class CitationConfig(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         weights = (self.alignment_weight, self.answer_coverage_weight, self.evidence_coverage_weight)
         if sum(weights) + self.idf_overlap_weight == 0:
             raise ValueError("alignment_weight: it and the three other weights must not all be 0")
+        if self.llm_url is not None:
+            _check_endpoint(self.llm_url, self.llm_model)
+        elif self.llm_model:
+            raise ValueError("llm_url: is needed with llm_model")
+
+    @property
+    def has_second_opinion(self) -> bool:
+        """Whether an answer takes seconds, and not a millisecond."""
+        return self.nli or self.llm_url is not None
+
+
+def _check_endpoint(url: str, model: str | None) -> None:
+    # The URL appears in logs and errors, so it must hold no secret, and a bad one is not repeated.
+    if not re.fullmatch(r"(?i)https?://[^\s/@?#]+(/[^\s?#]*)?", url):
+        raise ValueError(
+            "llm_url: must be like http://127.0.0.1:8080/v1, without a user or a query;"
+            " the key belongs in PINCITE_LLM_API_KEY"
+        )
+    if not model:
+        raise ValueError("llm_model: is needed with llm_url")
 
 
 _FIELDS = msgspec.structs.fields(CitationConfig)

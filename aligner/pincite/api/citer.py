@@ -1,8 +1,8 @@
 """Answer events in, citation events out."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from hashlib import blake2b
-from typing import Any
+from typing import Any, NamedTuple
 
 from pincite.api.summaries import summarise, verify
 from pincite.config import DEFAULT_CONFIG, CitationConfig
@@ -15,12 +15,20 @@ from pincite.locating.locator import Locator
 from pincite.locating.reference_list import build_references
 from pincite.sources.forms import as_sources
 from pincite.sources.stretches import join_sources
+from pincite.tiers.opinions import Draft
 from pincite_schemas import (
     AnswerEvent,
     CitationEvent,
+    InvalidEventError,
     check_answer,
     convert_answer,
 )
+
+
+class _Begun(NamedTuple):
+    event: AnswerEvent
+    locator: Locator
+    draft: Draft
 
 
 class Citer:
@@ -50,18 +58,36 @@ class Citer:
 
     def cite(self, answer_event: AnswerEvent | Mapping[str, Any]) -> CitationEvent:
         """The citation event for one answer event. Bad input raises `InvalidEventError`."""
+        begun = self._begin(answer_event)
+        self._pipeline.review([begun.draft])
+        return self._finish(begun)
+
+    def cite_many(
+        self, answer_events: Iterable[AnswerEvent | Mapping[str, Any]]
+    ) -> list[CitationEvent | InvalidEventError]:
+        """As `cite`, but a second opinion takes the answers together, and a bad one gives its error in its place."""
+        begun: list[_Begun | InvalidEventError] = []
+        for answer_event in answer_events:
+            try:
+                begun.append(self._begin(answer_event))
+            except InvalidEventError as error:
+                begun.append(error)
+        self._pipeline.review([each.draft for each in begun if isinstance(each, _Begun)])
+        return [self._finish(each) if isinstance(each, _Begun) else each for each in begun]
+
+    def _begin(self, answer_event: AnswerEvent | Mapping[str, Any]) -> _Begun:
         event = answer_event if isinstance(answer_event, AnswerEvent) else convert_answer(answer_event)
         corpus, locator = self._prepare(event)
-        id_prefix = blake2b(event.answer_id.encode(errors="replace"), digest_size=8).hexdigest() + "-"
-        spans = self._pipeline.run(
-            event.answer,
-            event.question,
-            corpus,
-            locator,
-            event.offset_unit,
-            id_prefix,
-            event.attributions or (),
+        draft = self._pipeline.draft(
+            event.answer, event.question, corpus, locator, event.offset_unit, event.attributions or ()
         )
+        return _Begun(event, locator, draft)
+
+    def _finish(self, begun: _Begun) -> CitationEvent:
+        event, locator, draft = begun
+        corpus = draft.checker.corpus
+        id_prefix = blake2b(event.answer_id.encode(errors="replace"), digest_size=8).hexdigest() + "-"
+        spans = self._pipeline.finish(draft, locator, event.offset_unit, id_prefix)
         return CitationEvent(
             answer_id=event.answer_id,
             offset_unit=event.offset_unit,

@@ -27,6 +27,7 @@ def _merge(text: str, sentences: list[SpanCitations]) -> SpanCitations:
         _citations(sentences),
         [marker for sentence in sentences for marker in sentence.markers],
         finding,
+        next((sentence.judged_by for sentence in sentences if sentence.judged_by), None),
     )
 
 

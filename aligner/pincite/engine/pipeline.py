@@ -19,11 +19,12 @@ from pincite.core.text.tokens import Tokens
 from pincite.engine import plain_loops
 from pincite.engine.calibration import Calibration, load_calibration
 from pincite.engine.paragraphs import merge_paragraphs
-from pincite.engine.parts import make_answer_segmenter, make_mender, make_tiers
+from pincite.engine.parts import make_answer_segmenter, make_mender, make_opinions, make_tiers
 from pincite.engine.preparing import checked_edges
 from pincite.locating.locator import Locator
 from pincite.plugins.protocols import AnswerSegmenter, Embedder
 from pincite.sources.offsets import Ruler
+from pincite.tiers.opinions import Draft
 from pincite_schemas import Attribution, OffsetUnit, SpanCitations
 
 Backend = Literal["auto", "compiled", "python"]
@@ -46,10 +47,11 @@ class Pipeline:
         self._merges_paragraphs = config.granularity == "paragraph" and answer_segmenter is None
         self._mender = make_mender(config)
         self._tiers = make_tiers(config, embedder)
+        self._opinions = make_opinions(config, scanner)
         calibration = load_calibration(config.calibration)
         self._scorer = calibration.scorer()
         self._options = _options(config, calibration, backend)
-        self._options.has_tiers = bool(self._tiers)
+        self._options.has_tiers = bool(self._tiers or self._opinions)
 
     def run(
         self,
@@ -61,6 +63,19 @@ class Pipeline:
         id_prefix: str,
         attributions: Sequence[Attribution] = (),
     ) -> list[SpanCitations]:
+        draft = self.draft(answer, question, corpus, locator, unit, attributions)
+        self.review([draft])
+        return self.finish(draft, locator, unit, id_prefix)
+
+    def draft(
+        self,
+        answer: str,
+        question: str | None,
+        corpus: Corpus,
+        locator: Locator,
+        unit: OffsetUnit,
+        attributions: Sequence[Attribution],
+    ) -> Draft:
         checker = self.checker(answer, question, corpus, locator)
         if attributions:
             checker.layout.attribute(_attribution_cues(answer, attributions, unit, corpus))
@@ -72,8 +87,17 @@ class Pipeline:
         checks = check_all_markers(checker)
         for tier in self._tiers:
             tier.review(checker.judged)
-        builder = ResultBuilder(checker, locator, unit, id_prefix)
-        graded = list(map(builder.build, range(len(spans)), spans, grades, checks))
+        return Draft(checker, grades, checks, question)
+
+    def review(self, drafts: Sequence[Draft]) -> None:
+        """Hear the second opinion, if there is one, on several answers at once."""
+        for opinion in self._opinions:
+            opinion.review(drafts)
+
+    def finish(self, draft: Draft, locator: Locator, unit: OffsetUnit, id_prefix: str) -> list[SpanCitations]:
+        answer, spans = draft.checker.layout.answer, draft.checker.layout.spans
+        builder = ResultBuilder(draft.checker, locator, unit, id_prefix)
+        graded = list(map(builder.build, range(len(spans)), spans, draft.grades, draft.checks))
         return merge_paragraphs(answer, spans, graded) if self._merges_paragraphs else graded
 
     def checker(self, answer: str, question: str | None, corpus: Corpus, locator: Locator) -> Checker:

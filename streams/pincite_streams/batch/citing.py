@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from pincite import JudgeUnavailableError
 from pincite_schemas import InvalidEventError, Limits
 from pincite_streams.batch.formats import Format, renderer_for
 from pincite_streams.citing.apps import AppCiter
@@ -53,6 +54,8 @@ class BatchCiter:
             return Rendered(self._render(answer, cited), cited.summary.decision)
         except InvalidEventError as error:
             return answer.problem(error)
+        except JudgeUnavailableError:
+            raise
         except Exception as error:
             if os.environ.get("PINCITE_TRACEBACK"):
                 raise

@@ -17,6 +17,7 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import NamedTuple, Self
 
+from pincite import JudgeUnavailableError
 from pincite_streams.batch.citing import BatchCiter, Results, Task
 from pincite_streams.errors import StreamsError
 from pincite_streams.files import RawRecord
@@ -126,4 +127,7 @@ def _serve(task: Task, pipe: Connection, parents_pipes: list[Connection]) -> Non
             return
         pipe.send([])
         while True:
-            pipe.send(citer.cite(pipe.recv()))
+            try:
+                pipe.send(citer.cite(pipe.recv()))
+            except JudgeUnavailableError as outage:
+                pipe.send(outage)

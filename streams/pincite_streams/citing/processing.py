@@ -3,6 +3,7 @@
 import time
 from typing import NamedTuple
 
+from pincite import JudgeUnavailableError
 from pincite.sources.forms import citing_index
 from pincite_schemas import (
     AnswerEvent,
@@ -44,7 +45,7 @@ class Processor:
             citation = self._citer.cite(event)
             timings = Timings(round(time.perf_counter() - started, 6), _age(event, produced_at))
             return Outcome(event, citation, metrics_event(event, citation, timings))
-        except InvalidEventError:
+        except (InvalidEventError, JudgeUnavailableError):
             raise
         except Exception as error:
             raise internal_error(error) from None

@@ -43,7 +43,7 @@ def main() -> None:
         build_app(sys.argv[1:])(prog_name="pincite")
     except SettingsError as error:
         _fail(error, _EXIT_USAGE)
-    except (StreamsError, ValueError, OSError, ImportError) as error:
+    except (StreamsError, pincite.JudgeUnavailableError, ValueError, OSError, ImportError) as error:
         _fail(error, _EXIT_FAILURE)
 
 

@@ -31,8 +31,8 @@ def command(
     false_alarm_rate: _RateOption = 0.15,
 ) -> None:
     """Fit the weights and thresholds to labelled answers, and write a file for --calibration."""
-    if config.embeddings or config.nli:
-        raise SettingsError("calibrate fits the core's own score: run it without --embeddings and --nli")
+    if config.embeddings or config.has_second_opinion:
+        raise SettingsError("calibrate fits the core's own score: run it without --embeddings, --nli and --llm-url")
     if output.exists() and Path(labels).exists() and output.samefile(labels):
         raise SettingsError(f"--output {output} is the input, which it would erase")
     answers = LabelledFile(labels, limits)

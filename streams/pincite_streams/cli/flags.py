@@ -25,6 +25,9 @@ _ALIGNER_FLAGS = {
     "label_profile_files",
     "embeddings",
     "nli",
+    "nli_model",
+    "llm_url",
+    "llm_model",
     "spacy",
     "fuzzy",
 }

@@ -36,7 +36,7 @@ SECTION_NAMES = {section: name for name, section in SECTIONS.items()}
 
 _PREFIX = "PINCITE_"
 # These are read where they apply, before or outside any section.
-_OTHER_VARIABLES = ("config", "traceback", "cache_dir", "test_broker")
+_OTHER_VARIABLES = ("config", "traceback", "cache_dir", "llm_api_key", "test_broker")
 # Kubernetes describes a service named "pincite" or "pincite-worker" in variables that look like ours.
 _SERVICE_LINK = re.compile(r".*_(SERVICE_(HOST|PORT.*)=.*|PORT_\d+_[A-Z_]+=.*|PORT=(tcp|udp)://.*)")
 

@@ -1,7 +1,7 @@
 """Judges the spans of one answer against its sources, within a fixed budget of work."""
 
 from collections.abc import Callable
-from typing import Final, final
+from typing import Final, Literal, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -14,6 +14,8 @@ from pincite.core.conflicts.clauses import clause_dispute, clauses_to_check
 from pincite.core.judge.finder import NO_HINTS, Finder, Hints
 from pincite.core.judge.judgement import Judgement, judge
 from pincite.core.judge.scorer import Scorer
+from pincite.core.pairing.match import Match
+from pincite.core.pairing.survey import Survey
 from pincite.core.search.claim import Claim, split_claims
 from pincite.core.search.corpus import Corpus
 from pincite.core.search.index import Mend, Slots, SourceIndex
@@ -47,6 +49,12 @@ class Grade:
         for judgement in self.judgements:
             lowest = min(lowest, judgement.backing(marker_odds))
         return lowest
+
+    def judged_by(self) -> Literal["reader", "llm"] | None:
+        for judgement in self.judgements:
+            if judgement.judged_by is not None:
+                return judgement.judged_by
+        return None
 
     def has_conflict(self) -> bool:
         return any(judgement.has_conflict() for judgement in self.judgements)
@@ -95,6 +103,10 @@ class Checker:
         if grade is None:
             grade = self._grades[key] = Grade(self._judge_claims(span, first, last, positions))
         return grade
+
+    def passage(self, survey: Survey, first: i64, last: i64) -> Match:
+        """Some sentences that a model points to, as a citation for the claim."""
+        return self._finder.with_whole_claim(survey, Match(survey.claim, self.index, first, last), NO_HINTS)
 
     def _judge_claims(
         self, span: Span, first: i64, last: i64, positions: tuple[int, ...] | None

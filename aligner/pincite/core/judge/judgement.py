@@ -1,6 +1,6 @@
 """Decides how likely it is that the passages found fully support a claim."""
 
-from typing import Final, final
+from typing import Final, Literal, final
 
 from mypy_extensions import i64
 
@@ -14,7 +14,7 @@ from pincite.core.judge.details import DETAILS, measure_details
 from pincite.core.judge.features import FEATURES, measure, unmatched_negations
 from pincite.core.judge.scorer import Bounds, Scorer, Signals
 from pincite.core.pairing.frames import is_compact
-from pincite.core.pairing.match import Match
+from pincite.core.pairing.match import Conflict, Match
 from pincite.core.pairing.survey import Survey
 from pincite.core.search.claim import Claim
 from pincite.core.text import traits
@@ -44,7 +44,9 @@ class Judgement:
         self.counter_evidence: Match | None = None  # the passage to cite for its firm conflicts
         self.restriction: i64 = NONE  # the token of an "only" that the evidence lacks
         self.disputed_by_tier = False
+        self.opinion_failed = False
         self.obstacle: str | None = None  # the code of the reason why this claim cannot be judged
+        self.judged_by: Literal["reader", "llm"] | None = None  # None while the core has judged alone
 
     def has_conflict(self) -> bool:
         return self.counter_evidence is not None
@@ -64,6 +66,22 @@ class Judgement:
         """Let the dispute over one clause settle the verdict."""
         self.signals.bounds, self.dispute, self.counter_evidence = CONTRADICTED, dispute, evidence
         self.rescore()
+
+    def deny(self, evidence: Match, first: i64, last: i64) -> None:
+        """A model reads these tokens of a passage as saying otherwise. A rule's own conflict there says more."""
+        if self.counter_evidence is not None and self.counter_evidence.overlaps(evidence):
+            self.signals.bounds = CONTRADICTED
+            self.rescore()
+            return
+        conflict = Conflict("model_contradicts", 0, self.survey.claim.length() - 1, first, last)
+        self.contradict(Dispute(evidence, [conflict], []), evidence)
+
+    def dismiss(self, evidence: Match | None) -> None:
+        """A model has overruled whatever the rules held against the claim."""
+        self.dispute = None if evidence is None else Dispute(evidence, [], [])
+        self.counter_evidence = None
+        if self.signals.bounds is CONTRADICTED:
+            self.signals.bounds = _INVENTED
 
     def hear(self, model: str, signals: list[float]) -> None:
         """Take in what a model measured."""

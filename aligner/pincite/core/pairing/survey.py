@@ -17,6 +17,7 @@ class Survey:
     def __init__(self, claim: Claim, prefilter: Prefilter, scope: Scope) -> None:
         self.claim = claim
         self.scope = scope
+        self.index = prefilter.index
         self.source_tokens: i64 = scope.token_count(prefilter.index)
         self.occurring: i64 = prefilter.found  # anywhere, as the word itself or a related one
         self.found: i64 = prefilter.found  # these, and what a passage has in another form

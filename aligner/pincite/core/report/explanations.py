@@ -26,6 +26,8 @@ def explain(grade: Grade, threshold: float, corpus: Corpus) -> list[Reason]:
             reasons += _explain_one(judgement, corpus)
     if not grade.judgements or any(judgement.survey.cut_short for judgement in grade.judgements):
         reasons.append(_reason("search_limited", None))
+    if any(judgement.opinion_failed for judgement in grade.judgements):
+        reasons.append(_reason("second_opinion_failed", None))
     return reasons
 
 

@@ -17,6 +17,7 @@ CONFLICT_MESSAGES: Final = {
     "name_mismatch": "The source gives a different name.",
     "swapped_parties": "The source has the parties the other way round.",
     "word_substituted": "The source has the same sentence with a different word.",
+    "model_contradicts": "The judging model reads this passage as saying otherwise.",
 }
 
 OTHER_MESSAGES: Final = {
@@ -26,7 +27,8 @@ OTHER_MESSAGES: Final = {
     "words_not_found": "The sources do not say this part.",
     "restriction_added": "The source says this, but not that it is the only case.",
     "scattered_support": "The sources have these words, but do not put them together this way.",
-    "model_disagrees": "The entailment model does not find this in the evidence.",
+    "model_disagrees": "The judging model does not find this in the evidence.",
+    "second_opinion_failed": "No usable second opinion was given, so the earlier verdict stands.",
     "source_without_text": "The cited source came without its text, so this could not be checked.",
     "search_limited": "The search was cut short by the size of the event, so evidence may have been missed.",
 }

@@ -66,7 +66,8 @@ class ResultBuilder:
         markers = [self._marker(check) for check in checks]
         status = _status(grade, options.threshold)
         finding = finding_of(grade, status == "supported")
-        return SpanCitations(own, status, _rounded(grade.score()), reasons, citations, markers, finding)
+        score = _rounded(grade.score())
+        return SpanCitations(own, status, score, reasons, citations, markers, finding, grade.judged_by())
 
     def _idle_marker(self, check: MarkerCheck) -> Marker:
         cue = check.cue

@@ -1,0 +1,1 @@
+"""The reader: an entailment model reads each claim against the few sentences that bear on it."""

@@ -1,0 +1,71 @@
+"""A stand-in for an OpenAI-compatible endpoint, on loopback."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import NamedTuple
+
+
+class Reply(NamedTuple):
+    body: object
+    status: int = 200
+    headers: tuple = (("retry-after-ms", "1"),)
+
+
+def completion(content, finish_reason="stop", **message):
+    choice = {"message": {"content": content, **message}, "finish_reason": finish_reason}
+    return Reply({"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 7}})
+
+
+def rulings(*found):
+    """A reply with a (finding, quote) for each claim."""
+    claims = [{"id": n, "finding": finding, "quote": quote} for n, (finding, quote) in enumerate(found, 1)]
+    return completion(json.dumps({"claims": claims}))
+
+
+def finds_nothing(data):
+    return rulings(*[("not_found", "")] * len(data.get("claims", [])))
+
+
+class ChatServer:
+    """`reply` is a `Reply`, or a function from the prompt's data to one."""
+
+    def __init__(self, reply=finds_nothing):
+        self.reply = reply
+        self.requests = []
+        self.keys = []
+        chat = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_POST(self):
+                request = json.loads(self.rfile.read(int(self.headers["content-length"])))
+                chat.requests.append(request)
+                chat.keys.append(self.headers["authorization"])
+                reply = chat.reply(data_of(request)) if callable(chat.reply) else chat.reply
+                body = reply.body if isinstance(reply.body, bytes) else json.dumps(reply.body).encode()
+                self.send_response(reply.status)
+                for header in (*reply.headers, ("content-type", "application/json")):
+                    self.send_header(*header)
+                self.send_header("content-length", str(len(body)))
+                self.end_headers()
+                self.wfile.write(body)
+
+            def log_message(self, *_):
+                pass
+
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self._server.handle_error = lambda *_: None  # a client that was killed
+        self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
+        self.flags = ["--llm-url", self.url, "--llm-model", "judge"]
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.shutdown()
+        self._server.server_close()
+
+
+def data_of(request):
+    return json.loads(request["messages"][-1]["content"])
