@@ -32,7 +32,9 @@ def command(
 ) -> None:
     """Fit the weights and thresholds to labelled answers, and write a file for --calibration."""
     if config.embeddings or config.has_second_opinion:
-        raise SettingsError("calibrate fits the core's own score: run it without --embeddings, --nli and --llm-url")
+        raise SettingsError(
+            "calibrate fits the core's own score: run it without --embeddings, --nli and --llm-url"
+        )
     if output.exists() and Path(labels).exists() and output.samefile(labels):
         raise SettingsError(f"--output {output} is the input, which it would erase")
     answers = LabelledFile(labels, limits)

@@ -52,14 +52,20 @@ def test_one_request_rules_on_every_claim(chat):
     reply = rulings(("contradicted", KILN), ("not_found", ""), ("undecided", ""))
     denied, absent, left = judged(chat, reply, f"The kiln stays hot for weeks. {CATS} Tiles crack in frost.")
     assert len(chat.requests) == 1
-    assert (denied.status, denied.finding, denied.citations[0].evidence) == ("unsupported", "contradicted", KILN)
+    assert (denied.status, denied.finding, denied.citations[0].evidence) == (
+        "unsupported",
+        "contradicted",
+        KILN,
+    )
     assert denied.reasons[0].source_id == "kiln"
     assert (absent.finding, codes(absent)[0]) == ("not_found", "model_disagrees")
     assert (left.status, left.judged_by, left.reasons) == ("supported", None, [])
 
 
 def test_a_marker_is_judged_by_where_the_quotation_stands(chat):
-    right, wrong = judged(chat, rulings(*[("backed", CATS)] * 2), "Felines doze a lot [1]. Felines nap often [2].")
+    right, wrong = judged(
+        chat, rulings(*[("backed", CATS)] * 2), "Felines doze a lot [1]. Felines nap often [2]."
+    )
     assert (right.markers[0].verdict, right.markers[0].finding) == ("ok", "backed")
     assert (wrong.markers[0].verdict, wrong.markers[0].suggested_index) == ("weak_support", 1)
 
@@ -157,12 +163,14 @@ def test_many_answers_keep_their_order_within_the_bound_on_requests(chat):
     assert [each.spans[0].answer_span.text for each in cited] == answers
     assert isinstance(refused, InvalidEventError)
     assert max(most) <= 2
-    assert {"prompt": 800, "completion": 56} == TOKENS_USED - before
+    assert TOKENS_USED - before == {"prompt": 800, "completion": 56}
 
 
 def test_a_model_that_refuses_a_temperature_is_asked_without(chat):
     refusal = Reply({"error": {"param": "temperature", "code": "unsupported_value"}}, 400)
-    (span,) = judged(chat, lambda data: refusal if "temperature" in chat.requests[-1] else finds_nothing(data), KILN)
+    (span,) = judged(
+        chat, lambda data: refusal if "temperature" in chat.requests[-1] else finds_nothing(data), KILN
+    )
     assert span.judged_by == "llm"
 
 
