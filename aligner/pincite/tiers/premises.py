@@ -61,7 +61,7 @@ def sentences_by_need(judgement: Judgement) -> Iterator[int]:
 def _words_by_sentence(claim: Claim, index: SourceIndex, scope: Scope) -> dict[int, int]:
     masks: dict[int, int] = defaultdict(int)
     for word in range(claim.word_count()):
-        slot = claim.slots[claim.words[word]]
+        slot = int(claim.slots[claim.words[word]])
         first = index.offsets[slot]
         for at in range(first, min(index.offsets[slot + 1], first + _MAX_OCCURRENCES)):
             sentence = index.postings[at] >> 32
@@ -79,7 +79,7 @@ def _neighbour(index: SourceIndex, scope: Scope, sentence: int, step: int) -> in
 def _under_titles(index: SourceIndex, chosen: dict[int, str]) -> Iterator[str]:
     named = set()
     for sentence in sorted(chosen):
-        title = index.title_of(index.text_of[sentence])
+        title = index.title_of(int(index.text_of[sentence]))
         words = "" if title == NONE else " ".join(index.text_at(title).text.split())[:_MAX_TITLE_CHARS]
         if words and words not in named and "://" not in words:
             named.add(words)

@@ -51,7 +51,7 @@ class QuotationFinder:
 
     def _from(self, start: int, parts: list[list[int]]) -> Quoted | None:
         index, first = self._index, self._sentence_of(start)
-        limit = self._firsts[min(first + _MAX_SENTENCES, index.sentence_base[index.text_of[first] + 1])]
+        limit = self._firsts[min(first + _MAX_SENTENCES, index.sentence_base[int(index.text_of[first]) + 1])]
         end = start
         for part in parts:
             found = next(self._starts(part, end, limit), None)
