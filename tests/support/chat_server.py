@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
 
-class Reply(NamedTuple):
+class ChatReply(NamedTuple):
     body: object
     status: int = 200
     headers: tuple = (("retry-after-ms", "1"),)
@@ -14,7 +14,7 @@ class Reply(NamedTuple):
 
 def completion(content, finish_reason="stop", **message):
     choice = {"message": {"content": content, **message}, "finish_reason": finish_reason}
-    return Reply({"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 7}})
+    return ChatReply({"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 7}})
 
 
 def rulings(*found):
@@ -28,7 +28,7 @@ def finds_nothing(data):
 
 
 class ChatServer:
-    """`reply` is a `Reply`, or a function from the prompt's data to one."""
+    """`reply` is a `ChatReply`, or a function from the prompt's data to one."""
 
     def __init__(self, reply=finds_nothing):
         self.reply = reply

@@ -9,7 +9,7 @@ import pytest
 from pincite import CitationConfig, Citer, JudgeUnavailableError, cite
 from pincite.tiers.llm.endpoint import TOKENS_USED
 from pincite_schemas import InvalidEventError
-from tests.support.chat_server import ChatServer, Reply, completion, data_of, finds_nothing, rulings
+from tests.support.chat_server import ChatReply, ChatServer, completion, data_of, finds_nothing, rulings
 from tests.support.processes import free_port, run_pincite
 
 CATS, KILN = "Cats sleep sixteen hours out of twenty-four.", "The kiln cools overnight."
@@ -87,10 +87,10 @@ def test_a_marker_is_judged_by_where_the_quotation_stands(chat):
         completion("[" * 100_000),
         completion('{"claims": [{"id": 1, "quo', "length"),
         completion(None, refusal="I cannot help with that."),
-        Reply(b"<html>"),
-        Reply({"choices": []}),
-        Reply({"error": {"message": "too long"}}, 400),
-        lambda data: Reply({}, 500) if data else rulings(),
+        ChatReply(b"<html>"),
+        ChatReply({"choices": []}),
+        ChatReply({"error": {"message": "too long"}}, 400),
+        lambda data: ChatReply({}, 500) if data else rulings(),
     ],
 )
 def test_a_useless_reply_leaves_the_cores_verdict(chat, reply):
@@ -141,7 +141,7 @@ def test_an_outage_raises_and_shows_neither_key_nor_text(chat, status, monkeypat
     monkeypatch.setenv("PINCITE_LLM_API_KEY", "sk-secret")
     caplog.set_level(logging.DEBUG)
     with pytest.raises(JudgeUnavailableError, match=f"status {status}") as raised:
-        judged(chat, Reply({"error": {"message": f"sk-secret {KILN}"}}, status), KILN)
+        judged(chat, ChatReply({"error": {"message": f"sk-secret {KILN}"}}, status), KILN)
     assert set(chat.keys) == {"Bearer sk-secret"}
     assert not any(private in f"{raised.value} {caplog.text}" for private in ("sk-secret", "kiln"))
 
@@ -167,7 +167,7 @@ def test_many_answers_keep_their_order_within_the_bound_on_requests(chat):
 
 
 def test_a_model_that_refuses_a_temperature_is_asked_without(chat):
-    refusal = Reply({"error": {"param": "temperature", "code": "unsupported_value"}}, 400)
+    refusal = ChatReply({"error": {"param": "temperature", "code": "unsupported_value"}}, 400)
     (span,) = judged(
         chat, lambda data: refusal if "temperature" in chat.requests[-1] else finds_nothing(data), KILN
     )
