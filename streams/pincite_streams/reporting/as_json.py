@@ -31,7 +31,7 @@ def report_json(report: Report) -> str:
     fields["worst_answers"] = [
         {
             "answer_id": answer.answer_id,
-            **answer.origin._asdict(),
+            **answer.provenance._asdict(),
             **{name: getattr(answer.counts, name) for name in _ANSWER_COUNTS},
             "worst_claim": answer.quote or None,
         }

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from pincite.evaluation.report.comparison import Change, Comparison
 from pincite.evaluation.report.intervals import Rate
-from pincite.evaluation.report.outlines import WHOLES, Outline
-from pincite.evaluation.report.summary import Group, Report
+from pincite.evaluation.report.outlines import WHOLES, AnswerOutline
+from pincite.evaluation.report.summary import GroupRates, Report
 
 _NAMES = {
     "unsupported": "Not supported",
@@ -127,7 +127,7 @@ def _changes(comparison: Comparison) -> Section:
     return Section("Against the baseline", note, ["Rate", "Before", "Now", "Change in points", "Gate"], rows)
 
 
-def _groups(field: str, groups: list[Group]) -> Section:
+def _groups(field: str, groups: list[GroupRates]) -> Section:
     names = [name for name in _GROUP_RATES if any(name in group.rates for group in groups)]
     rows: list[list[Cell]] = [
         [
@@ -143,7 +143,7 @@ def _groups(field: str, groups: list[Group]) -> Section:
     )
 
 
-def _answer(answer: Outline) -> list[Cell]:
+def _answer(answer: AnswerOutline) -> list[Cell]:
     counts = answer.counts._asdict()
     flags = [f"{counts['unsupported']} of {counts['claims']} not supported"]
     flags += [

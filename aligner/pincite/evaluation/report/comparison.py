@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pincite.evaluation.report.intervals import Z, allowance, residuals
-from pincite.evaluation.report.outlines import WHOLES, Counts, Outline, Table, columns, table_of
+from pincite.evaluation.report.outlines import WHOLES, AnswerOutline, Counts, Table, columns, table_of
 
 GATED = ("unsupported", "contradicted", "weak_support", "missing_source")
 # One side of a 95% interval, so that the verdict and the intervals beside it agree.
@@ -49,7 +49,7 @@ class Comparison(NamedTuple):
         return [name for name, change in self.changes.items() if change.worse]
 
 
-def compare(after: Sequence[Outline], before: Sequence[Outline]) -> Comparison:
+def compare(after: Sequence[AnswerOutline], before: Sequence[AnswerOutline]) -> Comparison:
     new, old = _by_id(after), _by_id(before)
     shared = sorted(new.keys() & old.keys())
     only_new, only_old = sorted(new.keys() - old.keys()), sorted(old.keys() - new.keys())
@@ -70,7 +70,7 @@ def changes(after: Table, before: Table, paired: int) -> dict[str, Change]:
     return {name: _change(name, after, before, paired, p_values.get(name)) for name in names}
 
 
-def _by_id(outlines: Sequence[Outline]) -> dict[str, Table]:
+def _by_id(outlines: Sequence[AnswerOutline]) -> dict[str, Table]:
     """Several models or variants may have answered under one id."""
     rows: dict[str, Table] = {}
     for each, row in zip(outlines, table_of(outlines), strict=True):

@@ -44,7 +44,7 @@ WHOLES = {
 }
 
 
-class Origin(NamedTuple):
+class Provenance(NamedTuple):
     app: str | None
     model: str | None
     variant: str | None
@@ -56,11 +56,11 @@ class DocumentUse(NamedTuple):
     flagged: bool
 
 
-class Outline(NamedTuple):
+class AnswerOutline(NamedTuple):
     """One answer without its evidence. `quote` is its worst flagged claim, and `why` that claim's first reason."""
 
     answer_id: str
-    origin: Origin
+    provenance: Provenance
     counts: Counts
     reasons: tuple[str, ...]
     documents: tuple[DocumentUse, ...]
@@ -72,13 +72,13 @@ def claims_of(event: CitationEvent) -> list[SpanCitations]:
     return [span for span in event.spans if span.status != "not_a_claim"]
 
 
-def outline(event: CitationEvent) -> Outline:
+def outline(event: CitationEvent) -> AnswerOutline:
     claims = claims_of(event)
     flagged = [claim for claim in claims if claim.status != "supported"]
     worst = min(flagged, key=lambda claim: (claim.finding != "contradicted", claim.score), default=None)
-    return Outline(
+    return AnswerOutline(
         event.answer_id,
-        Origin(event.app, event.model, event.variant),
+        Provenance(event.app, event.model, event.variant),
         _count(event, claims),
         tuple(code for claim in flagged for code in dict.fromkeys(reason.code for reason in claim.reasons)),
         _documents(event, claims),
@@ -87,7 +87,7 @@ def outline(event: CitationEvent) -> Outline:
     )
 
 
-def table_of(outlines: Sequence[Outline]) -> Table:
+def table_of(outlines: Sequence[AnswerOutline]) -> Table:
     """A row of counts for each answer."""
     return np.array([each.counts for each in outlines], dtype=np.float64).reshape(-1, len(Counts._fields))
 

@@ -11,11 +11,11 @@ from pincite.evaluation.labels import LabelledAnswer
 from pincite.evaluation.report.comparison import Comparison, compare
 from pincite.evaluation.report.correction import Correction, check_against_labels, correct
 from pincite.evaluation.report.intervals import Rate, rates_of, wilson
-from pincite.evaluation.report.outlines import Counts, Origin, Outline, Table, outline, table_of
+from pincite.evaluation.report.outlines import AnswerOutline, Counts, Provenance, Table, outline, table_of
 from pincite_schemas import CitationEvent
 
 
-class Group(NamedTuple):
+class GroupRates(NamedTuple):
     name: str | None
     answers: int
     rates: dict[str, Rate]
@@ -36,27 +36,27 @@ class Report(NamedTuple):
     answers: int
     counts: Counts
     rates: dict[str, Rate]
-    groups: dict[str, list[Group]]
+    groups: dict[str, list[GroupRates]]
     reasons: list[tuple[str, int]]
     worst_documents: list[DocumentRecord]
-    worst_answers: list[Outline]
+    worst_answers: list[AnswerOutline]
     correction: Correction | None
     comparison: Comparison | None
 
 
 class Run:
-    """The answers of one file. Kafka may deliver an event twice, so the later one of an id and origin counts."""
+    """The answers of one file. Kafka may deliver an event twice, so the later one of an id and provenance counts."""
 
     def __init__(self, labelled: Iterable[LabelledAnswer] = ()) -> None:
         self.repeats = 0
         self._labelled: defaultdict[str, list[LabelledAnswer]] = defaultdict(list)
         for each in labelled:
             self._labelled[each.event.answer_id].append(each)
-        self._outlines: dict[tuple[str, Origin], Outline] = {}
-        self._checks: dict[tuple[str, Origin], Table] = {}
+        self._outlines: dict[tuple[str, Provenance], AnswerOutline] = {}
+        self._checks: dict[tuple[str, Provenance], Table] = {}
 
     @property
-    def outlines(self) -> list[Outline]:
+    def outlines(self) -> list[AnswerOutline]:
         return list(self._outlines.values())
 
     @property
@@ -66,7 +66,7 @@ class Run:
 
     def add(self, event: CitationEvent) -> None:
         answer = outline(event)
-        key = answer.answer_id, answer.origin
+        key = answer.answer_id, answer.provenance
         self.repeats += key in self._outlines
         self._outlines[key] = answer
         self._checks.pop(key, None)
@@ -96,19 +96,19 @@ class Run:
         return correct(table, np.array(list(self._checks.values())), sample)
 
 
-def _groups(outlines: Sequence[Outline], table: Table) -> dict[str, list[Group]]:
+def _groups(outlines: Sequence[AnswerOutline], table: Table) -> dict[str, list[GroupRates]]:
     groups = {}
-    for position, field in enumerate(Origin._fields):
+    for position, field in enumerate(Provenance._fields):
         rows: defaultdict[str | None, list[int]] = defaultdict(list)
         for row, each in enumerate(outlines):
-            rows[each.origin[position] or None].append(row)
+            rows[each.provenance[position] or None].append(row)
         if any(rows):
             names = sorted(rows, key=lambda name: (-len(rows[name]), name or ""))
-            groups[field] = [Group(name, len(rows[name]), rates_of(table[rows[name]])) for name in names]
+            groups[field] = [GroupRates(name, len(rows[name]), rates_of(table[rows[name]])) for name in names]
     return groups
 
 
-def _harm(answer: Outline) -> tuple[int, int, int]:
+def _harm(answer: AnswerOutline) -> tuple[int, int, int]:
     counts = answer.counts
     return (
         counts.contradicted + counts.missing_source,
@@ -117,7 +117,7 @@ def _harm(answer: Outline) -> tuple[int, int, int]:
     )
 
 
-def _worst_documents(outlines: Sequence[Outline], count: int) -> list[DocumentRecord]:
+def _worst_documents(outlines: Sequence[AnswerOutline], count: int) -> list[DocumentRecord]:
     """Ranked by the low end of the flagged share's interval, so that one bad answer does not outrank a habit."""
     uses = [use for each in outlines for use in each.documents]
     titles: dict[str, str | None] = {}
