@@ -17,8 +17,6 @@ from pincite_schemas import Limits, Source
 from pincite_schemas.lenient import whole_number
 from pincite_schemas.parsing import serialise
 
-__all__ = ["from_langchain", "from_llamaindex"]
-
 Metadata = dict[str, Any]
 
 

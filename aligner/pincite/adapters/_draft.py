@@ -1,0 +1,101 @@
+"""An answer event in the making: the parts of its text, and the ranges that its sources vouch for."""
+
+import hashlib
+import warnings
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Final
+
+from pincite.adapters._sources import GivenSources, NamedSource, SourceList
+from pincite.sources.offsets import Ruler
+from pincite_schemas import AnswerEvent, Attribution, OffsetUnit
+
+Range = tuple[int, int]
+
+_UNITS: Final[tuple[OffsetUnit, ...]] = ("codepoint", "utf16", "utf8")
+
+
+class Part:
+    """A piece of the answer that a provider counts offsets in. Its methods give places in the whole answer."""
+
+    def __init__(self, text: str, start: int) -> None:
+        self.text = text
+        self.start = start
+        self.whole = (start, start + len(text))
+
+    @cached_property
+    def _rulers(self) -> dict[OffsetUnit, Ruler]:
+        return {unit: Ruler(self.text, unit) for unit in _UNITS}
+
+    def place(self, offset: int, unit: OffsetUnit = "codepoint") -> int:
+        return self.start + bisect_left(range(len(self.text)), offset, key=self._rulers[unit].measure)
+
+    def between(self, start: int, end: int | None, unit: OffsetUnit = "codepoint") -> Range | None:
+        if end is None or not start <= min(end, self._rulers[unit].measure(len(self.text))):
+            return None
+        return self.place(start, unit), self.place(end, unit)
+
+    def readings(self, offset: int, unit: OffsetUnit = "codepoint") -> Iterator[int]:
+        """Where the offset lies in this part's text, by the expected unit and then by the others."""
+        return (self.place(offset, each) - self.start for each in dict.fromkeys((unit, *_UNITS)))
+
+    def echoed_at(self, echo: str, offset: int, unit: OffsetUnit = "codepoint") -> Range | None:
+        """The range of the words that a citation repeats, if they start at its offset."""
+        at = next((at for at in self.readings(offset, unit) if echo and self.text.startswith(echo, at)), None)
+        return None if at is None else (self.start + at, self.start + at + len(echo))
+
+    def echoed_near(self, echo: str, place: int) -> Range | None:
+        near = max(0, place - self.start)
+        found = [self.text.find(echo, near), self.text.rfind(echo, 0, near + len(echo))] if echo else []
+        at = min((at for at in found if at >= 0), key=lambda at: abs(at - near), default=None)
+        return None if at is None else (self.start + at, self.start + at + len(echo))
+
+    def locate(self, echo: str, start: int, end: int | None) -> Range | None:
+        """The repeated words outrank the offsets, whose unit and end some providers leave unstated."""
+        found = self.echoed_at(echo, start) or self.echoed_near(echo, self.place(start))
+        return found or self.between(start, end)
+
+
+class Draft:
+    def __init__(self, given: GivenSources | None, *, keeps_numbers: bool = False) -> None:
+        self.sources = SourceList(given, keeps_numbers)
+        self._parts: list[Part] = []
+        self._was_interrupted = False
+        self._attributed: list[tuple[Range, NamedSource]] = []
+
+    def add_text(self, text: str) -> Part:
+        start = self._parts[-1].whole[1] if self._parts else 0
+        if not text:
+            return Part("", start)
+        # Joined as they are, the words before and after a tool call would read as one sentence.
+        if self._was_interrupted and self._parts and not (self._parts[-1].text[-1].isspace() or text[0].isspace()):
+            self._parts.append(Part("\n\n", start))
+            start += 2
+        self._was_interrupted = False
+        self._parts.append(Part(text, start))
+        return self._parts[-1]
+
+    def interrupt(self) -> None:
+        self._was_interrupted = True
+
+    def joined(self) -> Part:
+        return Part("".join(part.text for part in self._parts), 0)
+
+    def attribute(self, place: Range | None, sources: Iterable[NamedSource]) -> None:
+        if place is None:
+            warnings.warn("a citation has no place in the answer's text, and is not checked", stacklevel=3)
+        else:
+            self._attributed += [(place, source) for source in sources]
+
+    def event(self, answer_id: str | None, model: str = "") -> AnswerEvent:
+        answer = self.joined().text
+        sources, indexes = self.sources.settle()
+        attributions = {Attribution(*place, indexes[source]): None for place, source in self._attributed}
+        return AnswerEvent(
+            answer_id=answer_id or hashlib.sha256(answer.encode(errors="replace")).hexdigest()[:32],
+            answer=answer,
+            sources=list(sources),
+            model=model or None,
+            attributions=list(attributions) or None,
+        )

@@ -1,0 +1,31 @@
+"""Perplexity: the text cites by `[n]`, and a search result holds at most a snippet of its page."""
+
+from pincite.adapters._draft import Draft
+from pincite.adapters._fields import Fields
+from pincite.adapters._sources import GivenSources
+from pincite_schemas import AnswerEvent
+
+
+def from_perplexity(
+    response: object, sources: GivenSources | None = None, *, answer_id: str | None = None
+) -> AnswerEvent:
+    """The answer event for a chat completion. `sources` gives the pages' whole texts, by their address."""
+    reply = Fields(response)
+    reply.require("choices", "a chat completion of Perplexity's")
+    draft = Draft(sources, keeps_numbers=True)
+    message = reply.first("choices")["message"]
+    if message.is_list("content"):
+        draft.add_text("".join(piece.text("text") for piece in message.each("content")))
+    else:
+        draft.add_text(message.text("content"))
+    results: dict[str, list[Fields]] = {}
+    for result in reply.each("search_results"):
+        results.setdefault(result.text("url"), []).append(result)
+    # The two lists need not share their order.
+    urls = reply.texts("citations") or [result.text("url") for result in reply.each("search_results")]
+    for number, url in enumerate(urls):
+        found = results.get(url, [])
+        source = draft.sources.named(number, title=found[0].text("title") if found else "", url=url)
+        for result in found:
+            source.add_excerpt(result.text("snippet"))
+    return draft.event(answer_id or reply.text("id"), reply.text("model"))
