@@ -1,9 +1,20 @@
 """What must hold of each parser on any input. A target returns what it parsed, to compare builds by."""
 
 import io
+import warnings
 from collections.abc import Callable, Iterable
 
+import msgspec
+
 from pincite import StandardAnswerSegmenter, StandardTokenizer, chunk_document, cite
+from pincite.adapters import (
+    from_anthropic,
+    from_bedrock,
+    from_cohere,
+    from_gemini,
+    from_openai,
+    from_perplexity,
+)
 from pincite.chunking.html_text import html_to_text
 from pincite.chunking.word.text import word_to_text
 from pincite.core.answer.markers import MarkerReader
@@ -24,6 +35,7 @@ from pincite_streams.files.formats import read_records
 from pincite_streams.files.splitting import split_records
 from tests.support.word_files import make_docx
 
+_PROVIDERS = (from_anthropic, from_bedrock, from_cohere, from_gemini, from_openai, from_perplexity)
 _ENCODINGS = {"codepoint": ("utf-32-le", 4), "utf16": ("utf-16-le", 2), "utf8": ("utf-8", 1)}
 
 
@@ -132,9 +144,31 @@ def markup(data: bytes) -> object:
         return html_to_text(text)
 
 
+def providers(data: bytes) -> object:
+    """Any JSON, as each provider's response."""
+    try:
+        response = msgspec.json.decode(data)
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return None
+    return [_adapted(adapter, response) for adapter in _PROVIDERS]
+
+
+def _adapted(adapter: Callable[..., AnswerEvent], response: object) -> object:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            event = adapter(response)
+    except InvalidEventError as error:
+        assert error.field_path and error.field_path.startswith("response")
+        return error.field_path
+    numbers = {source.index for source in event.sources if isinstance(source, Source)}
+    for cited in event.attributions or ():
+        assert 0 <= cited.char_start <= cited.char_end <= len(event.answer) and cited.index in numbers
+    return event
+
+
 TARGETS: dict[str, Callable[[bytes], object]] = {
     target.__name__: target
-    for target in (tokenizer, segmenter, markers, labels, aligner, codec, table, markup)
+    for target in (tokenizer, segmenter, markers, labels, aligner, codec, table, markup, providers)
 }
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Final
 
-from pincite.adapters._sources import GivenSources, NamedSource, SourceList
+from pincite.adapters._sources import NamedSource, SourceList
 from pincite.sources.offsets import Ruler
 from pincite_schemas import AnswerEvent, Attribution, OffsetUnit
 
@@ -58,8 +58,8 @@ class Part:
 
 
 class Draft:
-    def __init__(self, given: GivenSources | None, *, keeps_numbers: bool = False) -> None:
-        self.sources = SourceList(given, keeps_numbers)
+    def __init__(self, sources: SourceList) -> None:
+        self.sources = sources
         self._parts: list[Part] = []
         self._was_interrupted = False
         self._attributed: list[tuple[Range, NamedSource]] = []
@@ -69,7 +69,11 @@ class Draft:
         if not text:
             return Part("", start)
         # Joined as they are, the words before and after a tool call would read as one sentence.
-        if self._was_interrupted and self._parts and not (self._parts[-1].text[-1].isspace() or text[0].isspace()):
+        if (
+            self._was_interrupted
+            and self._parts
+            and not (self._parts[-1].text[-1].isspace() or text[0].isspace())
+        ):
             self._parts.append(Part("\n\n", start))
             start += 2
         self._was_interrupted = False

@@ -58,11 +58,18 @@ class NamedSource:
 
 
 class SourceList:
-    """With `keeps_numbers` the response's sources come first, in its order, as the `[n]` in its text needs."""
+    """The sources that the caller gives, and those that the response names.
 
-    def __init__(self, given: GivenSources | None, keeps_numbers: bool) -> None:
+    With `keeps_numbers` the response's come first, in its order, as the `[n]` in its text needs.
+    With `by_order`, bare strings stand for the response's sources in turn, if there is one for each.
+    """
+
+    def __init__(
+        self, given: GivenSources | None, *, keeps_numbers: bool = False, by_order: bool = False
+    ) -> None:
         self._given, self._unnamed = _read(given or [])
         self._keeps_numbers = keeps_numbers
+        self._by_order = by_order
         self._named: dict[Hashable, NamedSource] = {}
         self._by_id: dict[str, list[int]] = {}
         for position, source in enumerate(self._given):
@@ -88,7 +95,9 @@ class SourceList:
 
     def document(self, position: int, title: str, name: str = "") -> NamedSource:
         """One of the request's documents. Their titles may repeat, so a title is no id."""
-        return self.named(("document", position), name or f"source-{position + 1}", title=title, position=position)
+        return self.named(
+            ("document", position), name or f"source-{position + 1}", title=title, position=position
+        )
 
     def search_result(self, number: int, name: str, title: str, excerpt: str) -> NamedSource:
         """The request counts these apart from its documents, so the quoted words settle which one is meant."""
@@ -136,7 +145,9 @@ class SourceList:
             for at in others:
                 sources[at].index = sources[first].index
         indexes = {named: citing_index(sources[first], first) for named, (first, *_) in matches.items()}
-        for index, named in enumerate((each for each in self._named.values() if each not in matches), highest + 1):
+        for index, named in enumerate(
+            (each for each in self._named.values() if each not in matches), highest + 1
+        ):
             indexes[named] = index
             sources += [replace(source, index=index) for source in named.own_sources()]
         return sources, indexes
@@ -145,11 +156,10 @@ class SourceList:
         """For each source whose text the response lacks, the given ones that hold it."""
         lacking = [named for named in self._named.values() if named.lacks_text]
         matches = {named: found for named in lacking if (found := self._match(named))}
-        # Bare strings can only be told apart by their order, and only if there is one for each.
         for wanted in (list(self._named.values()), lacking):
-            if not matches and len(wanted) == len(self._unnamed):
+            if self._by_order and not matches and len(wanted) == len(self._unnamed):
                 pairs = zip(wanted, sorted(self._unnamed), strict=True)
-                matches = {named: [at] for named, at in pairs if named.position is None}
+                matches = {named: [at] for named, at in pairs}
         return matches
 
     def _match(self, named: NamedSource) -> list[int]:
@@ -174,7 +184,9 @@ def _read(given: GivenSources) -> tuple[list[Source], set[int]]:
     """The sources, and the positions of those that were bare strings."""
     if isinstance(given, str):
         raise TypeError("sources must be a list of sources, not one string")
-    items = [{"id": name, "text": text} for name, text in given.items()] if isinstance(given, Mapping) else given
+    items = (
+        [{"id": name, "text": text} for name, text in given.items()] if isinstance(given, Mapping) else given
+    )
     records = [item if isinstance(item, Mapping) else "" for item in items]
     decoded = convert_answer({"answer_id": "-", "answer": "", "sources": records}, _NO_LIMITS).sources
     forms = [read if isinstance(item, Mapping) else item for item, read in zip(items, decoded, strict=True)]

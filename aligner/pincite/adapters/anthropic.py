@@ -12,13 +12,15 @@ def from_anthropic(
     """The answer event for a `Message`. `sources` are the request's documents, in its order."""
     message = Fields(response)
     message.require("content", "a message of Anthropic's")
-    draft = Draft(sources)
+    draft = Draft(SourceList(sources))
     for block in message.each("content"):
         if block.text("type") != "text":
             draft.interrupt()
             continue
         part = draft.add_text(block.text("text"))
-        draft.attribute(part.whole, [_source(citation, draft.sources) for citation in block.each("citations")])
+        draft.attribute(
+            part.whole, [_source(citation, draft.sources) for citation in block.each("citations")]
+        )
     return draft.event(answer_id or message.text("id"), message.text("model"))
 
 

@@ -12,7 +12,7 @@ def from_bedrock(
     """The answer event for either API's response. For Converse, `sources` are the request's documents."""
     reply = Fields(response)
     reply.require("output", "a response of Bedrock's Converse or RetrieveAndGenerate")
-    draft = Draft(sources)
+    draft = Draft(SourceList(sources))
     if reply["output"].has("message"):
         _read_conversation(reply["output"]["message"], draft)
     else:
@@ -47,7 +47,9 @@ def _read_conversation(message: Fields, draft: Draft) -> None:
     for block in message.each("content"):
         if cited := block["citations_content"]:
             part = draft.add_text("".join(piece.text("text") for piece in cited.each("content")))
-            draft.attribute(part.whole, [_cited(citation, draft.sources) for citation in cited.each("citations")])
+            draft.attribute(
+                part.whole, [_cited(citation, draft.sources) for citation in cited.each("citations")]
+            )
         elif block.has("text"):
             draft.add_text(block.text("text"))
         else:

@@ -19,7 +19,7 @@ def from_cohere(
 ) -> AnswerEvent:
     """The answer event for a chat response of version 2 or 1. `sources` may add the documents not cited."""
     reply = Fields(response)
-    draft = Draft(sources)
+    draft = Draft(SourceList(sources))
     if reply.has("text"):
         _read_version_1(reply, draft)
     else:

@@ -14,7 +14,7 @@ def from_gemini(
     reply.require("candidates", "a response of Gemini's with an answer")
     candidate = reply.first("candidates")
     grounding = candidate["grounding_metadata"]
-    draft = Draft(sources, keeps_numbers=True)
+    draft = Draft(SourceList(sources, keeps_numbers=True, by_order=True))
     parts: dict[int, Part] = {}
     thoughts: dict[int, Part] = {}
     for number, part in enumerate(candidate["content"].each("parts")):
@@ -25,7 +25,9 @@ def from_gemini(
         else:
             draft.interrupt()
     answer = draft.joined()
-    chunks = [_source(at, chunk, draft.sources) for at, chunk in enumerate(grounding.each("grounding_chunks"))]
+    chunks = [
+        _source(at, chunk, draft.sources) for at, chunk in enumerate(grounding.each("grounding_chunks"))
+    ]
     for support in grounding.each("grounding_supports"):
         segment = support["segment"]
         if not _is_in_a_thought(segment, thoughts):

@@ -20,7 +20,7 @@ def from_openai(
     """
     reply = Fields(response)
     message = reply.first("choices")["message"]
-    draft = Draft(sources, keeps_numbers=message.has("context"))
+    draft = Draft(SourceList(sources, keeps_numbers=message.has("context"), by_order=True))
     if reply.has("output"):
         _read_output(reply, draft)
     else:

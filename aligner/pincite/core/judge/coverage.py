@@ -22,8 +22,8 @@ def check_all_markers(checker: Checker) -> list[list[MarkerCheck]]:
         coverage = _Coverage(checker, checks)
         coverage.close_paragraphs()
         coverage.add_attributions()
-        if checker.corpus.without_text:
-            _excuse_unread(checker, checks)
+    if checker.corpus.incomplete:
+        _excuse_unread(checker, checks)
     return checks
 
 
@@ -115,20 +115,26 @@ class _Coverage:
 
 
 def _excuse_unread(checker: Checker, checks: list[list[MarkerCheck]]) -> None:
-    """What the other sources lack may well stand in a cited source whose text was not sent."""
+    """What the other sources lack may well stand in the text that a cited source came without."""
+    corpus = checker.corpus
     for listed in checks:
         for check in listed:
-            if check.alone and checker.corpus.without_text.issuperset(check.cue.positions):
+            if check.alone and corpus.incomplete.issuperset(check.cue.positions):
+                has_no_text = corpus.without_text.issuperset(check.cue.positions)
                 for part in [check, *check.others]:
-                    for grade in part.alone:
-                        _excuse(grade, checker.options.threshold)
                     whole = checker.grade(part.span, part.span.first, part.span.last, None)
-                    _excuse(whole, checker.options.threshold)
+                    for grade in [*part.alone, whole]:
+                        _excuse(grade, checker.options.threshold, has_no_text)
+    if len(corpus.incomplete) == len(corpus.sources):
+        for span in checker.layout.spans:
+            if span.first < span.last:
+                _excuse(checker.grade(span, span.first, span.last, None), checker.options.threshold, False)
 
 
-def _excuse(grade: Grade, threshold: float) -> None:
+def _excuse(grade: Grade, threshold: float, despite_conflicts: bool) -> None:
+    """An excerpt can contradict a claim, but cannot show that its source lacks one."""
     for judgement in grade.judgements:
-        if judgement.score < threshold:
+        if judgement.score < threshold and (despite_conflicts or not judgement.has_conflict()):
             judgement.obstacle = "source_without_text"
 
 

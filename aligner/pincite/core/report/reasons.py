@@ -29,7 +29,7 @@ OTHER_MESSAGES: Final = {
     "scattered_support": "The sources have these words, but do not put them together this way.",
     "model_disagrees": "The judging model does not find this in the evidence.",
     "second_opinion_failed": "No usable second opinion was given, so the earlier verdict stands.",
-    "source_without_text": "The cited source came without its text, so this could not be checked.",
+    "source_without_text": "The source came without its full text, so this could not be checked.",
     "search_limited": "The search was cut short by the size of the event, so evidence may have been missed.",
 }
 

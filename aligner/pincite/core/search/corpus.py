@@ -42,6 +42,9 @@ class Corpus:
         self.without_text = {
             position for position, source in enumerate(sources) if not source.text or source.text.isspace()
         }
+        self.incomplete = self.without_text | {
+            position for position, source in enumerate(sources) if source.metadata.get("excerpt") is True
+        }
         self._places: dict[int, tuple[int, int, int]] = {}  # by position: stretch, start, end
         for number, stretch in enumerate(stretches):
             for position, start, end in stretch.members:
