@@ -45,12 +45,12 @@ def generated_files() -> dict[str, str]:
 
 
 def _json_schema(event: type[msgspec.Struct]) -> Json:
-    definitions = _definitions([event], "#/$defs/{name}")
+    definitions = definitions_of([event], "#/$defs/{name}")
     schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **definitions.pop(event.__name__)}
     return schema | ({"$defs": definitions} if definitions else {})
 
 
-def _definitions(events: list[type[msgspec.Struct]], reference: str) -> Json:
+def definitions_of(events: list[type[msgspec.Struct]], reference: str) -> Json:
     _, definitions = msgspec.json.schema_components(events, ref_template=reference)
     if source := definitions.get("Source"):
         # A Struct cannot say that a field has two names.
@@ -80,7 +80,7 @@ def _asyncapi() -> Json:
             for each in _CHANNELS
         },
         "components": {
-            "schemas": _definitions([each.event for each in _CHANNELS], "#/components/schemas/{name}")
+            "schemas": definitions_of([each.event for each in _CHANNELS], "#/components/schemas/{name}")
         },
     }
 

@@ -17,7 +17,7 @@ DOCUMENTS = 40
 REFUSE_SENDS = {"message.timestamp.before.max.ms": 0}
 ACCEPT_SENDS = {"message.timestamp.before.max.ms": 2**62}
 
-_RIG = Path(__file__).parent / "rig"
+RIG = Path(__file__).parent / "rig"
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
@@ -58,7 +58,7 @@ class Served(Process):
         self.port = free_port()
         port_flag = "--metrics-port" if command == "worker" else "--port"
         quick = ["--session-timeout", SESSION_SECONDS]
-        path = os.pathsep.join(filter(None, [str(_RIG), os.environ.get("PYTHONPATH")]))
+        path = os.pathsep.join(filter(None, [str(RIG), os.environ.get("PYTHONPATH")]))
         arguments = [command, *kafka_flags(kafka), port_flag, self.port, *quick, *flags]
         super().__init__(arguments, log, {"PYTHONPATH": path})
 

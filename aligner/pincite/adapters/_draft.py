@@ -2,7 +2,6 @@
 
 import hashlib
 import warnings
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Final
@@ -29,7 +28,7 @@ class Part:
         return {unit: Ruler(self.text, unit) for unit in _UNITS}
 
     def place(self, offset: int, unit: OffsetUnit = "codepoint") -> int:
-        return self.start + bisect_left(range(len(self.text)), offset, key=self._rulers[unit].measure)
+        return self.start + self._rulers[unit].place(offset)
 
     def between(self, start: int, end: int | None, unit: OffsetUnit = "codepoint") -> Range | None:
         if end is None or not start <= min(end, self._rulers[unit].measure(len(self.text))):

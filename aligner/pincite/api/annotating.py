@@ -1,13 +1,18 @@
 """Writes citation markers into an answer, and repairs the ones that it has."""
 
 from collections.abc import Sequence
+from typing import TypeVar
+
+from msgspec.structs import replace
 
 from pincite.api.aligning import align_citations
 from pincite.config import CitationConfig
 from pincite.sources.forms import SourceLike, as_sources, citing_index
-from pincite_schemas import Marker, Source, SpanCitations
+from pincite.sources.offsets import Ruler
+from pincite_schemas import AnswerEvent, AnswerSpan, CitationEvent, Marker, Source, SpanCitations
 
 Edit = tuple[int, int, str]
+_Range = TypeVar("_Range", AnswerSpan, Marker)
 
 _ENDINGS = ".!?;:,。！？।|"
 
@@ -25,9 +30,27 @@ def annotate_answer(
     that is a part of its sentence ("Passage 2 says") is never removed, and a label never changed.
     """
     plain = as_sources(sources)
+    return _annotated(answer, plain, align_citations(answer, plain, config=config, question=question))
+
+
+def annotate_event(event: AnswerEvent, cited: CitationEvent) -> str:
+    """`annotate_answer` for an event that has been cited without attributions."""
+    ruler = Ruler(event.answer, event.offset_unit)
+
+    def moved(item: _Range) -> _Range:
+        return replace(item, char_start=ruler.place(item.char_start), char_end=ruler.place(item.char_end))
+
+    spans = [
+        replace(span, answer_span=moved(span.answer_span), markers=list(map(moved, span.markers)))
+        for span in cited.spans
+    ]
+    return _annotated(event.answer, as_sources(event.sources), spans)
+
+
+def _annotated(answer: str, sources: list[Source], spans: list[SpanCitations]) -> str:
     edits: list[Edit] = []
-    for span in align_citations(answer, plain, config=config, question=question):
-        edits += _repairs(answer, span, plain) if span.markers else _additions(answer, span, plain)
+    for span in spans:
+        edits += _repairs(answer, span, sources) if span.markers else _additions(answer, span, sources)
     pieces: list[str] = []
     done = 0
     for start, end, replacement in edits:

@@ -1,6 +1,5 @@
 """The steps from an answer and its prepared sources to graded spans."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Literal
 
@@ -136,11 +135,10 @@ def _attribution_cues(
     answer: str, attributions: Sequence[Attribution], unit: OffsetUnit, corpus: Corpus
 ) -> list[Cue]:
     """An offset inside a character or past the end moves to the nearest place after it that the answer has."""
-    measure = Ruler(answer, unit).measure
+    ruler = Ruler(answer, unit)
     cues = []
     for given in dict.fromkeys(attributions):
-        edges = sorted((given.char_start, given.char_end))
-        start, end = (bisect_left(range(len(answer)), edge, key=measure) for edge in edges)
+        start, end = sorted((ruler.place(given.char_start), ruler.place(given.char_end)))
         cues.append(Cue(start, end, given.index, corpus.positions.get(given.index, ()), None))
     return cues
 

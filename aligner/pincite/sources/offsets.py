@@ -1,5 +1,6 @@
 """Offsets in code points, UTF-16 code units and UTF-8 bytes."""
 
+from bisect import bisect_left
 from itertools import accumulate
 
 from pincite_schemas import OffsetUnit
@@ -45,3 +46,7 @@ class Ruler:
             return self._base + offset
         block = offset // _BLOCK
         return self._marks[block] + length_in(self._text[block * _BLOCK : offset], self._unit)
+
+    def place(self, measured: int) -> int:
+        """The inverse of `measure`: the first code point at or after an offset, or else the text's end."""
+        return bisect_left(range(len(self._text)), measured, key=self.measure)

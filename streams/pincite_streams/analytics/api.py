@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Final
 
-import msgspec
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
@@ -18,15 +17,13 @@ from pincite_streams.analytics.catalog import LISTS, CursorError
 from pincite_streams.analytics.page import build_page
 from pincite_streams.errors import BrokerError
 from pincite_streams.web import access
+from pincite_streams.web.replies import PRIVATE_HEADERS, error_reply, json_reply, no_such_route, try_again
 
 DEFAULT_PAGE_SIZE: Final = 50
 MAX_PAGE_SIZE: Final = 1000
 MAX_FEEDBACK_BYTES: Final = 256 * 1024
 
 _TIMEOUT_SECONDS: Final = 15.0
-# They hold no ids or text, and probes and scrapers have no token.
-_OPEN_PATHS: Final = ("/metrics", "/healthz", "/readyz")
-_HEADERS: Final = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 
 log = logging.getLogger(__name__)
 
@@ -62,59 +59,58 @@ class Api:
 
     @web.middleware
     async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
-        if request.path in _OPEN_PATHS:
-            return await handler(request)
-        if self._token is None and access.comes_from_another_site(request):
-            return _error(403, "cross_site", "without a token, only this server's own page may call it")
-        if self._token is not None and not access.has_token(request, self._token):
-            return await self._ask_for_token(request)
+        if (refused := access.refusal(request, self._token)) is not None:
+            return await self._ask_for_token(request, refused)
         try:
             async with asyncio.timeout(self._timeout):
                 return await handler(request)
+        except web.HTTPRequestEntityTooLarge as error:
+            return error_reply(
+                error.status, "too_large", f"feedback may have at most {MAX_FEEDBACK_BYTES} bytes"
+            )
         except web.HTTPClientError as error:
-            return _http_error(error)
+            return no_such_route(error)
         except (TimeoutError, BrokerError) as error:
             log.warning("a request could not be answered: %r", error)
-            response = _error(503, "unavailable", "Kafka is out of reach or still being read; try again")
-            response.headers["Retry-After"] = "1"
-            return response
+            return try_again("unavailable", "Kafka is out of reach or still being read")
 
-    async def _ask_for_token(self, request: web.Request) -> web.Response:
+    async def _ask_for_token(self, request: web.Request, refused: web.Response) -> web.Response:
         """A browser shows the body of a 401, so the page can ask its reader."""
-        if request.path == "/":
-            response = await self._show_page(request)
-            response.set_status(401)
-        else:
-            response = _error(401, "unauthorized", "send the token as `Authorization: Bearer TOKEN`")
+        if request.path != "/" or refused.status != 401:
+            return refused
+        response = await self._show_page(request)
+        response.set_status(401)
         response.headers["WWW-Authenticate"] = "Bearer"
         return response
 
     async def _show_page(self, request: web.Request) -> web.Response:
-        headers = {**_HEADERS, "Content-Security-Policy": self._page.content_security_policy}
+        headers = {**PRIVATE_HEADERS, "Content-Security-Policy": self._page.content_security_policy}
         return web.Response(text=self._page.html, content_type="text/html", headers=headers)
 
     async def _show_document(self, request: web.Request) -> web.Response:
         document_id = request.match_info.get("id") or request.query.get("id")
         if not document_id:
-            return _error(400, "missing_field", "ask for /documents/ID or /documents?id=ID", "id")
+            return error_reply(400, "missing_field", "ask for /documents/ID or /documents?id=ID", "id")
         catalog = await (await self._kafka()).catalog()
         stats = catalog.document(document_id)
-        return _json(stats) if stats else _error(404, "not_found", "no event has named this document")
+        return (
+            json_reply(stats) if stats else error_reply(404, "not_found", "no event has named this document")
+        )
 
     async def _show_list(self, request: web.Request) -> web.Response:
         limit = _whole_number(request.query.get("limit", str(DEFAULT_PAGE_SIZE)))
         if limit is None or not 1 <= limit <= MAX_PAGE_SIZE:
-            return _error(400, "invalid_field", f"expected a number from 1 to {MAX_PAGE_SIZE}", "limit")
+            return error_reply(400, "invalid_field", f"expected a number from 1 to {MAX_PAGE_SIZE}", "limit")
         catalog = await (await self._kafka()).catalog()
         try:
             page = catalog.page(request.match_info["name"], limit, request.query.get("cursor") or None)
         except CursorError as error:
-            return _error(400, "invalid_field", str(error), "cursor")
-        return _json(page._asdict())
+            return error_reply(400, "invalid_field", str(error), "cursor")
+        return json_reply(page._asdict())
 
     async def _show_flagged_answers(self, request: web.Request) -> web.Response:
         records = await (await self._kafka()).flagged_answers()
-        return _json({"answers": list(_rendered(records))})
+        return json_reply({"answers": list(_rendered(records))})
 
     async def _take_feedback(self, request: web.Request) -> web.Response:
         body = await request.clone(client_max_size=MAX_FEEDBACK_BYTES).read()
@@ -122,8 +118,8 @@ class Api:
             event = decode_feedback(body or b" ", self._limits)
             await (await self._kafka()).send_feedback(event)
         except InvalidEventError as error:
-            return _error(400, error.reason, error.message, error.field_path)
-        return _json({"event_id": event.event_id}, status=202)
+            return error_reply(400, error.reason, error.message, error.field_path)
+        return json_reply({"event_id": event.event_id}, status=202)
 
 
 def _rendered(records: list[flagged.FlaggedRecord]) -> Iterator[dict[str, object]]:
@@ -143,22 +139,3 @@ def _whole_number(text: str) -> int | None:
         return int(text)
     except ValueError:
         return None
-
-
-def _json(body: object, status: int = 200) -> web.Response:
-    return web.Response(
-        body=msgspec.json.encode(body), status=status, content_type="application/json", headers=_HEADERS
-    )
-
-
-def _error(status: int, reason: str, message: str, field_path: str | None = None) -> web.Response:
-    return _json({"error": {"reason": reason, "message": message, "field_path": field_path}}, status)
-
-
-def _http_error(error: web.HTTPClientError) -> web.Response:
-    if error.status == web.HTTPRequestEntityTooLarge.status_code:
-        return _error(error.status, "too_large", f"feedback may have at most {MAX_FEEDBACK_BYTES} bytes")
-    response = _error(error.status, error.reason.lower().replace(" ", "_"), "there is no such route")
-    if "Allow" in error.headers:
-        response.headers["Allow"] = error.headers["Allow"]
-    return response

@@ -33,7 +33,7 @@ class Analytics:
         self, settings: AnalyticsSettings, kafka: KafkaSettings, stream: StreamSettings, limits: Limits
     ) -> None:
         self._settings, self._kafka, self._limits = settings, kafka, limits
-        self._api = Api(read_token(settings), limits)
+        self._api = Api(read_token(settings, settings.host), limits)
         self._data_dir = DataDir(Path(settings.data_dir) / kafka.topic_prefix)
         self._web_loop: Future[asyncio.AbstractEventLoop] = Future()
         self._service = Service(

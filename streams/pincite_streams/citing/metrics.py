@@ -3,14 +3,13 @@
 import re
 from collections import Counter as Multiset
 from collections.abc import Iterator
-from typing import NamedTuple, get_args
+from typing import NamedTuple, Protocol, get_args
 
 from prometheus_client import Counter, Histogram, Metric, disable_created_metrics
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 
 from pincite.core.report.reasons import REASON_CODES
 from pincite_schemas import Decision, Finding, MetricsEvent, Reference, Status, Verdict
-from pincite_streams.citing.apps import AppCiter
 from pincite_streams.citing.processing import Outcome
 
 UNKNOWN = "unknown"
@@ -37,6 +36,17 @@ _BREAKDOWNS = {
 }
 
 _Names = tuple[str, str, str]
+
+
+class SourceCache(Protocol):
+    @property
+    def cache_hits(self) -> int: ...
+
+    @property
+    def cache_misses(self) -> int: ...
+
+    @property
+    def cached_bytes(self) -> int: ...
 
 
 class AnswerCounts(NamedTuple):
@@ -73,7 +83,7 @@ def _best_link(used: Reference) -> str:
 class WorkerMetrics:
     """A Prometheus collector, whose number of series no sender can raise past a bound."""
 
-    def __init__(self, citer: AppCiter, max_label_pairs: int) -> None:
+    def __init__(self, citer: SourceCache, max_label_pairs: int) -> None:
         # They would double the number of series.
         disable_created_metrics()  # type: ignore[no-untyped-call]
         self._citer = citer

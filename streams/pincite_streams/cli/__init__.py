@@ -19,6 +19,7 @@ COMMANDS = {
     "demo": "Run the whole pipeline on the bundled examples.",
     "align": "Cite the answers in a file, without a broker.",
     "chunk": "Cut a document into sources that know their place.",
+    "serve": "Check answers over HTTP.",
     "broker": "Run a local Apache Kafka on loopback.",
     "topics": "Create the missing topics and check the others.",
     "worker": "Cite every answer that arrives on Kafka.",

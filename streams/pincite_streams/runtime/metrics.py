@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from prometheus_client import CollectorRegistry, Counter, Gauge, ProcessCollector, disable_created_metrics
+from prometheus_client import CollectorRegistry, Counter, Gauge, disable_created_metrics
 from prometheus_client.core import GaugeMetricFamily
 
-import pincite
 from pincite_streams.kafka.dead_letters import REASONS
 from pincite_streams.runtime.health import Health
+from pincite_streams.web.status import add_process_metrics
 
 
 class StreamMetrics:
@@ -33,11 +33,7 @@ class StreamMetrics:
             "pincite_send_retries", "Sends that failed and were tried again.", registry=registry
         )
         self.rebalances = Counter("pincite_rebalances", "Assignments received.", registry=registry)
-        build = Gauge(
-            "pincite_build_info", "The running build.", ["version", "core", "role"], registry=registry
-        )
-        build.labels(pincite.__version__, "compiled" if pincite.is_compiled() else "interpreted", role).set(1)
-        ProcessCollector(registry=registry)
+        add_process_metrics(registry, role)
         registry.register(self)
 
     def count_dead_letter(self, reason: str) -> None:

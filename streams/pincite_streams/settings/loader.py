@@ -18,6 +18,7 @@ from pincite_streams.settings.apps import AppConfigs
 from pincite_streams.settings.fields import fields_of
 from pincite_streams.settings.kafka import KafkaSettings
 from pincite_streams.settings.local_broker import LocalBrokerSettings
+from pincite_streams.settings.serve import ServeSettings
 from pincite_streams.settings.stream import StreamSettings
 from pincite_streams.settings.worker import WorkerSettings
 
@@ -29,6 +30,7 @@ SECTIONS: dict[str, type[Struct]] = {
     "limits": Limits,
     "stream": StreamSettings,
     "worker": WorkerSettings,
+    "serve": ServeSettings,
     "analytics": AnalyticsSettings,
     "local_broker": LocalBrokerSettings,
 }

@@ -10,15 +10,19 @@ from aiohttp import web
 from pincite_streams.errors import SettingsError
 from pincite_streams.settings import read_secret
 from pincite_streams.settings.analytics import AnalyticsSettings
+from pincite_streams.settings.serve import ServeSettings
+from pincite_streams.web.replies import error_reply
 
+# They hold no ids or text, and probes and scrapers have no token.
+_OPEN_PATHS: Final = ("/metrics", "/healthz", "/readyz")
 _SAFE_METHODS: Final = ("GET", "HEAD")
 
 
-def read_token(settings: AnalyticsSettings) -> str | None:
+def read_token(settings: AnalyticsSettings | ServeSettings, host: str) -> str | None:
     token = read_secret(settings.token, settings.token_file) or None
-    if token is None and not _is_loopback(settings.host):
+    if token is None and not _is_loopback(host):
         raise SettingsError(
-            f"other machines may reach {settings.host}, so a token is required: "
+            f"other machines may reach {host}, so a token is required: "
             "pass --token-file or set PINCITE_ANALYTICS_TOKEN"
         )
     if token is not None and not re.fullmatch("[!-~]+", token):
@@ -33,13 +37,26 @@ def _is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
-def has_token(request: web.Request, token: str) -> bool:
+def refusal(request: web.Request, token: str | None) -> web.Response | None:
+    """The reply to a request that may not pass."""
+    if request.path in _OPEN_PATHS:
+        return None
+    if token is None and _comes_from_another_site(request):
+        return error_reply(403, "cross_site", "without a token, only this server's own page may call it")
+    if token is not None and not _has_token(request, token):
+        response = error_reply(401, "unauthorized", "send the token as `Authorization: Bearer TOKEN`")
+        response.headers["WWW-Authenticate"] = "Bearer"
+        return response
+    return None
+
+
+def _has_token(request: web.Request, token: str) -> bool:
     scheme, _, offered = request.headers.get("Authorization", "").partition(" ")
     matches = hmac.compare_digest(offered.strip().encode(errors="surrogateescape"), token.encode())
     return matches and scheme.lower() == "bearer"
 
 
-def comes_from_another_site(request: web.Request) -> bool:
+def _comes_from_another_site(request: web.Request) -> bool:
     """Whether some other page made a browser send this. Loopback alone does not keep those out.
 
     Such a page can post a form here, which shows in `Origin`, or point its own host name at

@@ -7,7 +7,9 @@ from collections.abc import Awaitable, Callable
 from typing import Protocol
 
 from aiohttp import web
-from prometheus_client import CollectorRegistry, generate_latest
+from prometheus_client import CollectorRegistry, Gauge, ProcessCollector, generate_latest
+
+import pincite
 
 # Document ids stand in URLs, and may be long.
 _MAX_URL_BYTES = 65_536
@@ -31,6 +33,12 @@ def status_app(health: Probes, registry: CollectorRegistry) -> web.Application:
     app.router.add_get("/healthz", _probe(health.alive))
     app.router.add_get("/readyz", _probe(health.ready))
     return app
+
+
+def add_process_metrics(registry: CollectorRegistry, role: str) -> None:
+    build = Gauge("pincite_build_info", "The running build.", ["version", "core", "role"], registry=registry)
+    build.labels(pincite.__version__, "compiled" if pincite.is_compiled() else "interpreted", role).set(1)
+    ProcessCollector(registry=registry)
 
 
 def verdict(problem: str | None) -> web.Response:

@@ -47,6 +47,7 @@ _FOUND: Final = re.compile(
             r"<sup>\[?(?P<raised>\d{1,3}(?:[,–-] ?\d{1,3}){0,20})\]?</sup>",
             rf"(?P<superscript>[{_SUPERSCRIPTS}]{{1,3}}(?:[,˒⁻] ?[{_SUPERSCRIPTS}]{{1,3}}){{0,20}})",
             rf"\b(?P<prose>{_PROSE_LIST})(?![\w%]|[.,]\d)",
+            rf"(?P<links>\((?:\[(?!{_LIST}\])[^\]\n]{{1,200}}+\]{_TARGET}[,;]? ?){{1,10}}+\))",
             rf"(?<=\])(?P<target>{_TARGET})",
             r"(?P<debris>\ue200[^\ue201\n]{0,400}+\ue201|[\ue200-\ue206]|【\d+:\d+†[^】\n]{0,200}+】"
             r"|</?(?:cite|sup|sub|b|i|u|em|strong|span|p|br|a|mark|li|ul|ol|div)\b[^<>\n]{0,400}+>)",
@@ -111,7 +112,7 @@ class MarkerReader:
         form = found.lastgroup or ""
         if form == "code":
             return True
-        if form == "target" or form == "debris":
+        if form in ("links", "target", "debris"):
             self.hidden.append(found.span())
             return True
         written = found[form].translate(_PLAIN_DIGITS)

@@ -1,0 +1,1 @@
+"""`pincite serve`: answers are checked over HTTP, in processes behind one event loop."""

@@ -1,0 +1,99 @@
+"""Starts the server's parts, and drains them on SIGTERM."""
+
+import asyncio
+import gc
+import logging
+import signal
+from collections.abc import Iterator
+from contextlib import AsyncExitStack, suppress
+from typing import NamedTuple
+
+from aiohttp import web
+from prometheus_client import CollectorRegistry, Metric
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
+
+from pincite_schemas import Limits
+from pincite_streams.citing.metrics import WorkerMetrics
+from pincite_streams.serving.child import ChildSetup
+from pincite_streams.serving.pool import Pool
+from pincite_streams.serving.publishing import Publisher
+from pincite_streams.serving.routes import Routes
+from pincite_streams.settings import KafkaSettings, public_values
+from pincite_streams.settings.apps import AppConfigs
+from pincite_streams.settings.serve import ServeSettings
+from pincite_streams.settings.stream import StreamSettings
+from pincite_streams.settings.worker import WorkerSettings
+from pincite_streams.system.logs import configure_logging
+from pincite_streams.web.status import add_process_metrics, listen, status_app
+
+log = logging.getLogger(__name__)
+
+
+class ServerSetup(NamedTuple):
+    """Every section of the settings that the server reads."""
+
+    serve: ServeSettings
+    token: str | None
+    kafka: KafkaSettings
+    stream: StreamSettings
+    worker: WorkerSettings
+    configs: AppConfigs
+    limits: Limits
+
+
+class _ServerHealth(NamedTuple):
+    """The probes, and a collector of what they see."""
+
+    pool: Pool
+    publisher: Publisher | None
+
+    def alive(self) -> str | None:
+        return None  # The loop that answers is all that a restart could mend.
+
+    def ready(self) -> str | None:
+        if not self.pool.running:
+            return "no citing process is running"
+        return self.publisher.problem if self.publisher else None
+
+    def collect(self) -> Iterator[Metric]:
+        yield GaugeMetricFamily("pincite_ready", "1 while /readyz passes.", self.ready() is None)
+        yield CounterMetricFamily("pincite_process_restarts", "Restarts of a process.", self.pool.restarts)
+
+
+async def run_server(setup: ServerSetup) -> None:
+    """Run until SIGTERM or SIGINT, then finish the requests in hand."""
+    configure_logging(setup.stream.log_level)
+    serving = asyncio.create_task(_serve(setup))
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, serving.cancel)
+    with suppress(asyncio.CancelledError):
+        await serving
+
+
+async def _serve(setup: ServerSetup) -> None:
+    serve, token, kafka, stream, worker, configs, limits = setup
+    async with AsyncExitStack() as parts:
+        listener = parts.enter_context(listen(serve.host, serve.port))
+        child = ChildSetup(configs, limits, worker.cache_bytes, stream.log_level)
+        pool = await parts.enter_async_context(Pool(child, serve.processes, serve.request_timeout))
+        publisher = await parts.enter_async_context(Publisher(kafka, limits)) if serve.publish else None
+
+        registry, health = CollectorRegistry(), _ServerHealth(pool, publisher)
+        metrics = WorkerMetrics(pool, worker.max_label_pairs)
+        add_process_metrics(registry, "serve")
+        registry.register(metrics)
+        registry.register(health)
+        app = status_app(health, registry)
+        Routes(serve, limits, token, pool, publisher, metrics).add_to(app, registry)
+
+        runner = web.AppRunner(
+            app, access_log=None, handler_cancellation=True, shutdown_timeout=stream.drain_timeout
+        )
+        await runner.setup()
+        parts.push_async_callback(runner.cleanup)
+        gc.freeze()
+        await web.SockSite(runner, listener, backlog=1024).start()
+        for section in (serve, configs.default):
+            log.info("%s: %s", type(section).__name__, public_values(section))
+        log.info("listening on %s:%d", serve.host, serve.port)
+        await asyncio.Event().wait()

@@ -1,0 +1,142 @@
+"""`POST /cite`, `POST /annotate` and `GET /openapi.json`."""
+
+import asyncio
+import logging
+import time
+from functools import partial
+from typing import Final, get_args
+
+import msgspec
+from aiohttp import web
+from aiohttp.typedefs import Handler
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
+
+from pincite_schemas import InvalidEventError, Limits
+from pincite_streams.citing.metrics import WorkerMetrics
+from pincite_streams.errors import BrokerError
+from pincite_streams.kafka.dead_letters import INTERNAL_ERROR
+from pincite_streams.serving.child import Operation
+from pincite_streams.serving.lanes import Lane, OverloadedError
+from pincite_streams.serving.openapi import PUBLISHED_HEADER, STATUSES, openapi_document
+from pincite_streams.serving.pool import Pool
+from pincite_streams.serving.publishing import Publisher
+from pincite_streams.settings.serve import ServeSettings
+from pincite_streams.web.access import refusal
+from pincite_streams.web.replies import error_reply, json_reply, no_such_route, try_again
+
+SMALL_BYTES: Final = 64 * 1024
+
+_SECONDS_BUCKETS: Final = (0.001, 0.0025, 0.005, 0.01, 0.015, 0.025, 0.05, 0.1, 0.25, 1.0, 5.0, 30.0)
+
+log = logging.getLogger(__name__)
+
+
+class Routes:
+    def __init__(
+        self,
+        settings: ServeSettings,
+        limits: Limits,
+        token: str | None,
+        pool: Pool,
+        publisher: Publisher | None,
+        metrics: WorkerMetrics,
+    ) -> None:
+        self._timeout = settings.request_timeout
+        self._max_bytes = limits.max_event_bytes
+        self._token = token
+        self._pool = pool
+        self._publisher = publisher
+        self._metrics = metrics
+        # One more than the processes, so that the next job is queued when one ends.
+        self._small = Lane(settings.max_requests, settings.processes + 1)
+        self._large = Lane(settings.max_large_requests, max(1, settings.processes - 1))
+        self._openapi = openapi_document(needs_token=token is not None)
+        self._requests = Counter(
+            "pincite_http_requests", "Requests to check an answer.", ["route", "code"], registry=None
+        )
+        self._seconds = Histogram(
+            "pincite_http_request_seconds",
+            "Time to reply.",
+            ["route"],
+            buckets=_SECONDS_BUCKETS,
+            registry=None,
+        )
+
+    def add_to(self, app: web.Application, registry: CollectorRegistry) -> None:
+        registry.register(self._requests)
+        registry.register(self._seconds)
+        waiting = Gauge("pincite_http_waiting", "Requests that wait for a process.", registry=registry)
+        waiting.set_function(lambda: self._small.waiting + self._large.waiting)
+        app.middlewares.append(self._guard)
+        app.router.add_get("/openapi.json", self._show_openapi)
+        for operation in get_args(Operation):
+            app.router.add_post(f"/{operation}", partial(self._handle, operation))
+            self._seconds.labels(operation)
+            for status in STATUSES:
+                self._requests.labels(operation, status)
+
+    @web.middleware
+    async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        if (refused := refusal(request, self._token)) is not None:
+            return refused
+        try:
+            return await handler(request)
+        except web.HTTPClientError as error:
+            return no_such_route(error)
+
+    async def _show_openapi(self, request: web.Request) -> web.Response:
+        return json_reply(self._openapi)
+
+    async def _handle(self, operation: Operation, request: web.Request) -> web.Response:
+        started = time.perf_counter()
+        response = await self._reply(operation, request)
+        self._requests.labels(operation, response.status).inc()
+        self._seconds.labels(operation).observe(time.perf_counter() - started)
+        return response
+
+    async def _reply(self, operation: Operation, request: web.Request) -> web.Response:
+        try:
+            async with asyncio.timeout(self._timeout):
+                return await self._check(operation, request)
+        except InvalidEventError as error:
+            status = 500 if error.reason == INTERNAL_ERROR else 400
+            return error_reply(status, error.reason, error.message, error.field_path)
+        except web.HTTPRequestEntityTooLarge:
+            message = f"the limit max_event_bytes is {self._max_bytes:,}"
+            return error_reply(413, "too_large", f"the event has too many bytes; {message}")
+        except web.RequestPayloadError:
+            return error_reply(400, "invalid_json", "the body does not match its Content-Encoding or length")
+        except OverloadedError:
+            return try_again("overloaded", "too many answers of this size are waiting")
+        except TimeoutError:
+            return try_again("unavailable", f"the request took over {self._timeout:g} s (request_timeout)")
+        except BrokerError as error:
+            log.warning("an answer was not published: %s", error)
+            return try_again("unavailable", "Kafka has not confirmed the answer")
+
+    async def _check(self, operation: Operation, request: web.Request) -> web.Response:
+        if (request.content_length or 0) > self._max_bytes:
+            raise web.HTTPRequestEntityTooLarge(self._max_bytes, 0)
+        # A chunked or compressed body does not state its size, and a refused one is not read further.
+        body = await self._read_past(request, b"", SMALL_BYTES)
+        lane = self._small if len(body) <= SMALL_BYTES else self._large
+        with lane.admit():
+            body = await self._read_past(request, body, self._max_bytes)
+            async with lane:
+                checked = await self._pool.check(operation, body or b" ")
+            response = json_reply(msgspec.Raw(checked.body))
+            if self._publisher is not None:
+                at = await self._publisher.publish(checked.counts.metrics.answer_id, body, request.headers)
+                response.headers[PUBLISHED_HEADER] = f"{at.topic}/{at.partition}/{at.offset}"
+        self._metrics.count(checked.counts)
+        return response
+
+    async def _read_past(self, request: web.Request, start: bytes, size: int) -> bytes:
+        """The whole body, or more than `size` bytes of it."""
+        pieces, length = [start], len(start)
+        while length <= size and (piece := await request.content.readany()):
+            pieces.append(piece)
+            length += len(piece)
+        if length > self._max_bytes:
+            raise web.HTTPRequestEntityTooLarge(self._max_bytes, length)
+        return b"".join(pieces)

@@ -1,0 +1,31 @@
+"""The `[serve]` section."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from pincite_streams.settings.fields import Port, Secret
+
+
+class ServeSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Settings of `pincite serve`."""
+
+    host: Annotated[
+        str, Meta(min_length=1, description="The address to listen on. Any but loopback needs a token.")
+    ] = "127.0.0.1"
+    port: Annotated[Port, Meta(description="The port of the API and the status routes.")] = 8081
+    token: Annotated[Secret, Meta(description="The bearer token to ask for; unset, that of analytics.")] = (
+        None
+    )
+    token_file: Annotated[str | None, Meta(description="A file that holds the token.")] = None
+    publish: Annotated[bool, Meta(description="Also send each answer to Kafka, before replying.")] = False
+    processes: Annotated[
+        int, Meta(ge=1, le=1024, description="Processes that cite. Large answers leave one of them free.")
+    ] = 2
+    max_requests: Annotated[
+        int, Meta(ge=1, description="Small answers that may be in hand at once; more get a 503.")
+    ] = 256
+    max_large_requests: Annotated[int, Meta(ge=1, description="The same for answers over 64 KiB.")] = 8
+    request_timeout: Annotated[
+        float, Meta(gt=0, le=3600, description="Seconds after which a request gets a 503.")
+    ] = 60.0
