@@ -56,7 +56,7 @@ class Part:
         return found or self.between(start, end)
 
 
-class Draft:
+class EventDraft:
     def __init__(self, sources: SourceList) -> None:
         self.sources = sources
         self._parts: list[Part] = []

@@ -1,6 +1,6 @@
 """Anthropic's Messages API: a citation covers its whole text block, and quotes an excerpt of its source."""
 
-from pincite.adapters._draft import Draft
+from pincite.adapters._draft import EventDraft
 from pincite.adapters._fields import Fields
 from pincite.adapters._sources import GivenSources, NamedSource, SourceList
 from pincite_schemas import AnswerEvent
@@ -12,7 +12,7 @@ def from_anthropic(
     """The answer event for a `Message`. `sources` are the request's documents, in its order."""
     message = Fields(response)
     message.require("content", "a message of Anthropic's")
-    draft = Draft(SourceList(sources))
+    draft = EventDraft(SourceList(sources))
     for block in message.each("content"):
         if block.text("type") != "text":
             draft.interrupt()

@@ -1,6 +1,6 @@
 """Amazon Bedrock: RetrieveAndGenerate gives ranges and chunks, and Converse gives cited blocks and excerpts."""
 
-from pincite.adapters._draft import Draft
+from pincite.adapters._draft import EventDraft
 from pincite.adapters._fields import Fields
 from pincite.adapters._sources import GivenSources, NamedSource, SourceList
 from pincite_schemas import AnswerEvent
@@ -12,7 +12,7 @@ def from_bedrock(
     """The answer event for either API's response. For Converse, `sources` are the request's documents."""
     reply = Fields(response)
     reply.require("output", "a response of Bedrock's Converse or RetrieveAndGenerate")
-    draft = Draft(SourceList(sources))
+    draft = EventDraft(SourceList(sources))
     if reply["output"].has("message"):
         _read_conversation(reply["output"]["message"], draft)
     else:
@@ -22,7 +22,7 @@ def from_bedrock(
     return draft.event(answer_id or reply["ResponseMetadata"].text("RequestId"))
 
 
-def _read_generation(reply: Fields, draft: Draft) -> None:
+def _read_generation(reply: Fields, draft: EventDraft) -> None:
     part = draft.add_text(reply["output"].text("text"))
     for citation in reply.each("citations"):
         cited = citation["generated_response_part"]["text_response_part"]
@@ -43,7 +43,7 @@ def _reference(reference: Fields, sources: SourceList) -> NamedSource:
     return source
 
 
-def _read_conversation(message: Fields, draft: Draft) -> None:
+def _read_conversation(message: Fields, draft: EventDraft) -> None:
     for block in message.each("content"):
         if cited := block["citations_content"]:
             part = draft.add_text("".join(piece.text("text") for piece in cited.each("content")))

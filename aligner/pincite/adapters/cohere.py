@@ -4,7 +4,7 @@ import re
 
 import msgspec
 
-from pincite.adapters._draft import Draft, Part
+from pincite.adapters._draft import EventDraft, Part
 from pincite.adapters._fields import Fields
 from pincite.adapters._sources import GivenSources, NamedSource, SourceList
 from pincite_schemas import AnswerEvent
@@ -19,7 +19,7 @@ def from_cohere(
 ) -> AnswerEvent:
     """The answer event for a chat response of version 2 or 1. `sources` may add the documents not cited."""
     reply = Fields(response)
-    draft = Draft(SourceList(sources))
+    draft = EventDraft(SourceList(sources))
     if reply.has("text"):
         _read_version_1(reply, draft)
     else:
@@ -28,7 +28,7 @@ def from_cohere(
     return draft.event(answer_id or reply.text("id") or reply.text("generation_id"))
 
 
-def _read_version_2(message: Fields, draft: Draft) -> None:
+def _read_version_2(message: Fields, draft: EventDraft) -> None:
     blocks = enumerate(message.each("content"))
     parts = {at: draft.add_text(block.text("text")) for at, block in blocks if block.has("text")}
     answer = draft.joined()
@@ -43,7 +43,7 @@ def _read_version_2(message: Fields, draft: Draft) -> None:
             _attribute(citation, answer if at is None else parts.get(at, answer), answer, named, draft)
 
 
-def _read_version_1(reply: Fields, draft: Draft) -> None:
+def _read_version_1(reply: Fields, draft: EventDraft) -> None:
     answer = draft.add_text(reply.text("text"))
     for document in reply.each("documents"):
         _source(document.text("id"), document, draft.sources)
@@ -53,7 +53,9 @@ def _read_version_1(reply: Fields, draft: Draft) -> None:
             _attribute(citation, answer, answer, named, draft)
 
 
-def _attribute(citation: Fields, part: Part, answer: Part, named: list[NamedSource], draft: Draft) -> None:
+def _attribute(
+    citation: Fields, part: Part, answer: Part, named: list[NamedSource], draft: EventDraft
+) -> None:
     """Whether offsets count from the block or from the whole answer is unstated, so the words decide."""
     echo, start = citation.text("text"), citation.number("start") or 0
     place = part.echoed_at(echo, start) or answer.echoed_at(echo, start)

@@ -1,6 +1,6 @@
 """Gemini's grounding: a support gives a range of one part of the answer, in bytes of UTF-8."""
 
-from pincite.adapters._draft import Draft, Part, Range
+from pincite.adapters._draft import EventDraft, Part, Range
 from pincite.adapters._fields import Fields
 from pincite.adapters._sources import GivenSources, NamedSource, SourceList
 from pincite_schemas import AnswerEvent
@@ -14,7 +14,7 @@ def from_gemini(
     reply.require("candidates", "a response of Gemini's with an answer")
     candidate = reply.first("candidates")
     grounding = candidate["grounding_metadata"]
-    draft = Draft(SourceList(sources, keeps_numbers=True, by_order=True))
+    draft = EventDraft(SourceList(sources, keeps_numbers=True, by_order=True))
     parts: dict[int, Part] = {}
     thoughts: dict[int, Part] = {}
     for number, part in enumerate(candidate["content"].each("parts")):

@@ -2,7 +2,7 @@
 
 import re
 
-from pincite.adapters._draft import Draft, Part, Range
+from pincite.adapters._draft import EventDraft, Part, Range
 from pincite.adapters._fields import Fields
 from pincite.adapters._sources import GivenSources, NamedSource, SourceList
 from pincite_schemas import AnswerEvent
@@ -20,7 +20,7 @@ def from_openai(
     """
     reply = Fields(response)
     message = reply.first("choices")["message"]
-    draft = Draft(SourceList(sources, keeps_numbers=message.has("context"), by_order=True))
+    draft = EventDraft(SourceList(sources, keeps_numbers=message.has("context"), by_order=True))
     if reply.has("output"):
         _read_output(reply, draft)
     else:
@@ -31,7 +31,7 @@ def from_openai(
     return draft.event(answer_id or reply.text("id"), reply.text("model"))
 
 
-def _read_output(reply: Fields, draft: Draft) -> None:
+def _read_output(reply: Fields, draft: EventDraft) -> None:
     for item in reply.each("output"):
         draft.interrupt()
         kind = item.text("type")
@@ -59,7 +59,7 @@ def _file(cited: Fields, sources: SourceList) -> NamedSource:
     return sources.named(("file", name), name, title=cited.text("filename"))
 
 
-def _annotate(part: Part, content: Fields, draft: Draft) -> None:
+def _annotate(part: Part, content: Fields, draft: EventDraft) -> None:
     for annotation in content.each("annotations"):
         kind = annotation.text("type")
         page = annotation["url_citation"] or annotation

@@ -1,6 +1,6 @@
 """Perplexity: the text cites by `[n]`, and a search result holds at most a snippet of its page."""
 
-from pincite.adapters._draft import Draft
+from pincite.adapters._draft import EventDraft
 from pincite.adapters._fields import Fields
 from pincite.adapters._sources import GivenSources, SourceList
 from pincite_schemas import AnswerEvent
@@ -12,7 +12,7 @@ def from_perplexity(
     """The answer event for a chat completion. `sources` gives the pages' whole texts, by their address."""
     reply = Fields(response)
     reply.require("choices", "a chat completion of Perplexity's")
-    draft = Draft(SourceList(sources, keeps_numbers=True, by_order=True))
+    draft = EventDraft(SourceList(sources, keeps_numbers=True, by_order=True))
     message = reply.first("choices")["message"]
     if message.is_list("content"):
         draft.add_text("".join(piece.text("text") for piece in message.each("content")))

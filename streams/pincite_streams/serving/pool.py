@@ -28,7 +28,7 @@ class _Ticket(NamedTuple):
     result: asyncio.Future[Checked | InvalidEventError]
 
 
-class _Channel(NamedTuple):
+class _ChildSocket(NamedTuple):
     reader: asyncio.StreamReader
     writer: asyncio.StreamWriter
 
@@ -92,11 +92,11 @@ class Pool:
             await asyncio.sleep(_RESTART_SECONDS)
 
     @asynccontextmanager
-    async def _process(self) -> AsyncIterator[_Channel]:
+    async def _process(self) -> AsyncIterator[_ChildSocket]:
         ours, theirs = socket.socketpair()
         process = multiprocessing.get_context("spawn").Process(target=run_child, args=(self._setup, theirs))
         with theirs:
-            channel = _Channel(*await asyncio.open_connection(sock=ours))
+            channel = _ChildSocket(*await asyncio.open_connection(sock=ours))
             process.start()
         try:
             if error := await channel.receive():
@@ -109,7 +109,7 @@ class Pool:
             process.kill()
             process.join()
 
-    async def _feed(self, channel: _Channel) -> None:
+    async def _feed(self, channel: _ChildSocket) -> None:
         """Give the process one job after another, until it fails."""
         hits = misses = size = 0
         self.running += 1
@@ -125,7 +125,7 @@ class Pool:
             self.running -= 1
             self.cached_bytes -= size
 
-    async def _exchange(self, channel: _Channel, ticket: _Ticket) -> Checked | InvalidEventError | None:
+    async def _exchange(self, channel: _ChildSocket, ticket: _Ticket) -> Checked | InvalidEventError | None:
         if ticket.result.done():
             return None
         if channel.reader.at_eof():  # It ended while idle, so the job is not to blame.
