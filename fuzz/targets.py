@@ -17,7 +17,8 @@ from pincite.adapters import (
 )
 from pincite.chunking.html_text import html_to_text
 from pincite.chunking.word.text import word_to_text
-from pincite.core.answer.markers import MarkerReader
+from pincite.core.answer.directory import Directory
+from pincite.core.answer.markers import read_markers
 from pincite.plugins.segmenters import sentence_ranges
 from pincite_schemas import (
     REASON_CODES,
@@ -61,12 +62,12 @@ def segmenter(data: bytes) -> object:
 
 def markers(data: bytes) -> object:
     text = _text(data)
-    reader = MarkerReader(text, {1: (0,), 2: (1,)})
-    reader.read(0, len(text))
-    _assert_apart(reader.hidden, len(text))
-    _assert_apart(dict.fromkeys((cue.start, cue.end) for cue in reader.cues), len(text))
-    assert all(cue.positions == {1: (0,), 2: (1,)}.get(cue.index, ()) for cue in reader.cues)
-    return [(cue.start, cue.end, cue.index) for cue in reader.cues]
+    sources = [Source(id="lease", text="rows[3]", url="https://a.example/x.pdf"), Source(id="s1", text="")]
+    cues = read_markers(text, [], Directory(sources))
+    assert all(0 <= start < end <= len(text) for start, end in cues.hidden)
+    _assert_apart(dict.fromkeys((cue.start, cue.end) for cue in cues.found), len(text))
+    assert all(cue.positions == {1: (0,), 2: (1,)}.get(cue.index, ()) for cue in cues.found)
+    return [(cue.start, cue.end, cue.index) for cue in cues.found]
 
 
 def labels(data: bytes) -> object:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Literal
 
 from pincite.config import CitationConfig
+from pincite.core.answer.cues import Cue
 from pincite.core.answer.layout import AnswerLayout
-from pincite.core.answer.markers import Cue
 from pincite.core.base.build import is_compiled
 from pincite.core.base.options import Options
 from pincite.core.judge.checker import Checker
@@ -101,7 +101,7 @@ class Pipeline:
 
     def checker(self, answer: str, question: str | None, corpus: Corpus, locator: Locator) -> Checker:
         """Read the answer, and index the sources by its words."""
-        layout = AnswerLayout(answer, corpus.positions, _label_cues(answer, corpus, locator), self._scanner)
+        layout = AnswerLayout(answer, corpus.directory, _label_cues(answer, corpus, locator), self._scanner)
         if self._segmenter is None:
             layout.split(self._config.granularity == "clause")
         else:

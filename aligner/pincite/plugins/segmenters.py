@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from pincite.core.answer.directory import Directory
 from pincite.core.answer.layout import AnswerLayout
 from pincite.core.text.chars import narrowed
 from pincite.core.text.language import ENGLISH
@@ -18,7 +19,7 @@ def sentence_ranges(text: str) -> list[tuple[int, int]]:
 
 def read_layout(answer: str) -> AnswerLayout:
     """An answer's blocks and markers, without any sources."""
-    return AnswerLayout(answer, {}, [], scanner_for(StandardTokenizer()))
+    return AnswerLayout(answer, Directory([]), [], scanner_for(StandardTokenizer()))
 
 
 class StandardSourceSegmenter:

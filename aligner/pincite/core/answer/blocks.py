@@ -3,18 +3,26 @@
 import re
 from typing import Final, final
 
+from pincite.core.answer.titles import is_heading, is_reference, is_statement
 from pincite.core.text.chars import HIDDEN, skip_blanks, trim_blanks
 from pincite.core.text.sentences import item_marker_end
 
 _QUIET_START: Final = re.compile(
-    r"<(think|thinking|reasoning)>|^[ \t]{0,12}(`{3,9}|~{3,9})(?![^`\n]{0,400}`)", re.M | re.I
+    r"<(?P<tag>think|thinking|thought|reasoning|scratchpad)>"
+    r"|<(?P<folded>details)\b(?:[^<>\n]{0,200}reasoning[^<>\n]{0,200}+>"
+    r"|[^<>\n]{0,200}+>\s{0,20}+<summary>[^\n]{0,30}?\b(?:think|thought|reasoning))"
+    r"|^[ \t]{0,12}(?P<fence>`{3,9}|~{3,9})(?![^`\n]{0,400}`)",
+    re.M | re.I,
 )
+_ANSWER_LABEL: Final = re.compile(r"^[#*_ ]{0,9}(?:final )?answer[*_]{0,2}(?::|$)|<answer>", re.M | re.I)
+_NEXT_PARAGRAPH: Final = re.compile(r"\S[ \t\r]{0,20}+\n[ \t\r]{0,20}+\n(?=\s{0,200}+\S)")
 _RULE: Final = re.compile(r"[-*_=|:+ \t]{3,}+\Z")
 _HEADING: Final = re.compile(r"#{1,6}[ \t]")
-_BOLD_HEADING: Final = re.compile(r"(\*\*|__)[^*_.!?\d\x01]{1,60}\1:?\Z")
+_BOLD_HEADING: Final = re.compile(r"(\*\*|__)([^*_.!?\x01]{1,60})\1:?\Z")
 _TASK_BOX: Final = re.compile(r"\[[ xX]\] ")
 _SOURCES_HEADING: Final = re.compile(
-    r"[#*_ (]{0,9}(?:sources?|references?|citations?|bibliography|footnotes|works cited)(?: used| cited)?"
+    r"[#*_ (]{0,9}(?:sources?|references?|citations?|bibliography|footnotes|"
+    r"works cited|quellen?|fuentes?|références?)(?: used| cited)?"
     r"[*_ ]{0,3}(?::[*_ ]{0,3}|\Z)",
     re.I,
 )
@@ -22,8 +30,6 @@ _FOOTNOTE: Final = re.compile(r"\x01++:")
 _REFERENCE: Final = re.compile(
     r"\x01|https?://|www\.|\.(?:pdf|docx?|xlsx?|pptx?|txt|md|html?|csv)\b|\b(?:19|20)\d\d\b|\bp(?:age|p?\.) ?\d"
 )
-_LINK_OR_FILE: Final = re.compile(r"https?://|\.(?:pdf|docx?|xlsx?|pptx?|txt|md|html?|csv)\b")
-_MAX_HEADING_WORDS: Final = 6
 
 
 @final
@@ -40,7 +46,7 @@ class Block:
 
 
 def quiet_ranges(answer: str) -> list[tuple[int, int]]:
-    """Fenced code and reasoning blocks. One that is never closed runs to the end."""
+    """Fenced code and reasoning blocks."""
     ranges: list[tuple[int, int]] = []
     if "<" not in answer and "```" not in answer and "~~~" not in answer:
         return ranges
@@ -49,12 +55,23 @@ def quiet_ranges(answer: str) -> list[tuple[int, int]]:
         ranges.append((0, at + len("</think>")))
     found = _QUIET_START.search(answer, ranges[0][1] if ranges else 0)
     while found is not None:
-        closer = f"</{found[1]}>" if found[1] else found[2]
+        closer = found["fence"] or f"</{found['tag'] or found['folded']}>"
         at = answer.find(closer, found.end())
-        end = len(answer) if at < 0 else at + len(closer)
-        ranges.append((found.start(), end))
-        found = _QUIET_START.search(answer, end)
+        if at < 0:
+            end = len(answer) if found["fence"] else _end_of_open_reasoning(answer, found.end())
+            return [*ranges, (found.start(), end)]
+        ranges.append((found.start(), at + len(closer)))
+        found = _QUIET_START.search(answer, at + len(closer))
     return ranges
+
+
+def _end_of_open_reasoning(answer: str, start: int) -> int:
+    """Readers see what follows a tag that never closes, so as little as is surely reasoning goes unchecked."""
+    label = _ANSWER_LABEL.search(answer, start)
+    if label is not None:
+        return label.start()
+    paragraph = _NEXT_PARAGRAPH.search(answer, start)
+    return start if paragraph is None else paragraph.end()
 
 
 def find_blocks(text: str, quiet: list[tuple[int, int]]) -> list[Block]:
@@ -108,11 +125,11 @@ def _read_structure(text: str, line: Block, following: Block | None) -> bool:
         return False
     underlined = following is not None and following.paragraph == line.paragraph and _is_rule(text, following)
     is_row = text[line.start] == "|" or (text.count("|", line.start, line.end) > 1)
-    is_title = underlined and (is_row or text[line.end - 1] not in ".!\x01")
+    is_title = underlined and (is_row or _is_title(text, line))
     if (
         is_title
         or _is_rule(text, line)
-        or _HEADING.match(text, line.start)
+        or (_HEADING.match(text, line.start) and not is_statement(text[line.start : line.end]))
         or (following is not None and _is_bold_heading(text, line))
     ):
         line.is_prose = False
@@ -122,17 +139,23 @@ def _read_structure(text: str, line: Block, following: Block | None) -> bool:
     return is_row
 
 
+def _is_title(text: str, line: Block) -> bool:
+    return text[line.end - 1] not in ".!\x01" and not is_statement(text[line.start : line.end])
+
+
 def _is_rule(text: str, line: Block) -> bool:
     return _RULE.match(text, line.start, line.end) is not None
 
 
 def _is_bold_heading(text: str, line: Block) -> bool:
     found = _BOLD_HEADING.match(text, line.start, line.end)
-    return found is not None and len(found[0].split()) <= _MAX_HEADING_WORDS
+    return found is not None and is_heading(found[2])
 
 
 def _strip_marks(text: str, line: Block) -> None:
     start = line.start
+    heading = _HEADING.match(text, line.start, line.end)
+    start = start if heading is None else skip_blanks(text, heading.end(), line.end)
     while start < line.end and text[start] == ">":
         start = skip_blanks(text, start + 1, line.end)
     after = item_marker_end(text, start)
@@ -159,11 +182,7 @@ def _mark_source_list(text: str, lines: list[Block]) -> None:
     for number in range(len(lines) - 1, 0, -1):
         line = lines[number]
         title = text[line.start : line.end].strip(HIDDEN)
-        if (
-            text[line.start] != HIDDEN
-            or not title
-            or (title[-1] in ".!。" and not _LINK_OR_FILE.search(title))
-        ):
+        if text[line.start] != HIDDEN or not title or not is_reference(title):
             break
         line.is_prose = line.keeps_markers = False
 
@@ -173,5 +192,6 @@ def _is_entry(text: str, start: int, end: int) -> bool:
     if text[start] == HIDDEN:
         return True
     is_item = item_marker_end(text, start) > start
-    is_sentence = text[start:end].rstrip(HIDDEN + " ")[-1:] in ".!"
+    written = text[start:end].rstrip(HIDDEN + " ")
+    is_sentence = written[-1:] in ".!" or (not is_item and is_statement(written))
     return not is_sentence or (is_item and _REFERENCE.search(text, start, end) is not None)

@@ -8,7 +8,9 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from pincite.core.answer.blocks import Block, find_blocks, quiet_ranges
-from pincite.core.answer.markers import Cue, MarkerReader, hide
+from pincite.core.answer.cues import Cue, hide
+from pincite.core.answer.directory import Directory
+from pincite.core.answer.markers import read_markers
 from pincite.core.answer.non_claims import claim_range
 from pincite.core.text import traits
 from pincite.core.text.chars import HIDDEN, narrowed, skip_blanks
@@ -44,23 +46,18 @@ class Span:
 class AnswerLayout:
     """`spans` is empty until one of the `split` methods has run."""
 
-    def __init__(
-        self, answer: str, positions: dict[int, tuple[int, ...]], label_cues: list[Cue], scanner: Scanner
-    ) -> None:
+    def __init__(self, answer: str, directory: Directory, label_cues: list[Cue], scanner: Scanner) -> None:
         quiet = quiet_ranges(answer)
-        reader = MarkerReader(answer, positions)
-        start = 0
-        for quiet_start, quiet_end in [*quiet, (len(answer), len(answer))]:
-            reader.read(start, quiet_start)
-            start = quiet_end
+        written = read_markers(answer, quiet, directory)
         self.answer = answer
         self.tokens = Tokens(len(answer) // 5 + 4, scanner.language)
         self.spans: list[Span] = []
         self.attributions: list[Cue] = []  # those that cover words of a claim
         self._scanner = scanner
-        self._cues = _with_labels(reader.cues, label_cues, quiet) if label_cues else reader.cues
-        labels = [(cue.start, cue.end) for cue in self._cues if cue.label is not None and not cue.in_prose]
-        self.prose = hide(answer, sorted(reader.hidden + labels))  # for finding sentences
+        self._cues = _with_labels(written.found, label_cues, quiet) if label_cues else written.found
+        own = set(label_cues)
+        labels = [(cue.start, cue.end) for cue in self._cues if cue in own and not cue.in_prose]
+        self.prose = hide(answer, sorted(written.hidden + labels))  # for finding sentences
         self._words = hide(self.prose, [(cue.start, cue.end) for cue in self._cues if cue.in_prose])
         self._narrow_words = narrowed(self._words)
         self.blocks = find_blocks(self.prose, quiet)

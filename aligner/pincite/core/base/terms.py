@@ -39,6 +39,14 @@ def packed(word: str) -> i64:
     return pack(word, 0, len(word))
 
 
+# As the stemmer leaves them, with a few of the neighbouring languages.
+_SUFFIX_LIST: Final = """ation ship less ment hood ness ward wis ful ant ent anc enc abl ibl bil ous ori ari eri
+iti ist ism ifi ish ion ing est al at it iv ic er or ar is ur an ag ed ee
+ti ri li ci if es ad ado ada ido ida cao ung lich en"""
+_SUFFIXES: Final = frozenset([int(packed(suffix)) for suffix in _SUFFIX_LIST.split()])
+_LONGEST_SUFFIX: Final = 5
+
+
 def word_term(letters: i64, length: i64) -> i64:
     return letters << (5 * (PACKED_LETTERS - length))
 
@@ -140,11 +148,32 @@ def letter_count(term: i64) -> i64:
 
 
 def are_akin(first: i64, second: i64) -> bool:
-    """Whether two words of one root differ only in their endings: `confident` and `confidential`."""
+    """Whether two words of one root differ only by suffixes: `confident` and `confidential`."""
     if first >= _LONG or second >= _LONG:
+        return first >= _FOREIGN
+    if letter_count(first) > letter_count(second):
+        first, second = second, first
+    short, long = letter_count(first), letter_count(second)
+    if (first ^ second) >> (5 * (PACKED_LETTERS - short + 1)):
+        return False
+    letters = second >> (5 * (PACKED_LETTERS - long))
+    if (first ^ second) >> (5 * (PACKED_LETTERS - short)) == 0 and are_suffixes(letters, long - short):
         return True
-    shared = min(letter_count(first), letter_count(second)) - 1
-    return (first ^ second) >> (5 * (PACKED_LETTERS - shared)) == 0
+    return are_suffixes(letters, long - short + 1) or are_suffixes(letters, long - short + 2)
+
+
+def is_suffix(letters: i64, length: i64) -> bool:
+    return letters & ((1 << (5 * length)) - 1) in _SUFFIXES
+
+
+def are_suffixes(letters: i64, count: i64) -> bool:
+    """Whether the last `count` letters are a chain of suffixes, perhaps after one linking letter."""
+    if count <= 1:
+        return True
+    for length in range(2, min(count, _LONGEST_SUFFIX) + 1):
+        if is_suffix(letters, length) and are_suffixes(letters >> (5 * length), count - length):
+            return True
+    return False
 
 
 def spell(term: i64) -> str | None:

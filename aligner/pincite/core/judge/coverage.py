@@ -5,8 +5,8 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from pincite.core.answer.cues import Cue
 from pincite.core.answer.layout import Span
-from pincite.core.answer.markers import Cue
 from pincite.core.judge.checker import MAX_SEARCHES, Checker, Grade
 from pincite.core.judge.marker_checks import MarkerCheck, check_markers
 from pincite.core.reading.prepared import count_below

@@ -4,8 +4,8 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from pincite.core.answer.cues import Cue
 from pincite.core.answer.layout import Span
-from pincite.core.answer.markers import Cue
 from pincite.core.base import bits
 from pincite.core.judge.checker import Checker, Grade
 from pincite.core.pairing.origin import position_of

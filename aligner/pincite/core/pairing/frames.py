@@ -8,6 +8,7 @@ from mypy_extensions import i64
 from pincite.core.base.indexes import NONE
 from pincite.core.pairing.match import Match
 from pincite.core.search.alignment import UNPAIRED
+from pincite.core.search.prefilter import are_related
 from pincite.core.text import traits
 
 _REACH: Final = 3
@@ -75,4 +76,11 @@ def is_compact(match: Match) -> bool:
 
 def is_foreign_word(match: Match, there: i64) -> bool:
     """Whether a source token is a content word that the claim does not use anywhere."""
-    return traits.is_content(i64(match.traits[there])) and match.slots[there] not in match.claim.slots
+    if not traits.is_content(i64(match.traits[there])):
+        return False
+    claim = match.claim
+    for token in range(claim.length()):
+        # Words that only start alike share a slot too.
+        if claim.slots[token] == match.slots[there] and are_related(claim.terms[token], match.terms[there]):
+            return False
+    return True

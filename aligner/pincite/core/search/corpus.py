@@ -5,11 +5,11 @@ from typing import final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from pincite.core.answer.directory import Directory
 from pincite.core.base.indexes import NONE
 from pincite.core.reading.prepared import PreparedText, count_below
 from pincite.core.search.index import SourceIndex
 from pincite.core.search.prefilter import Scope
-from pincite.sources.forms import citing_index
 from pincite.sources.stretches import Stretch
 from pincite_schemas import Source
 
@@ -34,11 +34,9 @@ class Corpus:
             self.titles.append(NONE if title is None else len(self.texts))
             if title is not None:
                 self.texts.append(title)
-        self.indexes = [citing_index(source, position) for position, source in enumerate(sources)]
-        sharing: dict[int, list[int]] = {}
-        for position, index in enumerate(self.indexes):
-            sharing.setdefault(index, []).append(position)
-        self.positions = {index: tuple(positions) for index, positions in sharing.items()}
+        self.directory = Directory(sources)
+        self.indexes = self.directory.indexes
+        self.positions = self.directory.positions
         self.without_text = {
             position for position, source in enumerate(sources) if not source.text or source.text.isspace()
         }

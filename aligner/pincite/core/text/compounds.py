@@ -36,6 +36,8 @@ _TWO: Final[i64] = term_of("second")
 _US: Final[i64] = term_of("us")
 _USA: Final[i64] = term_of("usa")
 _TEMPERATURES: Final = terms_of("celsius fahrenheit")
+_OWN_NEGATIONS: Final = terms_of("not no never neither nor none nothing nobody nowhere without")
+_CASE: Final = traits.CAPITAL | traits.ALL_CAPS
 _MAX_GAP: Final = 40  # a line break and its indentation
 _SYMBOL_WORDS: Final = {"℃": "celsius", "℉": "fahrenheit", "٪": "%", "°": "degree", "º": "degree"}
 _QUARTERS: Final = {"¼": 25, "½": 50, "¾": 75}
@@ -175,9 +177,16 @@ def _add_as_read(text: str, term: i64, bits: i64, start: i64, end: i64, tokens: 
         term, bits = tokens.language.months[4], (bits & traits.PLACEMENT) | traits.DATE
     elif term == _NO and _before_digit(text, end + 1 if code_at(text, end) == 46 else end):
         term, bits = _NUMBER_WORD, (bits & traits.PLACEMENT) | traits.FRAMING
+    elif bits & traits.NEGATION and term not in _OWN_NEGATIONS and _is_name_by_case(bits):
+        term, bits = stem_word(fold(text[start:end], True)), bits & (traits.PLACEMENT | _CASE)
     elif term == _Q and 49 <= code_at(text, end) <= 52 and class_at(text, end + 1) != chars.DIGIT:
         term, bits = _QUARTER, bits & traits.PLACEMENT
     tokens.add(term, bits, start, end)
+
+
+def _is_name_by_case(bits: i64) -> bool:
+    """SEM and the Sans of a typeface are not another language's "without"."""
+    return bits & traits.ALL_CAPS != 0 or bits & traits.AFTER_BREAK == 0
 
 
 def _before_digit(text: str, at: i64) -> bool:

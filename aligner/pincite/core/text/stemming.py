@@ -8,6 +8,7 @@ from pincite.core.base.terms import (
     PACKED_LETTERS,
     foreign_term,
     hash_text,
+    is_suffix,
     long_word_term,
     pack,
     packed,
@@ -22,6 +23,8 @@ _ED: Final[i64] = packed("ed")
 _EED: Final[i64] = packed("eed")
 _ING: Final[i64] = packed("ing")
 _IZ: Final[i64] = packed("iz")
+_IZAT: Final[i64] = packed("izat")
+_ISAT: Final[i64] = packed("isat")
 _LL: Final[i64] = packed("ll")
 _LY: Final[i64] = packed("ly")
 _OUR: Final[i64] = packed("our")
@@ -93,6 +96,8 @@ def _even_ending(letters: i64, length: i64) -> tuple[i64, i64]:
             return letters >> 5, length - 1
         if letters & 0x3FF == _IZ:
             return letters - 26 + _S, length
+        if letters & 0xFFFFF == _IZAT:
+            return letters - _IZAT + _ISAT, length
         if letters & 0x7FFF == _OUR:
             return ((letters >> 10) << 5) | (letters & 31), length - 1
     return letters, length
@@ -118,11 +123,25 @@ def stem_word(word: str, stem: bool = True) -> i64:
     if length <= PACKED_LETTERS:
         return stem_packed(packed(word), length) if stem else word_term(packed(word), length)
     first_six = pack(word, 0, 6)
-    if not stem or length > 6 + PACKED_LETTERS:
+    if not stem:
         return long_word_term(first_six, hash_text(word, length, 805_306_457))
-    rest, stem_length = _stem(pack(word, 6, length), length)
-    if stem_length > PACKED_LETTERS:
-        return long_word_term(first_six, rest)
+    middle = max(6, length - PACKED_LETTERS)
+    ending, stem_length = _stem(pack(word, middle, length), length)
+    ending, stem_length = _shortened(ending, stem_length, middle)
+    if stem_length > PACKED_LETTERS or middle > 6:
+        return long_word_term(first_six, ending ^ hash_text(word, middle, 805_306_457))
     if stem_length < 6:
         return word_term(first_six, 6)
-    return word_term((first_six << (5 * (stem_length - 6))) | rest, stem_length)
+    return word_term((first_six << (5 * (stem_length - 6))) | ending, stem_length)
+
+
+def _shortened(ending: i64, length: i64, middle: i64) -> tuple[i64, i64]:
+    """A stem too long to be spelled out matches only itself, so it first sheds the suffixes that make it so."""
+    while length > PACKED_LETTERS:
+        cut: i64 = 0
+        for size in range(2, min(5, length - middle)):
+            cut = size if is_suffix(ending, size) else cut
+        if cut == 0:
+            break
+        ending, length = ending >> (5 * cut), length - cut
+    return ending, length

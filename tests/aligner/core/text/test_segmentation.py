@@ -102,7 +102,7 @@ def test_a_paragraph_is_as_good_as_its_weakest_sentence():
         "### Refund policy for 2031",
         "Refund policy\n=============",
         "~~~\nrm -r owls\n~~~",
-        "<think>Owls audit moss.",
+        "<think>Owls audit moss.</think>",
         "Owls audit moss.</think>",
         "**Sources**\n- [Handbook](https://example.com/handbook.pdf)\n- Minutes of 4 May 2031",
     ],
