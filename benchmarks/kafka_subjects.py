@@ -64,7 +64,7 @@ def run_bare(kafka: KafkaSettings, outputs_file: Path) -> None:
             broker=f"kafka://{kafka.broker}",
             key_serializer="raw",
             value_serializer="raw",
-            producer_compression_type=StreamSettings().compression,
+            producer_compression_type=kafka.compression,
             web_enabled=False,
             topic_disable_leader=True,
             datadir=outputs_file.parent / "bare",

@@ -12,7 +12,7 @@ from typing import Literal, get_args, get_origin
 import typer
 
 from pincite_streams.cli import COMMANDS, build_app
-from pincite_streams.settings.loader import SECTIONS
+from pincite_streams.settings.loader import MOVED, SECTIONS
 from tests.compatibility.release import RELEASE
 
 ADDED = Path(__file__).with_name("surface.txt")
@@ -90,7 +90,8 @@ def _commands():
 
 
 def _settings():
-    return (f"setting {name}.{field}" for name, kind in SECTIONS.items() for field in kind.__struct_fields__)
+    current = [(name, field) for name, kind in SECTIONS.items() for field in kind.__struct_fields__]
+    return (f"setting {name}.{field}" for name, field in [*current, *MOVED])
 
 
 if __name__ == "__main__":

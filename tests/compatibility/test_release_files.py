@@ -9,7 +9,7 @@ import pytest
 import pincite_schemas
 from pincite import CitationConfig, Citer
 from pincite_schemas import convert_answer, decode, encode
-from pincite_streams.settings.loader import SECTIONS, Settings
+from pincite_streams.settings.loader import MOVED, SECTIONS, Settings
 from tests.compatibility.release import (
     KINDS,
     RELEASE,
@@ -45,6 +45,8 @@ def test_its_events_are_read_with_every_value(topic):
 def test_its_settings_file_gives_the_same_values():
     settings = Settings(file=RELEASE / "settings.toml", variables={})
     now = json.loads(msgspec.json.encode({name: settings.section(kind) for name, kind in SECTIONS.items()}))
+    for (section, name), (new_section, new_name) in MOVED.items():
+        now[section][name] = now[new_section][new_name]
     assert without_additions(now, stored("settings.json")) == stored("settings.json")
 
 

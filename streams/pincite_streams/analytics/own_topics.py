@@ -9,7 +9,7 @@ from pincite_streams.analytics import formats
 from pincite_streams.analytics.formats import Layout, StateError
 from pincite_streams.kafka.reader import Follower
 from pincite_streams.kafka.sender import Output, Sender
-from pincite_streams.kafka.topics import TopicSpec, ensure_topics, max_record_bytes
+from pincite_streams.kafka.topics import TopicSpec, ensure_topics, topic_spec
 from pincite_streams.settings import KafkaSettings
 
 
@@ -22,21 +22,26 @@ def own_topics(kafka: KafkaSettings) -> OwnTopics:
     return OwnTopics(*(f"{kafka.topic_prefix}.analytics-{name}" for name in OwnTopics._fields))
 
 
+def own_specs(kafka: KafkaSettings, limits: Limits) -> list[TopicSpec]:
+    counts, changelog = (topic_spec(name, kafka, limits) for name in own_topics(kafka))
+    return [counts, changelog._replace(compacted=True)]
+
+
 async def ensure_own_topics(kafka: KafkaSettings, limits: Limits) -> Layout:
     """Create what is missing. The layout is fixed then, so partitions added later move no document."""
     names = own_topics(kafka)
-    spec = TopicSpec(names.counts, kafka.partitions, kafka.replication_factor, max_record_bytes(limits))
-    [counts] = await ensure_topics(kafka, [spec])
-    [changelog] = await ensure_topics(
-        kafka, [spec._replace(name=names.changelog, partitions=counts.partitions, compacted=True)]
-    )
+    counts_spec, changelog_spec = own_specs(kafka, limits)
+    [counts] = await ensure_topics(kafka, [counts_spec])
+    [changelog] = await ensure_topics(kafka, [changelog_spec._replace(partitions=counts.partitions)])
     if counts.partitions != changelog.partitions:
+        fewer, more = sorted((counts, changelog), key=lambda topic: topic.partitions)
         raise StateError(
             f"{names.counts} has {counts.partitions} partitions and {names.changelog} has "
-            f"{changelog.partitions}; add partitions to the one with fewer"
+            f"{changelog.partitions}; add partitions to the one with fewer: kafka-topics.sh "
+            f"--bootstrap-server {kafka.broker} --alter --topic {fewer.name} --partitions {more.partitions}"
         )
-    if any(mismatch.startswith("cleanup.policy") for mismatch in changelog.mismatches):
-        raise StateError(f"{names.changelog} would lose its rows; set its cleanup.policy to compact")
+    if changelog.cleanup_policy != "compact":
+        raise StateError(_not_compacted(kafka, names.changelog))
     if layout := await _read_layout(kafka, names.changelog):
         return layout
     layout = Layout(uuid.uuid4().hex, counts.partitions)
@@ -44,6 +49,13 @@ async def ensure_own_topics(kafka: KafkaSettings, limits: Limits) -> Layout:
         await sender.send(Output(names.changelog, formats.LAYOUT_KEY, formats.encode(layout), partition=0))
     # Of processes that start together, all take the first layout.
     return await _read_layout(kafka, names.changelog) or layout
+
+
+def _not_compacted(kafka: KafkaSettings, topic: str) -> str:
+    return (
+        f"{topic} would lose its rows; set its cleanup.policy to compact: kafka-configs.sh --bootstrap-server "
+        f"{kafka.broker} --alter --entity-type topics --entity-name {topic} --add-config cleanup.policy=compact"
+    )
 
 
 async def _read_layout(kafka: KafkaSettings, changelog: str) -> Layout | None:

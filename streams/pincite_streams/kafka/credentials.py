@@ -2,10 +2,12 @@
 
 import logging
 import ssl
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from pincite_streams.errors import SettingsError
+from pincite_streams.kafka.oauth import TokenSource
 from pincite_streams.settings import KafkaSettings, read_secret
 
 
@@ -19,11 +21,16 @@ def security_options(kafka: KafkaSettings) -> dict[str, Any]:
         "sasl_mechanism": kafka.sasl_mechanism,
         "sasl_plain_username": kafka.sasl_username,
         "sasl_plain_password": read_secret(kafka.sasl_password, kafka.sasl_password_file),
+        "sasl_oauth_token_provider": _token_source(kafka) if kafka.sasl_mechanism == "OAUTHBEARER" else None,
     }
 
 
+# The clients of a process share a token, since identity providers ration them.
+_token_source = lru_cache(maxsize=16)(TokenSource)
+
+
 def _is_not_sign_in(record: logging.LogRecord) -> bool:
-    """aiokafka's debug log holds every request, and the one that signs in holds the password."""
+    """aiokafka's debug log holds every request, and the one that signs in holds the password or token."""
     return not any(type(argument).__name__.startswith("SaslAuthenticate") for argument in record.args or ())
 
 
@@ -35,6 +42,9 @@ def _tls_context(kafka: KafkaSettings) -> ssl.SSLContext:
         context = ssl.create_default_context(cafile=kafka.tls_ca_file)
     except ssl.SSLError:
         raise SettingsError(f"tls_ca_file: {kafka.tls_ca_file} holds no PEM certificate") from None
+    if kafka.tls_strict is not None:
+        context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+        context.verify_flags |= ssl.VERIFY_X509_STRICT if kafka.tls_strict else 0
     if kafka.tls_cert_file:
         _load_client_certificate(context, kafka, kafka.tls_cert_file)
     return context

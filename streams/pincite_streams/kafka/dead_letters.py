@@ -1,17 +1,22 @@
 """Dead letters for the records that cannot be processed."""
 
 import base64
+import hashlib
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 import msgspec
 
-from pincite_schemas import REASON_CODES, DeadLetter, InvalidEventError, Origin, encode
+from pincite_schemas import REASON_CODES, DeadLetter, InvalidEventError, Origin
 
 CRASH_LOOP = "crash_loop"
 OUTPUT_TOO_LARGE = "output_too_large"
 INTERNAL_ERROR = "internal_error"
 REASONS = (*REASON_CODES, CRASH_LOOP, OUTPUT_TOO_LARGE, INTERNAL_ERROR)
+DIGEST_HEADER = "pincite-payload-sha256"
+_SCHEMA_HEADER = "__value_schema_id"
+
+Header = tuple[str, bytes]
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +39,15 @@ def dead_letter(error: InvalidEventError, origin: Origin, payload: bytes | None)
     return letter
 
 
-def encodings(letter: DeadLetter) -> Iterator[bytes]:
-    """The letter in full, then without its payload for a topic that it does not fit."""
-    yield encode(letter)
-    yield encode(msgspec.structs.replace(letter, payload=None, payload_encoding="utf8"))
+def without_payload(letter: DeadLetter) -> DeadLetter:
+    return msgspec.structs.replace(letter, payload=None, payload_encoding="utf8")
+
+
+def letter_headers(headers: Iterable[Header]) -> list[Header]:
+    """A record's headers, less those that describe its value and would be false of the letter's."""
+    return [header for header in headers if header[0] not in (_SCHEMA_HEADER, DIGEST_HEADER)]
+
+
+def digest_header(payload: bytes | None) -> Header:
+    """For a letter without its payload: in a topic that was made again, its offset holds another record."""
+    return DIGEST_HEADER, hashlib.sha256(payload or b"").hexdigest().encode()

@@ -25,10 +25,13 @@ from aiokafka.protocol.metadata import MetadataRequest
 
 from pincite_streams.errors import BrokerError, BrokerRefusedError, BrokerUnreachableError
 from pincite_streams.kafka.credentials import security_options
+from pincite_streams.kafka.oauth import TokenError
 from pincite_streams.settings import KafkaSettings
 
 _FAILURES = (OSError, KafkaError)
 _PROBE_SECONDS = 5
+# OpenSSL's codes for what only X509_V_FLAG_X509_STRICT refuses, such as a CA without a key usage.
+_STRICT_CODES = range(80, 95)
 
 
 async def check_connection(kafka: KafkaSettings) -> None:
@@ -91,6 +94,9 @@ class _Listener:
                 connection.close()
 
     async def _explain(self, error: Exception) -> BrokerError:
+        if isinstance(error, TokenError):
+            kind = BrokerRefusedError if error.lasting else BrokerUnreachableError
+            return kind(f"cannot sign in to Kafka at {self._server}: {error.cause}")
         # An error on the socket reaches us as the cause of "connection closed".
         cause = error.__cause__ if isinstance(error, KafkaError) and error.__cause__ else error
         if silence := self._why_silent(cause):
@@ -118,11 +124,19 @@ class _Listener:
 
     def _why_refused(self, error: BaseException) -> str | None:
         kafka = self._kafka
+        if isinstance(error, ssl.SSLCertVerificationError) and error.verify_code in _STRICT_CODES:
+            return (
+                f"its TLS certificate failed verification ({error.verify_message.rstrip('.')}) under the strict "
+                "rules that are the default from Python 3.13; set tls_strict to false (--no-tls-strict), "
+                "which still verifies the chain, the dates and the name"
+            )
         if isinstance(error, ssl.SSLCertVerificationError):
             return (
                 f"its TLS certificate failed verification ({error.verify_message.rstrip('.')}); "
                 "check tls_ca_file, and that --broker is a name in the certificate"
             )
+        if isinstance(error, SaslAuthenticationFailed) and kafka.sasl_mechanism == "OAUTHBEARER":
+            return f"it refused the OAuth token; check its issuer, audience, scope and extensions ({error})"
         if isinstance(error, SaslAuthenticationFailed):
             return (
                 f"SASL authentication failed for the user {kafka.sasl_username!r} with "

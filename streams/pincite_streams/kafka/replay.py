@@ -8,6 +8,7 @@ from enum import Enum
 from typing import NamedTuple, Self
 
 from pincite_schemas import DeadLetter, InvalidEventError, Limits, decode
+from pincite_streams.kafka.dead_letters import DIGEST_HEADER, digest_header
 from pincite_streams.kafka.reader import Follower, StoredRecord
 from pincite_streams.kafka.sender import Output, Sender
 from pincite_streams.kafka.topics import topic_names
@@ -35,6 +36,10 @@ class Result(NamedTuple):
     detail: str
 
 
+def ledger_topic(kafka: KafkaSettings) -> str:
+    return f"{kafka.topic_prefix}.replayed"
+
+
 class Replayer:
     """Keeps a ledger of resent letters in a topic, so that no run repeats an earlier run's work."""
 
@@ -42,8 +47,9 @@ class Replayer:
         self, kafka: KafkaSettings, limits: Limits, *, dry_run: bool = False, again: bool = False
     ) -> None:
         self._kafka = kafka
-        self._topics = topic_names(kafka)
-        self._ledger_topic = f"{kafka.topic_prefix}.replayed"
+        topics = self._topics = topic_names(kafka)
+        self._inputs = (topics.answers, topics.feedback, topics.metrics, topics.reviews)
+        self._ledger_topic = ledger_topic(kafka)
         self._dry_run = dry_run
         self._again = again
         self._sender = Sender(kafka, limits)
@@ -77,13 +83,14 @@ class Replayer:
 
     async def _resend(self, letter: DeadLetter, record: StoredRecord) -> Fate:
         # By content, because a worker that restarts may write the same letter twice.
-        fingerprint = hashlib.sha256(record.value or b"").hexdigest().encode()
+        content = (record.value or b"") + (record.headers.get(DIGEST_HEADER) or b"")
+        fingerprint = hashlib.sha256(content).hexdigest().encode()
         if fingerprint in self._resent:
             return Fate.RESENT_BEFORE
         if REPLAYED_HEADER in record.headers and not self._again:
             return Fate.FAILED_AGAIN
         topic = letter.origin.topic
-        if topic not in (self._topics.answers, self._topics.feedback, self._topics.metrics):
+        if topic not in self._inputs:
             raise InvalidEventError("origin", f"{topic} is none of the input topics")
         original = await self._original(letter, record)
         if not original.value:
@@ -105,7 +112,8 @@ class Replayer:
         if topic not in self._origins:
             self._origins[topic] = await self._stack.enter_async_context(Follower(self._kafka, topic))
         original = await self._origins[topic].read_at(letter.origin)
-        if original is None:
+        digest = record.headers.get(DIGEST_HEADER)
+        if original is None or digest not in (None, digest_header(original.value)[1]):
             raise InvalidEventError("origin", f"it holds no payload, and its record has left {topic}")
         return original
 

@@ -5,18 +5,17 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, Self
 
-from aiokafka import AIOKafkaProducer
 from aiokafka.errors import KafkaError, MessageSizeTooLargeError, OutOfOrderSequenceNumber, ProducerClosed
 
 from pincite_schemas import InvalidEventError, Limits, Origin
 from pincite_streams.errors import BrokerUnreachableError
-from pincite_streams.kafka.connection import broker_errors, check_connection, connection_options
-from pincite_streams.kafka.topics import create_missing_topics, max_record_bytes, topic_spec
+from pincite_streams.kafka.aiokafka_overrides import USUAL_REQUEST_BYTES, BoundedProducer
+from pincite_streams.kafka.connection import broker_errors, check_connection
+from pincite_streams.kafka.topics import create_missing_topics, topic_spec
 from pincite_streams.settings import KafkaSettings
 
 DELIVERY_SECONDS = 30.0
 
-_BATCH_BYTES = 256 * 1024
 _CLOSE_SECONDS = 5
 
 
@@ -64,18 +63,20 @@ class Sender:
                         with suppress(OutOfOrderSequenceNumber, ProducerClosed):
                             return await self._attempt(output)
         except TimeoutError:
+            # It would go on trying, perhaps a partition that is gone, and hold up the records behind.
+            self._start_afresh()
             raise BrokerUnreachableError(
                 f"Kafka at {self._kafka.broker} did not confirm a record in {self._timeout:g} s; "
-                "it may or may not have been written"
+                f"it may or may not have been written{size_hint(output)}"
             ) from None
 
     async def _attempt(self, output: Output) -> Origin:
-        topic, key, value, partition, headers = output
+        topic, value = output.topic, output.value
         producer = None
         try:
             async with self._turn:
                 producer = await self._producer_for(topic)
-                confirmation = await producer.send(topic, value, key, partition, None, list(headers))
+                confirmation = await producer.enqueue(*output)
             written = await confirmation
         except KafkaError as error:
             # A refused batch leaves a gap in the sequence numbers, which aiokafka never closes.
@@ -93,14 +94,7 @@ class Sender:
             await create_missing_topics(self._kafka, [topic_spec(topic, self._kafka, self._limits)])
             self._known_topics.add(topic)
         if self._producer is None:
-            producer = AIOKafkaProducer(
-                **connection_options(self._kafka),
-                client_id="pincite",
-                enable_idempotence=True,
-                compression_type="lz4",
-                max_batch_size=_BATCH_BYTES,
-                max_request_size=max_record_bytes(self._limits),
-            )
+            producer = BoundedProducer(self._kafka, self._limits, enable_idempotence=True)
             try:
                 await producer.start()
             except BaseException:
@@ -109,12 +103,22 @@ class Sender:
             self._producer = producer
         return self._producer
 
+    def _start_afresh(self) -> None:
+        self._known_topics.clear()
+        self._retire(self._producer)
+
     def _retire(self, producer: Any) -> None:
         if producer is not None and producer is self._producer:
             self._producer = None
             task = asyncio.create_task(_stop(producer))
             self._retiring.add(task)
             task.add_done_callback(self._retiring.discard)
+
+
+def size_hint(output: Output) -> str:
+    if len(output.value or b"") <= USUAL_REQUEST_BYTES:
+        return ""
+    return "; if this cluster hangs up on large requests, as Azure Event Hubs does, set max_request_bytes"
 
 
 async def _stop(producer: Any) -> None:

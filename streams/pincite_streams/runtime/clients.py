@@ -3,15 +3,10 @@
 from typing import Any
 
 from pincite_schemas import Limits
-from pincite_streams.kafka.connection import connection_options
-from pincite_streams.kafka.topics import max_record_bytes
 from pincite_streams.settings import KafkaSettings
 from pincite_streams.settings.stream import StreamSettings
 
 _REQUEST_TIMEOUT_MS = 30_000
-# Added partitions are noticed this soon.
-_METADATA_MAX_AGE_MS = 5_000
-_BATCH_BYTES = 256 * 1024
 
 
 def app_options(kafka: KafkaSettings, stream: StreamSettings) -> dict[str, Any]:
@@ -36,7 +31,8 @@ def consumer_options(kafka: KafkaSettings, stream: StreamSettings) -> dict[str, 
     session_ms = int(stream.session_timeout * 1000)
     rebalance_ms = max(session_ms, _REQUEST_TIMEOUT_MS)
     return {
-        **_common_options(kafka),
+        "kafka": kafka,
+        "patient": True,
         "session_timeout_ms": session_ms,
         "heartbeat_interval_ms": min(1_000, session_ms // 3),
         "rebalance_timeout_ms": rebalance_ms,
@@ -50,17 +46,6 @@ def consumer_options(kafka: KafkaSettings, stream: StreamSettings) -> dict[str, 
     }
 
 
-def producer_options(kafka: KafkaSettings, stream: StreamSettings, limits: Limits) -> dict[str, Any]:
-    return {
-        **_common_options(kafka),
-        # Not idempotent: after one refused batch, aiokafka's sequence numbers would fail all that follow.
-        "acks": "all",
-        "compression_type": None if stream.compression == "none" else stream.compression,
-        "max_batch_size": _BATCH_BYTES,
-        "max_request_size": max_record_bytes(limits),
-        "request_timeout_ms": _REQUEST_TIMEOUT_MS,
-    }
-
-
-def _common_options(kafka: KafkaSettings) -> dict[str, Any]:
-    return {**connection_options(kafka), "client_id": "pincite", "metadata_max_age_ms": _METADATA_MAX_AGE_MS}
+def producer_options(kafka: KafkaSettings, limits: Limits) -> dict[str, Any]:
+    # Not idempotent: after one refused batch, aiokafka's sequence numbers would fail all that follow.
+    return {"kafka": kafka, "limits": limits, "patient": True, "request_timeout_ms": _REQUEST_TIMEOUT_MS}

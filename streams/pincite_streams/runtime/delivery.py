@@ -8,20 +8,29 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, cast
 
-from pincite_schemas import InvalidEventError, Origin
+from pincite_schemas import InvalidEventError, Origin, encode
 from pincite_streams.errors import BrokerError
-from pincite_streams.kafka.dead_letters import OUTPUT_TOO_LARGE, dead_letter, encodings
+from pincite_streams.kafka.dead_letters import (
+    OUTPUT_TOO_LARGE,
+    Header,
+    dead_letter,
+    digest_header,
+    letter_headers,
+    without_payload,
+)
 from pincite_streams.kafka.sender import Output
 from pincite_streams.runtime import commit_order
 from pincite_streams.runtime.faust_overrides import Record
 from pincite_streams.runtime.ledger import Ledger, weight
 from pincite_streams.runtime.outbox import Item, Outbox
 from pincite_streams.runtime.sending import Receipt, RetryingSender, too_large
+from pincite_streams.settings.stream import StreamSettings
 
 __all__ = ["Delivery", "Output", "Record"]
 
 # While records keep coming, their outputs wait this long for company: a request costs as much as a record.
 LINGER_SECONDS = 0.015
+TRACE_HEADERS = ("traceparent", "tracestate", "baggage")
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +53,10 @@ class Delivery:
         ledger: Ledger,
         dead_letter_topic: str,
         on_dead_letter: Callable[[str], None],
+        stream: StreamSettings,
     ) -> None:
+        self._forwarded = {name.lower() for name in (*TRACE_HEADERS, *stream.forward_headers)}
+        self._with_payload = stream.dead_letter_payload
         self._sender = sender
         self._ledger = ledger
         self._dead_letter_topic = dead_letter_topic
@@ -68,6 +80,11 @@ class Delivery:
         on_done: Callable[[], None] | None = None,
     ) -> None:
         """Send `outputs` and what the outboxes hold, and `then` once those are safe; confirm the record."""
+        if record.headers and (headers := self._forwarded_headers(record)):
+            outputs, then = (
+                [output._replace(headers=[*headers, *output.headers]) for output in each]
+                for each in (outputs, then)
+            )
         self._enqueue(_Entry(record, outputs, then, on_done))
 
     def reject(self, record: Record, error: InvalidEventError) -> None:
@@ -167,10 +184,22 @@ class Delivery:
         entry.outputs, entry.then = [next(entry.smaller_letters)], ()
         entry.on_done = partial(self._on_dead_letter, error.reason)
 
+    def _forwarded_headers(self, record: Record) -> list[Header]:
+        return [header for header in _headers(record) if header[0].lower() in self._forwarded]
+
     def _letters(self, record: Record, error: InvalidEventError) -> Iterator[Output]:
         """Ever smaller forms of the dead letter. The last has no key or headers, which may be huge too."""
-        letter = dead_letter(error, Origin(*record.tp, record.offset), record.value)
-        headers = list(cast(Sequence[tuple[str, bytes]], record.headers))
-        for value in encodings(letter):
-            yield Output(self._dead_letter_topic, record.key, value, headers=headers)
-        yield Output(self._dead_letter_topic, None, value)
+        letter = dead_letter(
+            error, Origin(*record.tp, record.offset), record.value if self._with_payload else None
+        )
+        headers = letter_headers(_headers(record))
+        if self._with_payload:
+            yield Output(self._dead_letter_topic, record.key, encode(letter), headers=headers)
+        bare, proof = encode(without_payload(letter)), digest_header(record.value)
+        yield Output(self._dead_letter_topic, record.key, bare, headers=[*headers, proof])
+        yield Output(self._dead_letter_topic, None, bare, headers=[*self._forwarded_headers(record), proof])
+        yield Output(self._dead_letter_topic, None, bare)
+
+
+def _headers(record: Record) -> Sequence[Header]:
+    return cast(Sequence[Header], record.headers or ())

@@ -6,7 +6,6 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from functools import partial
 from typing import Any, NamedTuple, cast
 
-import aiokafka
 import faust
 from aiokafka.coordinator.assignors.roundrobin import RoundRobinPartitionAssignor
 from aiokafka.errors import BrokerResponseError, CommitFailedError, IllegalStateError, KafkaError
@@ -16,6 +15,7 @@ from faust.transport.drivers import aiokafka as driver
 from faust.types import TP, ConsumerMessage, EventT
 from mode import ServiceT
 
+from pincite_streams.kafka.aiokafka_overrides import BoundedProducer, WatchfulConsumer
 from pincite_streams.kafka.sender import Output
 from pincite_streams.runtime import commit_order
 from pincite_streams.runtime.ledger import Commit, Cursor, Ledger, Partition, weight
@@ -53,13 +53,8 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
     def _create_worker_consumer(self, transport: driver.Transport) -> Any:
         """Faust's own reads aborted transactions, and fixes the long poll at 1.5 s."""
         assignor = self.app.assignor if self.app.tables.changelog_topics else RoundRobinPartitionAssignor
-        return aiokafka.AIOKafkaConsumer(
-            group_id=self.app.conf.id,
-            partition_assignment_strategy=[assignor],
-            enable_auto_commit=False,
-            auto_offset_reset="earliest",
-            isolation_level="read_committed",
-            **self.app.consumer_options,
+        return WatchfulConsumer(
+            group_id=self.app.conf.id, partition_assignment_strategy=[assignor], **self.app.consumer_options
         )
 
     async def call_thread(self, fun: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
@@ -320,7 +315,7 @@ class Producer(driver.Producer):
     app: "App"
 
     def _new_producer(self, transactional_id: str | None = None) -> Any:
-        return aiokafka.AIOKafkaProducer(**self.app.producer_options)
+        return BoundedProducer(**self.app.producer_options)
 
     def raise_fatal_errors(self) -> None:
         if self._producer is not None:
@@ -328,8 +323,7 @@ class Producer(driver.Producer):
 
     def enqueue(self, output: Output) -> Awaitable["asyncio.Future[Any]"]:
         """Gives aiokafka's own future, which says whether the send failed. Faust only logs that."""
-        topic, key, value, partition, headers = output
-        return self._ensure_producer().send(topic, value, key, partition, None, list(headers))  # type: ignore[no-any-return]
+        return self._ensure_producer().enqueue(*output)  # type: ignore[no-any-return]
 
 
 class Table(faust.Table):  # type: ignore[type-arg]

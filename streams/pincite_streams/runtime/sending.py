@@ -9,7 +9,7 @@ from typing import Any
 from aiokafka.errors import KafkaError, KafkaTimeoutError, MessageSizeTooLargeError, RecordListTooLargeError
 
 from pincite_streams.errors import BrokerError
-from pincite_streams.kafka.sender import Output
+from pincite_streams.kafka.sender import Output, size_hint
 
 _RETRY_SECONDS = 0.5
 
@@ -70,7 +70,12 @@ class RetryingSender:
             except KafkaError as error:
                 if not (error.retriable or isinstance(error, KafkaTimeoutError)):
                     raise BrokerError(f"the broker refused a send to {output.topic}: {error}") from error
-                log.warning("a send to %s failed and will be tried again: %s", output.topic, error)
+                log.warning(
+                    "a send to %s failed and will be tried again: %s%s",
+                    output.topic,
+                    error,
+                    size_hint(output),
+                )
                 self._on_retry()
                 await asyncio.sleep(_RETRY_SECONDS)
 

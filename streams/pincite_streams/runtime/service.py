@@ -14,7 +14,8 @@ from faust.types import StreamT
 from prometheus_client import CollectorRegistry
 
 from pincite_schemas import Limits
-from pincite_streams.errors import BrokerUnreachableError, StreamsError
+from pincite_streams.errors import StreamsError
+from pincite_streams.kafka.connection import wait_for_broker
 from pincite_streams.kafka.topics import TopicSpec, ensure_topics, topic_names
 from pincite_streams.runtime import clients
 from pincite_streams.runtime.agent import Handler, RecordLoop
@@ -134,14 +135,7 @@ class Service:
         log.info("stopped")
 
     async def _prepare_topics(self) -> None:
-        while True:
-            try:
-                reports = await ensure_topics(self._kafka, self._topics)
-            except BrokerUnreachableError as error:
-                log.warning("%s; trying again", error)
-                await asyncio.sleep(2 * _BROKER_POLL_SECONDS)
-            else:
-                break
+        reports = await wait_for_broker(self._kafka, lambda: ensure_topics(self._kafka, self._topics))
         for report in reports:
             if report.created:
                 log.info("created the topic %s", report.name)
@@ -153,10 +147,12 @@ class Service:
         app = self.app = App(self.group, **{**clients.app_options(kafka, stream), **self._faust_options})
         app.ledger = Ledger(stream.buffer_bytes)
         app.consumer_options = clients.consumer_options(kafka, stream)
-        app.producer_options = clients.producer_options(kafka, stream, self._limits)
+        app.producer_options = clients.producer_options(kafka, self._limits)
         sender = RetryingSender(app.writer.enqueue, self._metrics.send_retries.inc)
         dead_letter_topic = topic_names(kafka).dead_letter
-        self.delivery = Delivery(sender, app.ledger, dead_letter_topic, self._metrics.count_dead_letter)
+        self.delivery = Delivery(
+            sender, app.ledger, dead_letter_topic, self._metrics.count_dead_letter, stream
+        )
         self._records = RecordLoop(self.delivery, app.ledger, lambda: app.reader.commit())
         app.drain = self._records.drain
         app.on_assigned, app.on_committed = self._on_assigned, self._on_committed

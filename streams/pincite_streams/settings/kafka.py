@@ -11,6 +11,8 @@ from pincite_streams.settings.fields import Secret, fields_of, public_values
 _SERVER = re.compile(r"(?:[\w.-]+|\[[0-9A-Fa-f:.]+\]):([0-9]{1,5})")
 # Kafka's own rule, with room left for the longest name that follows the prefix.
 _TOPIC_PREFIX = re.compile(r"[A-Za-z0-9._-]{1,180}")
+_TOKEN_URL = re.compile(r"(?:https://[^\s/@]+|http://(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?)(?:/\S*)?")
+_EXTENSION = re.compile(r"[A-Za-z]+=[ -~]+")
 
 
 class KafkaSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -23,7 +25,18 @@ class KafkaSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     partitions: Annotated[int, Meta(ge=1, le=10_000, description="Partitions of a new topic.")] = 8
     replication_factor: Annotated[
         Annotated[int, Meta(ge=1, le=32_767)] | None,
-        Meta(description="Replicas of a new topic; by default one for each broker, up to three."),
+        Meta(
+            description="Replicas of a new topic; by default the broker's, or if that is 1, one a broker up to three."
+        ),
+    ] = None
+    compression: Annotated[
+        Literal["none", "gzip", "snappy", "lz4", "zstd"], Meta(description="Compression of all that is sent.")
+    ] = "gzip"
+    max_request_bytes: Annotated[
+        Annotated[int, Meta(ge=16_384)] | None,
+        Meta(
+            description="The largest request, and so record, that the cluster takes, if it has such a limit."
+        ),
     ] = None
     connect_timeout: Annotated[
         float, Meta(gt=0, le=3600, description="Seconds to wait for a broker's first reply.")
@@ -41,12 +54,33 @@ class KafkaSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     ] = None
     tls_key_password: Annotated[Secret, Meta(description="Password of an encrypted private key.")] = None
     tls_key_password_file: Annotated[str | None, Meta(description="File with the key's password.")] = None
+    tls_strict: Annotated[
+        bool | None,
+        Meta(
+            description="Check certificates strictly, as Python does from 3.13. Off, they are still verified."
+        ),
+    ] = None
     sasl_mechanism: Annotated[
-        Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"], Meta(description="SASL mechanism.")
+        Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER"], Meta(description="SASL mechanism.")
     ] = "PLAIN"
     sasl_username: Annotated[str | None, Meta(description="SASL user name.")] = None
     sasl_password: Annotated[Secret, Meta(description="SASL password.")] = None
     sasl_password_file: Annotated[str | None, Meta(description="File with the SASL password.")] = None
+    sasl_oauth_token_url: Annotated[
+        str | None, Meta(description="The OIDC token endpoint, for OAUTHBEARER.")
+    ] = None
+    sasl_oauth_client_id: Annotated[str | None, Meta(description="The client id at that endpoint.")] = None
+    sasl_oauth_client_secret: Annotated[Secret, Meta(description="The client's secret.")] = None
+    sasl_oauth_client_secret_file: Annotated[
+        str | None, Meta(description="File with the client's secret.")
+    ] = None
+    sasl_oauth_scope: Annotated[str | None, Meta(description="The scope to ask for.")] = None
+    sasl_oauth_provider: Annotated[
+        str | None, Meta(description="MODULE:FUNCTION that returns a token, in place of an endpoint.")
+    ] = None
+    sasl_oauth_extensions: Annotated[
+        tuple[str, ...], Meta(description="NAME=VALUE pairs that go to the broker with the token.")
+    ] = ()
 
     def __post_init__(self) -> None:
         for field in fields_of(KafkaSettings).values():
@@ -96,8 +130,38 @@ class KafkaSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
                 )
         if self.tls_key_file and not self.tls_cert_file:
             raise SettingsError("tls_key_file is set without tls_cert_file")
-        if self.uses_sasl and not (self.sasl_username and (self.sasl_password or self.sasl_password_file)):
+        if self.sasl_mechanism == "OAUTHBEARER":
+            self._check_oauth()
+        elif given := [name for name in _OAUTH_FIELDS if getattr(self, name)]:
+            raise SettingsError(
+                f"{given[0]} is set, but sasl_mechanism is {self.sasl_mechanism}; make it OAUTHBEARER"
+            )
+        elif self.uses_sasl and not (self.sasl_username and (self.sasl_password or self.sasl_password_file)):
             raise SettingsError(
                 f"security_protocol {self.security_protocol} needs sasl_username, "
                 "and sasl_password_file or PINCITE_SASL_PASSWORD"
             )
+
+    def _check_oauth(self) -> None:
+        url, secret = (
+            self.sasl_oauth_token_url,
+            self.sasl_oauth_client_secret or self.sasl_oauth_client_secret_file,
+        )
+        if bool(url) == bool(self.sasl_oauth_provider) or (
+            url and not (self.sasl_oauth_client_id and secret)
+        ):
+            raise SettingsError(
+                "sasl_mechanism OAUTHBEARER needs either sasl_oauth_provider, or sasl_oauth_token_url with "
+                "sasl_oauth_client_id and sasl_oauth_client_secret_file or PINCITE_SASL_OAUTH_CLIENT_SECRET"
+            )
+        if url and not _TOKEN_URL.fullmatch(url):
+            raise SettingsError(
+                "sasl_oauth_token_url: expected https://HOST/PATH without a user name; "
+                "http would show the secret, and is for loopback only"
+            )
+        for extension in self.sasl_oauth_extensions:
+            if not _EXTENSION.fullmatch(extension):
+                raise SettingsError(f"sasl_oauth_extensions: expected NAME=VALUE, got {extension!r}")
+
+
+_OAUTH_FIELDS = [name for name in KafkaSettings.__struct_fields__ if name.startswith("sasl_oauth_")]

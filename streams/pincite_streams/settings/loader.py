@@ -35,6 +35,8 @@ SECTIONS: dict[str, type[Struct]] = {
     "local_broker": LocalBrokerSettings,
 }
 SECTION_NAMES = {section: name for name, section in SECTIONS.items()}
+# Earlier places of settings, which are still read.
+MOVED = {("stream", "compression"): ("kafka", "compression")}
 
 _PREFIX = "PINCITE_"
 # These are read where they apply, before or outside any section.
@@ -145,6 +147,7 @@ def _spellings(separator: str) -> dict[str, tuple[str | None, str]]:
     """Every setting by its short name, and by its name with the section's in front."""
     pairs = [(section, name) for section, kind in SECTIONS.items() for name in fields_of(kind)]
     qualified = {f"{section}{separator}{name}": (section, name) for section, name in pairs}
+    qualified |= {separator.join(before): now for before, now in MOVED.items()}
     return {**{name: (None, name) for _, name in pairs}, **qualified}
 
 

@@ -8,7 +8,7 @@ from pincite_streams.errors import SettingsError
 
 
 class StreamSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """How the worker and analytics consume, commit and send."""
+    """How the services consume, commit and send."""
 
     session_timeout: Annotated[
         float,
@@ -27,9 +27,14 @@ class StreamSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     fetch_wait: Annotated[
         float, Meta(ge=0.01, le=5, description="Seconds for which a broker may hold an empty fetch.")
     ] = 0.1
-    compression: Annotated[
-        Literal["none", "gzip", "snappy", "lz4", "zstd"], Meta(description="Compression of the outputs.")
-    ] = "zstd"
+    forward_headers: Annotated[
+        tuple[str, ...],
+        Meta(description="Headers to copy from a record to its outputs, beside those of trace context."),
+    ] = ()
+    dead_letter_payload: Annotated[
+        bool,
+        Meta(description="Put the refused record in its dead letter. Without it, replay reads the original."),
+    ] = True
     log_level: Annotated[
         Literal["debug", "info", "warning", "error"], Meta(description="The least severe level to log.")
     ] = "info"
