@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from pincite_streams.runtime import faust_overrides
+from pincite_streams.runtime import consumer_thread, faust_overrides
 from tests.support.requirements import ROOT
 
 _ANY_DELIVERY = "test_every_compression_is_read"
@@ -34,30 +34,29 @@ GUARDS = {
     "App._create_directories": "test_a_worker_makes_its_topics_writes_no_file_and_exports_metrics",
     "App.on_init_dependencies": "test_faust_s_monitor_sees_no_record",
 }
-_SOURCE = Path(faust_overrides.__file__)
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _TESTS_FAILED = 1
 
 
 def overridden_methods():
-    """The lines of each method that replaces one of Faust's."""
+    """The file and the lines of each method that replaces one of Faust's."""
     found = {}
-    for kind in ast.parse(_SOURCE.read_text()).body:
-        members = kind.body if isinstance(kind, ast.ClassDef) else ()
-        for method in (member for member in members if isinstance(member, _FUNCTIONS)):
-            if method.name != "__init__" and hasattr(
-                getattr(faust_overrides, kind.name).__base__, method.name
-            ):
-                found[f"{kind.name}.{method.name}"] = slice(method.lineno - 1, method.end_lineno)
+    for module in (consumer_thread, faust_overrides):
+        source = Path(module.__file__)
+        for kind in ast.parse(source.read_text()).body:
+            members = kind.body if isinstance(kind, ast.ClassDef) else ()
+            for method in (member for member in members if isinstance(member, _FUNCTIONS)):
+                if method.name != "__init__" and hasattr(getattr(module, kind.name).__base__, method.name):
+                    found[f"{kind.name}.{method.name}"] = source, slice(method.lineno - 1, method.end_lineno)
     return found
 
 
-def fails_without(lines, test):
+def fails_without(file, lines, test):
     with tempfile.TemporaryDirectory() as scratch:
-        package = shutil.copytree(_SOURCE.parents[1], Path(scratch, "pincite_streams"))
-        source = _SOURCE.read_text().splitlines(keepends=True)
+        package = shutil.copytree(file.parents[1], Path(scratch, "pincite_streams"))
+        source = file.read_text().splitlines(keepends=True)
         del source[lines]
-        (package / "runtime" / _SOURCE.name).write_text("".join(source))
+        (package / "runtime" / file.name).write_text("".join(source))
         command = [
             sys.executable,
             "-m",
@@ -77,8 +76,8 @@ def fails_without(lines, test):
 
 def main():
     unguarded = 0
-    for name, lines in overridden_methods().items():
-        fails = fails_without(lines, GUARDS[name])
+    for name, (file, lines) in overridden_methods().items():
+        fails = fails_without(file, lines, GUARDS[name])
         unguarded += not fails
         print(f"without {name:42} {GUARDS[name]} {'fails' if fails else 'STILL PASSES'}", flush=True)
     return bool(unguarded)

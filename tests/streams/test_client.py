@@ -72,7 +72,7 @@ async def test_a_citation_event_at_the_size_limit_is_read(kafka, topics):
 async def test_a_record_that_the_topic_refuses_spoils_no_other(kafka):
     topic = f"{kafka.topic_prefix}.answers"
     await create_missing_topics(kafka, [TopicSpec(topic, 1, None, 500_000)])
-    answers = [answer(str(number), noise(600_000 if number in (2, 4) else 10)) for number in range(7)]
+    answers = [answer(str(number), noise(800_000 if number in (2, 4) else 10)) for number in range(7)]
     async with Client(kafka) as client:
         outcomes = await asyncio.gather(*map(client.send_answer, answers), return_exceptions=True)
     assert [n for n, outcome in enumerate(outcomes) if isinstance(outcome, InvalidEventError)] == [2, 4]

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 from functools import wraps
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
-from aiokafka.admin import AIOKafkaAdminClient, NewPartitions
+from aiokafka.admin import AIOKafkaAdminClient, NewPartitions, NewTopic, RecordsToDelete
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 from aiokafka.errors import (
     GroupCoordinatorNotAvailableError,
@@ -106,6 +106,12 @@ class Records:
                     # A new broker makes its topic of offsets when it is first asked.
                     await asyncio.sleep(0.1)
 
+    @blocking
+    async def commit(self, group, offsets):
+        async with self.consumer(group_id=group, enable_auto_commit=False) as consumer:
+            consumer.assign(list(offsets))
+            await consumer.commit(offsets)
+
     def committed(self, group, topic):
         """The sum of the group's committed offsets."""
         return sum(max(0, at.offset) for tp, at in self.commits(group).items() if tp.topic == topic)
@@ -123,6 +129,35 @@ class Records:
     async def add_partitions(self, topic, total):
         async with self.admin() as admin:
             await admin.create_partitions({topic: NewPartitions(total)})
+
+    @blocking
+    async def delete(self, topic):
+        async with self.admin() as admin:
+            await admin.delete_topics([topic])
+            while topic in await admin.list_topics():
+                await asyncio.sleep(0.05)
+
+    @blocking
+    async def create(self, topic, partitions, replicas=1, configs=None):
+        """Return once every partition is served."""
+        async with self.admin() as admin, self.consumer() as consumer:
+            reply = await admin.create_topics([NewTopic(topic, partitions, replicas, topic_configs=configs)])
+            assert reply.topic_errors[0][1] == 0, reply.topic_errors
+            while topic not in await admin.list_topics():
+                await asyncio.sleep(0.05)
+            await consumer.end_offsets([TopicPartition(topic, number) for number in range(partitions)])
+
+    def remake(self, topic, partitions, replicas=1, configs=None):
+        self.delete(topic)
+        self.create(topic, partitions, replicas, configs)
+
+    @blocking
+    async def remove_before(self, topic, offsets):
+        """What retention does, at once. `offsets` has the new start of some partitions."""
+        async with self.admin() as admin:
+            await admin.delete_records(
+                {TopicPartition(topic, at): RecordsToDelete(offsets[at]) for at in offsets}
+            )
 
     @blocking
     async def configure(self, topic, changes):

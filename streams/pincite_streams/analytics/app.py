@@ -13,10 +13,17 @@ from pincite_streams.analytics.api import Api
 from pincite_streams.analytics.backend import Backend
 from pincite_streams.analytics.counting import Counting
 from pincite_streams.analytics.data_dir import DataDir
-from pincite_streams.analytics.formats import Layout
-from pincite_streams.analytics.own_topics import ensure_own_topics, own_topics
+from pincite_streams.analytics.formats import Layout, StateError
+from pincite_streams.analytics.own_topics import (
+    check_stats_topic,
+    ensure_own_topics,
+    own_specs,
+    own_topics,
+    republish_all,
+)
 from pincite_streams.analytics.routing import Router
 from pincite_streams.analytics.table import DocumentTable
+from pincite_streams.kafka.connection import wait_for_broker
 from pincite_streams.kafka.topics import topic_names, topic_specs
 from pincite_streams.runtime.faust_overrides import Record
 from pincite_streams.runtime.service import Service
@@ -45,6 +52,7 @@ class Analytics:
             host=settings.host,
             port=settings.port,
             faust_options={"store": "rocksdb://", "datadir": self._data_dir.table, "tabledir": "."},
+            explain=self._data_dir.explain,
         )
 
     def run(self) -> NoReturn:
@@ -57,11 +65,22 @@ class Analytics:
         self._web_loop.set_result(asyncio.get_running_loop())
 
     async def _build(self, service: Service) -> None:
-        layout = await ensure_own_topics(self._kafka, self._limits)
+        kafka, limits = self._kafka, self._limits
+        layout = await wait_for_broker(kafka, lambda: ensure_own_topics(kafka, limits))
+        await wait_for_broker(kafka, lambda: check_stats_topic(kafka, limits, layout))
+        service.watch.add(own_specs(kafka, limits))
+        service.watch.on_remade = lambda topic: self._on_remade(topic, layout)
         self._data_dir.adopt(layout.table_id)
         self._add_stages(layout)
         web_loop = await asyncio.wrap_future(self._web_loop)
         service.spawn(asyncio.wrap_future(asyncio.run_coroutine_threadsafe(self._serve(layout), web_loop)))
+
+    def _on_remade(self, topic: str, layout: Layout) -> None:
+        kafka = self._kafka
+        if topic in own_topics(kafka):
+            raise StateError(f"{topic} was recreated, so counting cannot go on; start analytics again")
+        if topic == topic_names(kafka).document_stats:
+            self._service.spawn(wait_for_broker(kafka, lambda: republish_all(kafka, self._limits, layout)))
 
     def _add_stages(self, layout: Layout) -> None:
         service, topics, own = self._service, topic_names(self._kafka), own_topics(self._kafka)
@@ -83,6 +102,9 @@ class Analytics:
         )
 
     async def _serve(self, layout: Layout) -> None:
+        await wait_for_broker(self._kafka, lambda: self._follow(layout))
+
+    async def _follow(self, layout: Layout) -> None:
         async with Backend.open(self._kafka, self._limits, self._data_dir.catalog) as backend:
             self._api.connect(backend)
             await backend.keep_following(layout.partitions)

@@ -32,8 +32,8 @@ class Backend:
         self._feedback_topic, self._counts_topic = topics.feedback, own_topics(kafka).counts
         self._catalog = catalog
         self._flagged = flagged.FlaggedAnswers()
-        self._stats = Follower(kafka, topics.document_stats, on_demand=True)
-        self._citations = Follower(kafka, topics.citations, on_demand=True)
+        self._stats = Follower(kafka, topics.document_stats, on_demand=True, on_remade=catalog.clear)
+        self._citations = Follower(kafka, topics.citations, on_demand=True, on_remade=self._flagged.clear)
         # Not the stages' delivery, which never gives up, and ends the process when it is refused.
         self._sender = Sender(kafka, limits, _SEND_SECONDS)
 

@@ -80,6 +80,10 @@ class Catalog:
     def close(self) -> None:
         self._db.close()
 
+    def clear(self) -> None:
+        with self._db:
+            self._db.execute("DELETE FROM documents")
+
     def update(self, published: Iterable[DocumentStats]) -> None:
         """Take in records of the stats topic in their order, keeping each document's highest figures."""
         with self._db:

@@ -12,7 +12,7 @@ from prometheus_client import CollectorRegistry, Counter
 from pincite_schemas import InvalidEventError, encode
 from pincite_streams.analytics import formats
 from pincite_streams.analytics.figures import stats_of
-from pincite_streams.analytics.formats import StateError
+from pincite_streams.analytics.formats import START_OVER, StateError
 from pincite_streams.analytics.table import DocumentTable
 from pincite_streams.analytics.tally import Applied, Change
 from pincite_streams.runtime.delivery import Delivery, Output, Record
@@ -22,6 +22,7 @@ from pincite_streams.runtime.sending import Receipt
 _EXPIRY_PAUSE_SECONDS: Final = 300.0
 _EXPIRY_INTERVAL_SECONDS: Final = 1.0
 _EXPIRY_ROWS: Final = 200
+_PAGE_DOCUMENTS: Final = 500
 
 
 class Counting:
@@ -49,6 +50,7 @@ class Counting:
             return
         if record.partition not in self._table.owned:
             raise StateError(f"{record.topic} and {self._changelog} must have equally many partitions")
+        rest = self._take_page(record, batch)
         applied = self._table.tally(record.partition).apply(batch, record.offset, time.time())
         self._check_offsets(record, applied)
         self._new.inc(len(batch.counts) - applied.repeats)
@@ -58,7 +60,16 @@ class Counting:
             for document_id, row in applied.documents.items()
         ]
         self._outbox.add(outputs)
-        self._delivery.submit(record)
+        self._delivery.submit(record, rest)
+
+    def _take_page(self, record: Record, batch: formats.CountBatch) -> list[Output]:
+        """A whole partition is republished a page at a time, and each page asks for the next."""
+        if batch.republish_from is msgspec.UNSET:
+            return []
+        ids = self._table.tally(record.partition).document_ids(batch.republish_from, _PAGE_DOCUMENTS + 1)
+        batch.republish = batch.republish + ids[:_PAGE_DOCUMENTS]
+        requests = [formats.CountBatch(republish_from=first) for first in ids[_PAGE_DOCUMENTS:]]
+        return [Output(record.topic, None, formats.encode(request), record.partition) for request in requests]
 
     async def keep_expiring(self, window_seconds: float, consuming: Callable[[], bool]) -> None:
         """Delete the fingerprints that have left the dedupe window, whether or not records come in."""
@@ -84,8 +95,7 @@ class Counting:
         last = max(record.offset, (record.cursor.end or 0) - 1)
         if any(row.offset > last for row in applied.documents.values()):
             raise StateError(
-                f"the table has counted past the end of {record.topic}, so that topic was recreated; "
-                "reset analytics as docs/analytics.md describes"
+                f"the table has counted past the end of {record.topic}, so that topic was recreated; {START_OVER}"
             )
 
     def _changelog_records(self, partition: int, changes: list[Change]) -> list[Output]:

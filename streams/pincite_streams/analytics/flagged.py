@@ -52,6 +52,9 @@ class FlaggedAnswers:
     def __init__(self) -> None:
         self._records: dict[str, FlaggedRecord] = {}
 
+    def clear(self) -> None:
+        self._records = {}
+
     def offer(self, record: FlaggedRecord) -> None:
         if len(record.value) > MAX_ANSWER_BYTES:
             return
@@ -68,7 +71,7 @@ class FlaggedAnswers:
         self._records = {
             answer_id: record
             for answer_id, record in self._records.items()
-            if record.offset >= end_offsets[record.partition] - HORIZON
+            if record.offset >= end_offsets.get(record.partition, 0) - HORIZON
         }
         return sorted(self._records.values(), reverse=True)
 

@@ -12,7 +12,7 @@ from typing import Final, Literal
 from zlib import crc32
 
 import msgspec
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from pincite_streams.errors import StreamsError
 
@@ -23,6 +23,8 @@ KEY_PREFIX: Final = b"v1/"
 LAYOUT_KEY: Final = KEY_PREFIX + b"layout"
 DOCUMENT_PREFIX: Final = KEY_PREFIX + b"document/"
 SEEN_PREFIX: Final = KEY_PREFIX + b"seen/"
+
+START_OVER: Final = 'follow "Starting over" in docs/analytics.md'
 
 Counter = Literal["retrieved", "cited", "clicked", "positive", "negative"]
 
@@ -40,11 +42,15 @@ class Count(Struct, array_like=True, frozen=True, gc=False):
 
 
 class CountBatch(Struct, kw_only=True):
-    """Work for one partition. The documents in `republish` are written out again unchanged."""
+    """Work for one partition. The documents in `republish` are written out again unchanged.
+
+    So is every document of the partition from the id `republish_from` on.
+    """
 
     version: int = FORMAT_VERSION
     counts: list[Count] = []
     republish: list[str] = []
+    republish_from: str | UnsetType = UNSET
 
 
 class Layout(Struct):
@@ -52,6 +58,8 @@ class Layout(Struct):
 
     table_id: str
     partitions: int
+    # The rows hold offsets of this one topic.
+    counts_identity: str | UnsetType = UNSET
 
 
 class DocumentRow(Struct, gc=False):

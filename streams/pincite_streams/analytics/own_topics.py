@@ -1,16 +1,22 @@
 """The two topics that analytics keeps for itself."""
 
+import logging
 import uuid
 from contextlib import aclosing
 from typing import NamedTuple
 
+from msgspec import UNSET
+
 from pincite_schemas import Limits
 from pincite_streams.analytics import formats
-from pincite_streams.analytics.formats import Layout, StateError
+from pincite_streams.analytics.formats import START_OVER, Layout, StateError
+from pincite_streams.kafka.identity import is_remade
 from pincite_streams.kafka.reader import Follower
 from pincite_streams.kafka.sender import Output, Sender
-from pincite_streams.kafka.topics import TopicSpec, ensure_topics, topic_spec
+from pincite_streams.kafka.topics import TopicSpec, ensure_topics, topic_names, topic_spec
 from pincite_streams.settings import KafkaSettings
+
+log = logging.getLogger(__name__)
 
 
 class OwnTopics(NamedTuple):
@@ -42,13 +48,51 @@ async def ensure_own_topics(kafka: KafkaSettings, limits: Limits) -> Layout:
         )
     if changelog.cleanup_policy != "compact":
         raise StateError(_not_compacted(kafka, names.changelog))
-    if layout := await _read_layout(kafka, names.changelog):
-        return layout
-    layout = Layout(uuid.uuid4().hex, counts.partitions)
+    counts_identity, has_counts = await _look_at(kafka, names.counts)
+    layout = await _read_layout(kafka, names.changelog)
+    if layout is None:
+        if has_counts:
+            raise StateError(f"{names.changelog} was recreated, and has lost the figures; {START_OVER}")
+        layout = Layout(uuid.uuid4().hex, counts.partitions, counts_identity or UNSET)
+        async with Sender(kafka, limits) as sender:
+            await sender.send(
+                Output(names.changelog, formats.LAYOUT_KEY, formats.encode(layout), partition=0)
+            )
+        # Of processes that start together, all take the first layout.
+        layout = await _read_layout(kafka, names.changelog) or layout
+    if is_remade(layout.counts_identity or None, counts_identity):
+        raise StateError(
+            f"{names.counts} was recreated, so the table's offsets are not its own; {START_OVER}"
+        )
+    return layout
+
+
+async def check_stats_topic(kafka: KafkaSettings, limits: Limits, layout: Layout) -> None:
+    """Have a new stats topic filled from the table. One that is in use is no reason to stop."""
+    name = topic_names(kafka).document_stats
+    [report] = await ensure_topics(kafka, [topic_spec(name, kafka, limits)])
+    _, in_use = await _look_at(kafka, name)
+    if report.cleanup_policy != "compact":
+        if not in_use:
+            raise StateError(_not_compacted(kafka, name))
+        log.warning("%s", _not_compacted(kafka, name))
+    _, has_counts = await _look_at(kafka, own_topics(kafka).counts)
+    if has_counts and not in_use:
+        await republish_all(kafka, limits, layout)
+
+
+async def republish_all(kafka: KafkaSettings, limits: Limits, layout: Layout) -> None:
+    """Ask the owner of each partition to publish the figures of all its documents."""
+    request = formats.encode(formats.CountBatch(republish_from=""))
     async with Sender(kafka, limits) as sender:
-        await sender.send(Output(names.changelog, formats.LAYOUT_KEY, formats.encode(layout), partition=0))
-    # Of processes that start together, all take the first layout.
-    return await _read_layout(kafka, names.changelog) or layout
+        for partition in range(layout.partitions):
+            await sender.send(Output(own_topics(kafka).counts, None, request, partition))
+
+
+async def _look_at(kafka: KafkaSettings, topic: str) -> tuple[str | None, bool]:
+    """The topic's identity, and whether anything was ever written to it."""
+    async with Follower(kafka, topic, on_demand=True) as reader:
+        return reader.identity, any((await reader.end_offsets()).values())
 
 
 def _not_compacted(kafka: KafkaSettings, topic: str) -> str:

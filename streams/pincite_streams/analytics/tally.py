@@ -63,6 +63,14 @@ class Tally:
         self._write(changes)
         return Applied(changes, documents, len(batch.counts) - len(fresh))
 
+    def document_ids(self, first: str, limit: int) -> list[str]:
+        """Up to `limit` ids in their order, from `first` on."""
+        prefix = formats.DOCUMENT_PREFIX
+        keys = takewhile(
+            lambda key: key.startswith(prefix), self._db.keys(from_key=formats.document_key(first))
+        )
+        return [key.removeprefix(prefix).decode() for key in islice(keys, limit)]
+
     def expired(self, before: float, limit: int) -> list[Change]:
         """Deletions, for `restore`, of up to `limit` of the oldest seen rows counted before that time."""
         prefix = formats.SEEN_PREFIX

@@ -8,11 +8,13 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
+from aiokafka.consumer.fetcher import OffsetResetStrategy
 from aiokafka.errors import CommitFailedError, MessageSizeTooLargeError, UnknownTopicOrPartitionError
 from aiokafka.protocol.metadata import MetadataRequest
 
 from pincite_schemas import Limits
 from pincite_streams.kafka.connection import connection_options, wait_for_broker
+from pincite_streams.kafka.identity import TopicState, read_topic_states
 from pincite_streams.kafka.topics import record_limit
 from pincite_streams.settings import KafkaSettings
 
@@ -51,6 +53,28 @@ class WatchfulConsumer(AIOKafkaConsumer):  # type: ignore[misc]
         _wrap(self._fetcher, "_update_fetch_positions", self._note_jumps)
         if self._group_id:
             _wrap(self._coordinator, "_do_commit_offsets", _refuse_if_gone)
+
+    async def read_topics(self, names: Iterable[str]) -> dict[str, TopicState]:
+        return await read_topic_states(self._client, names)
+
+    def rejoin(self) -> None:
+        self._client.force_metadata_update()
+        self._coordinator.request_rejoin()
+
+    @property
+    def current_assignment(self) -> Any:
+        """A new object after each rebalance, and None during one."""
+        state = self._subscription
+        return (
+            None
+            if state.reassignment_in_progress or not state.subscription
+            else state.subscription.assignment
+        )
+
+    def rewind(self, partition: Any) -> None:
+        """Go to the start of the log, without waiting to hear where that is."""
+        self.seek(partition, 0)
+        self.current_assignment.state_value(partition).await_reset(OffsetResetStrategy.EARLIEST)
 
     def take_jumps(self) -> dict[Any, tuple[int, int]]:
         """The offset that each such partition was at, and the start of its log, where it goes on."""
@@ -127,7 +151,10 @@ class BoundedProducer(AIOKafkaProducer):  # type: ignore[misc]
         ]
         for at, batch in sorted(waiting, key=lambda each: each[1]._ctime):
             leader, size = self.client.cluster.leader_for_partition(at), batch._builder.size()
-            if sizes[leader] and sizes[leader] + size > self._request_bytes:
+            if leader is None:
+                # The partition is gone, and aiokafka would wait for it until the batch expires.
+                self._message_accumulator._pop_batch(at).failure(UnknownTopicOrPartitionError(at.topic))
+            elif sizes[leader] and sizes[leader] + size > self._request_bytes:
                 muted.add(at)
             else:
                 sizes[leader] += size

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from aiokafka.errors import NoError
+from aiokafka.errors import KafkaError, NodeNotReadyError, NoError
 from aiokafka.protocol.api import Request, RequestStruct, Response
 from aiokafka.protocol.metadata import MetadataRequest_v4
 from aiokafka.protocol.types import (
@@ -34,7 +34,7 @@ class TopicState(NamedTuple):
 
 async def read_topic_states(client: Any, names: Iterable[str]) -> dict[str, TopicState]:
     """The topics that exist and that this user may see. Asking creates none."""
-    reply = (await client.send(client.get_random_node(), _StateRequest(list(names)))).to_object()
+    reply = await _ask_any_broker(client, _StateRequest(list(names)))
     states = {}
     for topic in reply["topics"]:
         if topic["error_code"] == NoError.errno and topic["partitions"]:
@@ -42,6 +42,18 @@ async def read_topic_states(client: Any, names: Iterable[str]) -> dict[str, Topi
             identity = f"{reply['cluster_id']}/{topic_id.hex()}" if any(topic_id) else None
             states[topic["topic"]] = TopicState(identity, len(topic["partitions"]))
     return states
+
+
+async def _ask_any_broker(client: Any, request: Any) -> Any:
+    """The same one while it answers, since brokers hear of a change at different times."""
+    failure = NodeNotReadyError("no broker is known")
+    for node in sorted(broker.nodeId for broker in client.cluster.brokers()):
+        try:
+            # On a connection of its own, where no fetch is waiting for records.
+            return (await client.send(node, request, group="topics")).to_object()
+        except KafkaError as error:
+            failure = error
+    raise failure
 
 
 def is_remade(before: str | None, now: str | None) -> bool:

@@ -5,7 +5,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, Self
 
-from aiokafka.errors import KafkaError, MessageSizeTooLargeError, OutOfOrderSequenceNumber, ProducerClosed
+from aiokafka.errors import (
+    KafkaError,
+    MessageSizeTooLargeError,
+    OutOfOrderSequenceNumber,
+    ProducerClosed,
+    UnknownTopicOrPartitionError,
+)
 
 from pincite_schemas import InvalidEventError, Limits, Origin
 from pincite_streams.errors import BrokerUnreachableError
@@ -59,8 +65,8 @@ class Sender:
             with broker_errors(self._kafka):
                 async with asyncio.timeout(self._timeout):
                     while True:
-                        # These two mean that another record's failure kept this one from being written.
-                        with suppress(OutOfOrderSequenceNumber, ProducerClosed):
+                        # Another record's failure, or a partition that is gone, kept this one from being written.
+                        with suppress(OutOfOrderSequenceNumber, ProducerClosed, UnknownTopicOrPartitionError):
                             return await self._attempt(output)
         except TimeoutError:
             # It would go on trying, perhaps a partition that is gone, and hold up the records behind.
@@ -81,6 +87,8 @@ class Sender:
         except KafkaError as error:
             # A refused batch leaves a gap in the sequence numbers, which aiokafka never closes.
             self._retire(producer)
+            if isinstance(error, UnknownTopicOrPartitionError):
+                self._known_topics.discard(topic)
             if isinstance(error, MessageSizeTooLargeError):
                 size = len(value or b"")
                 message = f"{size:,} bytes is more than the topic {topic} takes; see `pincite topics`"

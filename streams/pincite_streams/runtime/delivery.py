@@ -145,6 +145,7 @@ class Delivery:
     def confirm(self) -> None:
         for entry in self._sending:
             record = entry.record
+            record.cursor.written_at(record.offset, record.timestamp)
             record.cursor.confirm(record.offset)
             self._ledger.free(weight(record.key, record.value))
             if entry.on_done:

@@ -2,9 +2,12 @@
 
 import asyncio
 import re
+import time
 from collections import deque
 from collections.abc import Sequence
 from typing import NamedTuple
+
+from pincite_streams.kafka.identity import identity_in, identity_note, is_remade
 
 # About as many records as a process gets through between two commits, and so may have died on.
 WATCHED_RECORDS = 2_000
@@ -12,7 +15,7 @@ BLOCK_RECORDS = 100
 # What Python's objects for one record weigh, so that tiny records fill the buffer too.
 RECORD_OVERHEAD_BYTES = 1_024
 
-_TRIES_NOTE = re.compile(r"pincite/1 tries=(\d{1,6})")
+_TRIES_NOTE = re.compile(r"pincite/1 tries=(\d{1,6})\b")
 
 
 class Partition(NamedTuple):
@@ -33,17 +36,26 @@ class Cursor:
     The note on a commit counts unfinished tries. It lies in Kafka, where the next owner finds it.
     The start of a backlog is watched: each block of it is noted as tried before it is begun. If a
     process dies in a block, its records are suspects, and each of them is noted by itself.
+
+    The note also names the topic's `identity`: an offset in an earlier topic of this name says nothing.
     """
 
-    def __init__(self, partition: Partition, committed: Commit) -> None:
+    def __init__(self, partition: Partition, committed: Commit, identity: str | None = None) -> None:
+        noted = identity_in(committed.note)
+        if is_remade(noted, identity):
+            committed = Commit(0)
         self.partition = partition
+        self.identity = identity or noted
+        self.start = 0
+        self.unread_since: float | None = None
+        self._gaps: list[range] = []
         self.committed = committed
         self.position = committed.offset
         self.end: int | None = None
         self.sought = False
         self.open = True
         self._unconfirmed: deque[int] = deque()
-        note = _TRIES_NOTE.fullmatch(committed.note)
+        note = _TRIES_NOTE.match(committed.note)
         self._tries = int(note[1]) if note else 0
         self._tries_offset = committed.offset
         self._first_offset: int | None = None
@@ -64,6 +76,23 @@ class Cursor:
             # A record that was written after the last owner died cannot have killed it.
             self._backlog_end = end
         self.end = end
+        self.unread_since = (self.unread_since or time.time()) if self.lag else None
+
+    def jump(self, before: int, after: int) -> None:
+        """The log no longer has the offset `before`, and goes on at `after`."""
+        self.position = after
+        self._gaps.append(range(before, after))
+
+    def written_at(self, offset: int, timestamp: float) -> None:
+        """A record's time, which matters if it is the first that is unconfirmed."""
+        if timestamp > 0 and offset == self._unconfirmed[0]:
+            self.unread_since = timestamp
+
+    def records_read(self, before: int, after: int) -> int:
+        """Between two commits, without those that retention removed."""
+        gaps, self._gaps = self._gaps, [gap for gap in self._gaps if gap.stop > after]
+        removed = sum(len(range(max(gap.start, before), min(gap.stop, after))) for gap in gaps)
+        return max(0, after - before - removed)
 
     def confirm(self, offset: int) -> None:
         if self._unconfirmed[0] != offset:
@@ -96,7 +125,8 @@ class Cursor:
         """Never past a fetched record whose outputs the broker has not confirmed."""
         offset = self._unconfirmed[0] if self._unconfirmed else self.position
         tries = self.tries(offset)
-        return Commit(offset, f"pincite/1 tries={tries}" if tries else "")
+        note = f"pincite/1 tries={tries}" if tries else ""
+        return Commit(offset, f"{note} {identity_note(self.identity)}".strip())
 
     @property
     def lag(self) -> int:

@@ -25,6 +25,7 @@ from pincite_streams.runtime.health import Health
 from pincite_streams.runtime.ledger import Ledger, Partition
 from pincite_streams.runtime.metrics import StreamMetrics
 from pincite_streams.runtime.sending import RetryingSender
+from pincite_streams.runtime.topic_watch import TopicWatch
 from pincite_streams.settings import KafkaSettings, public_values
 from pincite_streams.settings.stream import StreamSettings
 from pincite_streams.system.logs import configure_logging, describe
@@ -40,7 +41,7 @@ log = logging.getLogger(__name__)
 
 
 class Service:
-    """One process of one consumer group. `app` and `delivery` exist from the time that `build` is called.
+    """One process of one consumer group. `app`, `delivery` and `watch` exist from the time that `build` is called.
 
     Any unexpected error ends the process at once. Nothing unconfirmed has been committed, so a restart
     is always safe, whereas Faust would restart the agent and carry on past the record in hand.
@@ -48,6 +49,7 @@ class Service:
 
     app: App
     delivery: Delivery
+    watch: TopicWatch
 
     def __init__(
         self,
@@ -60,7 +62,9 @@ class Service:
         host: str,
         port: int,
         faust_options: Mapping[str, Any] | None = None,
+        explain: Callable[[BaseException], str | None] = lambda error: None,
     ) -> None:
+        self._explain = explain
         configure_logging(stream.log_level)
         self.group = f"{kafka.topic_prefix}.{name}"
         self.health = Health(stream.stall_timeout)
@@ -85,20 +89,21 @@ class Service:
             log.info("%s: %s", type(section).__name__, public_values(section))
         for number in (signal.SIGTERM, signal.SIGINT):
             self._loop.add_signal_handler(number, self._stopping.set)
-        self._loop.run_until_complete(_or_exit(self._serve(build)))
+        self._loop.run_until_complete(self._or_exit(self._serve(build)))
         _exit(0)
 
     def consume(self, handle: Handler, *topics: str, isolate_crashes: bool = False) -> None:
         """Add the app's one agent. With `isolate_crashes`, a record that kills it becomes a dead letter."""
 
         async def agent(stream: StreamT[Any]) -> None:
-            await _or_exit(self._records.run(stream, handle, isolate_crashes=isolate_crashes))
+            await self._or_exit(self._records.run(stream, handle, isolate_crashes=isolate_crashes))
 
+        self.watch.add_inputs(topics)
         self.app.agent(self.app.topic(*topics, acks=False, allow_empty=True), name=self.group)(agent)
 
     def spawn(self, work: Awaitable[object]) -> "asyncio.Task[None]":
         """Run a task on the app's loop. Its failure ends the process."""
-        task = self._loop.create_task(_or_exit(work))
+        task = self._loop.create_task(self._or_exit(work))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         return task
@@ -121,6 +126,8 @@ class Service:
         self.spawn(self._report_health())
         self.spawn(self._poll_broker())
         self.spawn(self._watch_for_errors())
+        self.spawn(self.watch.watch_identities())
+        self.spawn(self.watch.watch_retention())
         await self.app.start()
 
     async def _stop(self) -> None:
@@ -157,6 +164,9 @@ class Service:
         app.drain = self._records.drain
         app.on_assigned, app.on_committed = self._on_assigned, self._on_committed
         app.on_recovering = self.health.progressed
+        self.watch = TopicWatch(app, kafka, self.registry)
+        self.watch.add(self._topics)
+        app.on_skipped = self.watch.note_skipped
         self.spawn(self.delivery.run())
 
     def _on_assigned(self, partitions: list[Partition]) -> None:
@@ -187,19 +197,19 @@ class Service:
         while not self._stopping.is_set():
             if self.app.reader.consuming:
                 # The consumer logs the cause and reconnects; /readyz tells of the silence.
-                with suppress(KafkaError):
+                with suppress(KafkaError, TimeoutError):
                     await self.app.reader.refresh_ends()
                     self.health.broker_answered()
             await asyncio.sleep(_BROKER_POLL_SECONDS)
 
-
-async def _or_exit(work: Awaitable[object]) -> None:
-    try:
-        await work
-    except Exception as error:
-        expected = isinstance(error, StreamsError | KafkaError | OSError)
-        log.critical("exiting: %s", describe(error), exc_info=not expected)
-        _exit(1)
+    async def _or_exit(self, work: Awaitable[object]) -> None:
+        try:
+            await work
+        except Exception as error:
+            cause = self._explain(error)
+            expected = cause or isinstance(error, StreamsError | KafkaError | OSError)
+            log.critical("exiting: %s", cause or describe(error), exc_info=not expected)
+            _exit(1)
 
 
 def _exit(status: int) -> NoReturn:
