@@ -79,9 +79,9 @@ class CitationConfig(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     embedding_model: Annotated[str, Meta(min_length=1, description="Its name or folder.")] = (
         "sentence-transformers/all-MiniLM-L6-v2"
     )
-    nli: Annotated[bool, Meta(description="Judge uncertain spans again with a cross-encoder.")] = False
+    nli: Annotated[bool, Meta(description="Let the reader, an entailment model, judge too.")] = False
     nli_model: Annotated[str, Meta(min_length=1, description="Its name or folder.")] = (
-        "cross-encoder/nli-deberta-v3-xsmall"
+        "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
     )
     llm_url: Annotated[
         str | None,

@@ -65,16 +65,16 @@ def make_tiers(config: CitationConfig, embedder: Embedder | None) -> list[Tier]:
                 SentenceTransformerEmbedder(config.embedding_model) if embedder is None else embedder
             )
         )
-    if config.nli:
-        from pincite.tiers.entailment import EntailmentTier
-
-        tiers.append(EntailmentTier(config.nli_model))
     return tiers
 
 
 def make_opinions(config: CitationConfig, scanner: Scanner) -> list[SecondOpinion]:
     """In the order in which they are heard."""
     opinions: list[SecondOpinion] = []
+    if config.nli:
+        from pincite.tiers.entailment import EntailmentTier
+
+        opinions.append(EntailmentTier(config.nli_model))
     if config.llm_url is not None:
         from pincite.tiers.llm.judge import LlmJudge
 

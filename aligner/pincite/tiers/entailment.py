@@ -1,96 +1,138 @@
-"""The nli tier: a cross-encoder judges the uncertain claims again, on the evidence that the core found."""
+"""The reader's part in a verdict: what it is asked, and what follows from its answers."""
 
-from typing import Final
+from collections.abc import Sequence
+from itertools import islice, zip_longest
+from typing import Final, NamedTuple
 
+from pincite.core.answer.layout import AnswerLayout
 from pincite.core.judge.checker import Checker
-from pincite.core.judge.judgement import Judgement
+from pincite.core.judge.judgement import CONTRADICTED, Judgement
 from pincite.core.judge.scorer import logit
 from pincite.core.pairing.match import Match
-from pincite.core.pairing.survey import Survey
-from pincite.plugins.models import load_model
+from pincite.core.search.claim import Claim
+from pincite.core.text import traits
+from pincite.tiers.opinions import Draft
+from pincite.tiers.premises import premise, premise_sentences, worded
+from pincite.tiers.reader.model import Reading, reading_model
 
-UNCERTAIN: Final = (0.2, 0.85)
-_MAX_CLAIMS: Final = 200  # for one answer
+SIGNALS: Final = ("core_held", "entailment", "contradiction")
+_CORE_HELD_TO: Final = 3.0  # log-odds; the core is often sure and wrong, and must stay open to correction
+_COPIED_FROM: Final = 0.8
+_SURELY_CONTRADICTS: Final = 0.9
+_MAX_READINGS: Final = 400  # for one answer
 _RERANKED: Final = 3
+_RIVAL: Final = 0.7  # of the best passage's score
 _PROMOTION: Final = 0.3  # of what a passage's score lacks to 1, if the passage surely entails the claim
-_MAX_TOKENS: Final = 320
-_PREMISE_CHARS: Final = 1100
-_BATCH: Final = 8
+
+
+class Asked(NamedTuple):
+    checker: Checker
+    judgement: Judgement
+
+    def pair(self) -> tuple[str, str]:
+        return premise(self.judgement), statement(self.checker, self.judgement)
 
 
 class EntailmentTier:
     def __init__(self, name: str) -> None:
-        self._model = load_model("CrossEncoder", name, "nli", "nli_model")
-        self._model.max_seq_length = _MAX_TOKENS
-        classes = {str(label).lower(): number for number, label in self._model.config.id2label.items()}
-        if not {"entailment", "contradiction"} <= set(classes):
-            raise ValueError(f"nli_model: {name!r} has no classes named entailment and contradiction")
-        self._entailment, self._contradiction = classes["entailment"], classes["contradiction"]
+        self._model = reading_model(name)
 
-    def prepare(self, checker: Checker) -> None:
-        """It reads only what the core has found."""
-
-    def review(self, judgements: list[Judgement]) -> None:
-        uncertain = [judgement for judgement in judgements if self.takes(judgement)]
-        for judgement in uncertain[_MAX_CLAIMS:]:
-            judgement.survey.cut_short = True
-        uncertain = uncertain[:_MAX_CLAIMS]
-        for judgement, signals in zip(uncertain, self.signals(uncertain), strict=True):
-            before = judgement.score
-            judgement.hear("nli", signals)
-            judgement.disputed_by_tier = judgement.score < before and signals[0] < 0
-        # Only the search of all sources gives citations.
-        self._rerank([judgement.survey for judgement in uncertain if judgement.survey.scope.is_whole])
-
-    def _rerank(self, searches: list[Survey]) -> None:
-        """Among the best few passages, prefer one that entails the claim on its own."""
-        rivals = [match for each in searches if len(each.ranked) > 1 for match in each.ranked[:_RERANKED]]
-        pairs = [(_passage(match), match.claim.text) for match in rivals]
-        for match, (entailment, _) in zip(rivals, self.chances(pairs), strict=True):
-            match.entailment = round(entailment, 2)
-            match.score += _PROMOTION * match.entailment * (1.0 - match.score)
-        for each in searches:
-            each.ranked.sort(key=lambda match: -match.score)
-
-    def takes(self, judgement: Judgement) -> bool:
-        """A rule that found a wrong or invented figure or name is not second-guessed."""
-        return judgement.signals.bounds.high >= 0.5 and UNCERTAIN[0] < judgement.score < UNCERTAIN[1]
-
-    def signals(self, judgements: list[Judgement]) -> list[list[float]]:
-        """The log-odds of entailment and of contradiction."""
-        pairs = [(premise(judgement), judgement.survey.claim.text) for judgement in judgements]
-        return [[round(logit(chance), 2) for chance in row] for row in self.chances(pairs)]
-
-    def chances(self, pairs: list[tuple[str, str]]) -> list[tuple[float, float]]:
+    def chances(self, pairs: list[tuple[str, str]]) -> list[Reading]:
         """How likely each premise is to entail its claim, and to contradict it."""
-        if not pairs:
-            return []
-        rows = self._model.predict(pairs, batch_size=_BATCH, apply_softmax=True, show_progress_bar=False)
-        return [(float(row[self._entailment]), float(row[self._contradiction])) for row in rows]
+        return self._model.read(pairs)
+
+    def review(self, drafts: Sequence[Draft]) -> None:
+        room = [_MAX_READINGS] * len(drafts)
+        for waves in zip_longest(*(draft.waves() for draft in drafts)):
+            asked = []
+            for at, wave in enumerate(waves):
+                # Claims go before markers.
+                taken = sorted(filter(takes, wave or []), key=lambda each: not each.survey.scope.is_whole)
+                asked += [Asked(drafts[at].checker, judgement) for judgement in taken[: room[at]]]
+                for judgement in taken[room[at] :]:
+                    judgement.survey.cut_short = True
+                room[at] = max(0, room[at] - len(taken))
+            for each, reading in zip(asked, self.chances([each.pair() for each in asked]), strict=True):
+                follow(each, reading)
+            self._rerank(asked)
+
+    def _rerank(self, asked: list[Asked]) -> None:
+        """Among close rivals for a backed claim's citation, prefer one that entails it on its own."""
+        rivals = [(each, match) for each in asked for match in _rivals(each)]
+        pairs = [(_passage(match), statement(*each)) for each, match in rivals]
+        for (each, match), reading in zip(rivals, self.chances(pairs), strict=True):
+            match.entailment = round(reading.entailment, 2)
+            match.score += _PROMOTION * match.entailment * (1.0 - match.score)
+            each.judgement.survey.ranked.sort(key=lambda match: -match.score)
+
+
+def takes(judgement: Judgement) -> bool:
+    return judgement.obstacle is None and not _is_copy(judgement) and bool(premise_sentences(judgement))
+
+
+def _is_copy(judgement: Judgement) -> bool:
+    """Whether the claim stands in a passage token for token, and no rule has a doubt."""
+    if not judgement.survey.ranked or judgement.signals.bounds.low < _COPIED_FROM:
+        return False
+    pairs = list(judgement.survey.ranked[0].pairs)
+    return pairs[0] >= 0 and pairs == list(range(pairs[0], pairs[0] + len(pairs)))
+
+
+def statement(checker: Checker, judgement: Judgement) -> str:
+    """The claim's text. An item under "You must not:" says the opposite without its lead."""
+    claim, layout = judgement.survey.claim, checker.layout
+    if claim.under_negated_lead:
+        for span in reversed(layout.spans):
+            text = layout.answer[span.start : span.end].strip("#*_ ")
+            if span.end <= int(claim.starts[0]) and text.endswith(":"):
+                return f"{text} {claim.text}"
+    return _without_framing(claim, layout)
+
+
+def _without_framing(claim: Claim, layout: AnswerLayout) -> str:
+    """No source says "According to the passages,", so the model would not find it there."""
+    opening = list(claim.traits)[: claim.words[0] + 1]
+    for token in range(len(opening) - 1, 0, -1):
+        is_framing = any(kind & traits.FRAMING for kind in opening[:token])
+        is_edge = opening[token] & traits.AFTER_PAUSE or claim.spelling(token - 1, token - 1) == "that"
+        if is_edge and is_framing and not any(kind & traits.NEGATION for kind in opening[:token]):
+            text = layout.text_of(claim.first + token, claim.first + claim.length())
+            return text[0].upper() + text[1:]
+    return claim.text
+
+
+def signals(judgement: Judgement, reading: Reading) -> list[float]:
+    core = min(max(logit(judgement.score), -_CORE_HELD_TO), _CORE_HELD_TO)
+    return [core, round(logit(reading.entailment), 2), round(logit(reading.contradiction), 2)]
+
+
+def follow(asked: Asked, reading: Reading) -> None:
+    """Score the claim anew, and bring its reasons and passages in line with that."""
+    checker, judgement = asked
+    survey = judgement.survey
+    judgement.hear("nli", signals(judgement, reading))
+    judgement.judged_by = "reader"
+    judgement.disputed_by_tier = reading.entailment < 0.5
+    if judgement.score >= checker.options.threshold:
+        if not survey.ranked:  # it is said in other words altogether
+            sentences = islice(premise_sentences(judgement), _RERANKED)
+            survey.ranked = [checker.passage(survey, at, at) for at in sentences]
+        judgement.dismiss(survey.ranked[0])
+    elif survey.ranked and reading.contradiction >= _SURELY_CONTRADICTS and judgement.score <= CONTRADICTED.high:
+        passage = judgement.counter_evidence or survey.ranked[0]
+        judgement.deny(passage, 0, len(passage.terms) - 1)
+    if survey.ranked:
+        survey.ranked[0].entailment = round(reading.entailment, 2)
+
+
+def _rivals(asked: Asked) -> list[Match]:
+    survey = asked.judgement.survey
+    # Only the search of all sources gives citations.
+    if not survey.scope.is_whole or asked.judgement.score < asked.checker.options.threshold:
+        return []
+    close = [match for match in survey.ranked[:_RERANKED] if match.score >= _RIVAL * survey.ranked[0].score]
+    return close if len(close) > 1 else []
 
 
 def _passage(match: Match) -> str:
-    sentences = map(match.index.sentence_text, range(match.first_sentence, match.last_sentence + 1))
-    return " ".join(" ".join(sentences).split())
-
-
-def premise(judgement: Judgement) -> str:
-    """The supporting passages, then the runners-up and the sentence before the best, as far as they fit."""
-    survey = judgement.survey
-    best = survey.ranked[0]
-    index = best.index
-    wanted = [
-        sentence
-        for match in survey.support
-        for sentence in range(match.first_sentence, match.last_sentence + 1)
-    ]
-    if index.local_sentence(best.first_sentence) > 0:
-        lead = index.lead_of(best.first_sentence)
-        wanted.append(best.first_sentence - 1 if lead < 0 else lead)
-    wanted += [match.first_sentence for match in survey.ranked[1:2]]
-    texts: dict[int, str] = {}
-    for sentence in wanted:
-        text = " ".join(index.sentence_text(sentence).split())
-        if not texts or len(text) + sum(map(len, texts.values())) <= _PREMISE_CHARS:
-            texts[sentence] = text
-    return " ".join(texts[sentence] for sentence in sorted(texts))
+    return " ".join(worded(match.index, at) for at in range(match.first_sentence, match.last_sentence + 1))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from typing import Final
 
 from pincite.core.base.indexes import NONE
@@ -10,24 +11,34 @@ from pincite.core.search.claim import Claim
 from pincite.core.search.index import SourceIndex
 from pincite.core.search.prefilter import Scope
 
-PREMISE_CHARS: Final = 800
+_PREMISE_CHARS: Final = 700
 _MAX_TITLE_CHARS: Final = 160
 _MAX_OCCURRENCES: Final = 2000  # looked at for one word
 _MAX_RUNNERS_UP: Final = 3
+_FEW_SENTENCES: Final = 10
 
 
-def premise(judgement: Judgement, budget: int = PREMISE_CHARS) -> str:
-    """The sentences in their sources' order, each source under its title. Empty if none has a word of the claim."""
-    index = judgement.survey.index
+def premise(judgement: Judgement) -> str:
+    """The sentences in their sources' order, each source under its title."""
+    return " ".join(_under_titles(judgement.survey.index, premise_sentences(judgement)))
+
+
+def premise_sentences(judgement: Judgement) -> dict[int, str]:
+    """As many as fit, the most needed first."""
     chosen: dict[int, str] = {}
+    room = _PREMISE_CHARS
     for sentence in sentences_by_need(judgement):
         if sentence == NONE or sentence in chosen:
             continue
-        text = " ".join(index.sentence_text(sentence).split())
-        if not chosen or len(text) <= budget:
+        text = worded(judgement.survey.index, sentence)
+        if not chosen or len(text) <= room:
             chosen[sentence] = text
-            budget -= len(text)
-    return " ".join(_under_titles(index, chosen))
+            room -= len(text)
+    return chosen
+
+
+def worded(index: SourceIndex, sentence: int) -> str:
+    return " ".join(index.sentence_text(sentence).split())
 
 
 def sentences_by_need(judgement: Judgement) -> Iterator[int]:
@@ -56,6 +67,16 @@ def sentences_by_need(judgement: Judgement) -> Iterator[int]:
     for sentence in needed[:1]:
         yield _neighbour(index, survey.scope, sentence, -1)
         yield _neighbour(index, survey.scope, sentence, 1)
+    # A paraphrase may share no word with its source, so a short one is given whole.
+    opening = list(islice(_sentences_in(survey.scope, index), _FEW_SENTENCES + 1))
+    if len(opening) <= _FEW_SENTENCES or not needed:
+        yield from opening
+
+
+def _sentences_in(scope: Scope, index: SourceIndex) -> Iterator[int]:
+    edges = list(scope.ranges)
+    for first, end in zip(edges[::2], edges[1::2], strict=True):
+        yield from range(first, min(end, index.citable))
 
 
 def _words_by_sentence(claim: Claim, index: SourceIndex, scope: Scope) -> dict[int, int]:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import warnings
 from collections.abc import Sequence
 from hashlib import blake2b
 from pathlib import Path
@@ -35,7 +36,8 @@ class TorchClassifier:
     def __init__(self, name: str, device: str) -> None:
         self._torch, library = import_extra("torch", "nli"), import_extra("transformers", "nli")
         self._tokenizer = library.AutoTokenizer.from_pretrained(name)
-        loaded = library.AutoModelForSequenceClassification.from_pretrained(name, dtype=self._torch.float32)
+        with warnings.catch_warnings(action="ignore", category=FutureWarning):  # PyTorch's, to transformers
+            loaded = library.AutoModelForSequenceClassification.from_pretrained(name, dtype="float32")
         self.model = loaded.to(device).eval()
 
     def inputs(self, pairs: Sequence[Pair]) -> dict[str, Any]:
