@@ -56,7 +56,7 @@ class Served(Process):
 
     def __init__(self, command, kafka, log, *flags):
         self.port = free_port()
-        port_flag = "--metrics-port" if command == "worker" else "--port"
+        port_flag = "--metrics-port" if command in ("worker", "audit") else "--port"
         quick = ["--session-timeout", SESSION_SECONDS]
         path = os.pathsep.join(filter(None, [str(RIG), os.environ.get("PYTHONPATH")]))
         arguments = [command, *kafka_flags(kafka), port_flag, self.port, *quick, *flags]

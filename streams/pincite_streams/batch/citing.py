@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from pincite import JudgeUnavailableError
-from pincite_schemas import InvalidEventError, Limits
+from pincite_schemas import CitationEvent, InvalidEventError, Limits
 from pincite_streams.batch.formats import Format, renderer_for
 from pincite_streams.citing.apps import AppCiter
-from pincite_streams.files import Problem, RawRecord, read_answer
+from pincite_streams.citing.processing import cite_together
+from pincite_streams.files import Answer, Problem, RawRecord, read_answer
 from pincite_streams.settings.apps import AppConfigs
 
 # Enough to hide the cost of a hand-over, and few enough to keep every job busy on a short file.
@@ -43,19 +43,24 @@ class BatchCiter:
         self._render = renderer_for(task.form, task.to_stdout).render
 
     def cite(self, batch: list[RawRecord]) -> Results:
-        return [self._cite_one(raw) for raw in batch]
+        answers = [read_answer(raw, self._task.file_name, self._task.limits) for raw in batch]
+        together: Iterator[CitationEvent | InvalidEventError] = iter(())
+        if any(config.has_second_opinion for config in self._task.configs.all()):
+            events = [answer.event for answer in answers if not isinstance(answer, Problem)]
+            together = iter(cite_together(self._citer, events))
+        return [
+            answer if isinstance(answer, Problem) else self._rendered(answer, next(together, None))
+            for answer in answers
+        ]
 
-    def _cite_one(self, raw: RawRecord) -> Rendered | Problem:
-        answer = read_answer(raw, self._task.file_name, self._task.limits)
-        if isinstance(answer, Problem):
-            return answer
+    def _rendered(self, answer: Answer, cited: CitationEvent | InvalidEventError | None) -> Rendered | Problem:
+        if isinstance(cited, InvalidEventError):
+            return answer.problem(cited)
         try:
-            cited = self._citer.cite(answer.event)
+            cited = cited or self._citer.cite(answer.event)
             return Rendered(self._render(answer, cited), cited.summary.decision)
         except InvalidEventError as error:
             return answer.problem(error)
-        except JudgeUnavailableError:
-            raise
         except Exception as error:
             if os.environ.get("PINCITE_TRACEBACK"):
                 raise

@@ -1,7 +1,9 @@
 """Cites each answer with the settings of its application."""
 
+from collections.abc import Sequence
+
 from pincite import Citer
-from pincite_schemas import AnswerEvent, CitationEvent
+from pincite_schemas import AnswerEvent, CitationEvent, InvalidEventError
 from pincite_streams.settings.apps import AppConfigs
 
 
@@ -26,6 +28,14 @@ class AppCiter:
 
     def cite(self, event: AnswerEvent) -> CitationEvent:
         return self.of(event.app).cite(event)
+
+    def cite_many(self, events: Sequence[AnswerEvent]) -> list[CitationEvent | InvalidEventError]:
+        citers = [self.of(event.app) for event in events]
+        cited = {
+            citer: iter(citer.cite_many([event for event in events if self.of(event.app) is citer]))
+            for citer in dict.fromkeys(citers)
+        }
+        return [next(cited[citer]) for citer in citers]
 
     @property
     def cache_hits(self) -> int:

@@ -9,6 +9,7 @@ from prometheus_client import Counter, Histogram, Metric, disable_created_metric
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 
 from pincite.core.report.reasons import REASON_CODES
+from pincite.tiers.llm.endpoint import TOKENS_USED
 from pincite_schemas import Decision, Finding, MetricsEvent, Reference, Status, Verdict
 from pincite_streams.citing.processing import Outcome
 
@@ -152,6 +153,14 @@ class WorkerMetrics:
         yield CounterMetricFamily("pincite_source_cache_hits", "Sources found prepared.", citer.cache_hits)
         yield CounterMetricFamily("pincite_source_cache_misses", "Sources prepared anew.", citer.cache_misses)
         yield GaugeMetricFamily("pincite_source_cache_bytes", "Size of the source cache.", citer.cached_bytes)
+
+
+class LlmMetrics:
+    def collect(self) -> Iterator[Metric]:
+        tokens = CounterMetricFamily("pincite_llm_tokens", "Tokens, as the endpoint counts them.", labels=["kind"])
+        for kind, used in TOKENS_USED.items():
+            tokens.add_metric([kind], used)
+        yield tokens
 
 
 def _as_label(name: str) -> str:

@@ -51,6 +51,18 @@ class Processor:
             raise internal_error(error) from None
 
 
+def cite_together(citer: AppCiter, events: list[AnswerEvent]) -> list[CitationEvent | InvalidEventError]:
+    """A fault of ours costs only the answer that brings it out."""
+    try:
+        return citer.cite_many(events)
+    except JudgeUnavailableError:
+        raise
+    except Exception as error:
+        if len(events) == 1:
+            return [internal_error(error)]
+    return [cite_together(citer, [event])[0] for event in events]
+
+
 def metrics_event(event: AnswerEvent, citation: CitationEvent, timings: Timings) -> MetricsEvent:
     """A document is cited if it has the best evidence of a supported or partial claim, or an ok marker.
 

@@ -23,6 +23,7 @@ COMMANDS = {
     "broker": "Run a local Apache Kafka on loopback.",
     "topics": "Create the missing topics and check the others.",
     "worker": "Cite every answer that arrives on Kafka.",
+    "audit": "Give a sample of the answers a second opinion.",
     "analytics": "Keep each document's figures, and serve them.",
     "produce": "Send the answers in a file to Kafka.",
     "tail": "Follow a topic.",

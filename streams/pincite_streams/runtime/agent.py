@@ -17,16 +17,21 @@ MAX_TRIES = 3
 _UNREADABLE = "the name of a Kafka header is not UTF-8, in this record or an earlier one of its batch"
 
 Handler = Callable[[Record], Awaitable[None]]
+Settle = Callable[[], Awaitable[None]]
 
 
 class RecordLoop:
-    """Hands each record to a handler, which must submit or reject it before it returns."""
+    """Hands each record to a handler, which must submit or reject it before it returns.
+
+    A handler that does so later, through a `Backlog`, comes with `settle`, which waits for all that it holds.
+    """
 
     def __init__(self, delivery: Delivery, ledger: Ledger, commit: Callable[[], Awaitable[bool]]) -> None:
         self._delivery = delivery
         self._ledger = ledger
         self._commit = commit
         self._in_hand = asyncio.Lock()
+        self.settle: Settle | None = None
 
     async def run(self, stream: StreamT[Any], handle: Handler, *, isolate_crashes: bool) -> None:
         queue = cast(Any, stream.channel).queue
@@ -35,6 +40,8 @@ class RecordLoop:
             cursor = record.cursor
             if queue.empty():
                 self._ledger.want_more()
+            if self.settle and (record.is_unreadable or cursor.is_suspect(record.offset)):
+                await self.settle()
             if not cursor.open:
                 continue
             async with self._in_hand:
@@ -54,6 +61,8 @@ class RecordLoop:
     async def drain(self) -> None:
         """Wait for the record in hand, and for the broker to confirm every output."""
         async with self._in_hand:
+            if self.settle:
+                await self.settle()
             await self._delivery.drain()
 
     async def _handle_suspect(self, record: Record, handle: Handler) -> None:

@@ -18,7 +18,7 @@ from pincite_streams.errors import StreamsError
 from pincite_streams.kafka.connection import wait_for_broker
 from pincite_streams.kafka.topics import TopicSpec, ensure_topics, topic_names
 from pincite_streams.runtime import clients
-from pincite_streams.runtime.agent import Handler, RecordLoop
+from pincite_streams.runtime.agent import Handler, RecordLoop, Settle
 from pincite_streams.runtime.delivery import Delivery
 from pincite_streams.runtime.faust_overrides import App
 from pincite_streams.runtime.health import Health
@@ -63,12 +63,13 @@ class Service:
         port: int,
         faust_options: Mapping[str, Any] | None = None,
         explain: Callable[[BaseException], str | None] = lambda error: None,
+        registry: CollectorRegistry | None = None,
     ) -> None:
         self._explain = explain
         configure_logging(stream.log_level)
         self.group = f"{kafka.topic_prefix}.{name}"
         self.health = Health(stream.stall_timeout)
-        self.registry = CollectorRegistry()
+        self.registry = registry or CollectorRegistry()
         self.web = status_app(self.health, self.registry)
         self._metrics = StreamMetrics(self.registry, name, self.health)
         self._kafka, self._stream, self._limits = kafka, stream, limits
@@ -92,12 +93,13 @@ class Service:
         self._loop.run_until_complete(self._or_exit(self._serve(build)))
         _exit(0)
 
-    def consume(self, handle: Handler, *topics: str, isolate_crashes: bool = False) -> None:
+    def consume(self, handle: Handler, *topics: str, isolate_crashes: bool = False, settle: Settle | None = None) -> None:
         """Add the app's one agent. With `isolate_crashes`, a record that kills it becomes a dead letter."""
 
         async def agent(stream: StreamT[Any]) -> None:
             await self._or_exit(self._records.run(stream, handle, isolate_crashes=isolate_crashes))
 
+        self._records.settle = settle
         self.watch.add_inputs(topics)
         self.app.agent(self.app.topic(*topics, acks=False, allow_empty=True), name=self.group)(agent)
 

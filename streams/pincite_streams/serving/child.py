@@ -10,6 +10,7 @@ from typing import BinaryIO, Final, Literal, NamedTuple
 
 import msgspec
 
+from pincite import JudgeUnavailableError
 from pincite.api.annotating import annotate_event
 from pincite_schemas import InvalidEventError, Limits, encode
 from pincite_streams.citing.apps import AppCiter
@@ -66,12 +67,12 @@ def run_child(setup: ChildSetup, channel: socket.socket) -> None:
 def _work(citer: AppCiter, processor: Processor, jobs: BinaryIO, results: socket.socket) -> None:
     while header := jobs.read(FRAME_LENGTH.size):
         operation, body = pickle.loads(jobs.read(*FRAME_LENGTH.unpack(header)))
-        result: Checked | InvalidEventError
+        result: Checked | Exception
         try:
             outcome = processor.process(body)
             reply = encode(outcome.citation) if operation == "cite" else _annotated(outcome, citer)
             result = Checked(reply, tally(outcome), citer.cache_hits, citer.cache_misses, citer.cached_bytes)
-        except InvalidEventError as error:
+        except (InvalidEventError, JudgeUnavailableError) as error:
             result = error
         except Exception as error:
             result = internal_error(error)

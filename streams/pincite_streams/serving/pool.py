@@ -12,6 +12,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any, Final, NamedTuple, Self, cast
 
+from pincite import JudgeUnavailableError
 from pincite_schemas import InvalidEventError
 from pincite_streams.errors import StreamsError
 from pincite_streams.kafka.dead_letters import INTERNAL_ERROR
@@ -72,7 +73,7 @@ class Pool:
         ticket = _Ticket(operation, body, asyncio.get_running_loop().create_future())
         self._tickets.put_nowait(ticket)
         result = await ticket.result
-        if isinstance(result, InvalidEventError):
+        if isinstance(result, InvalidEventError | JudgeUnavailableError):
             raise result
         return result
 

@@ -11,6 +11,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
 
+from pincite import JudgeUnavailableError
 from pincite_schemas import InvalidEventError, Limits
 from pincite_streams.citing.metrics import WorkerMetrics
 from pincite_streams.errors import BrokerError
@@ -110,6 +111,9 @@ class Routes:
             return try_again("overloaded", "too many answers of this size are waiting")
         except TimeoutError:
             return try_again("unavailable", f"the request took over {self._timeout:g} s (request_timeout)")
+        except JudgeUnavailableError as error:
+            log.warning("%s", error)
+            return try_again("unavailable", "the LLM judge does not answer")
         except BrokerError as error:
             log.warning("an answer was not published: %s", error)
             return try_again("unavailable", "Kafka has not confirmed the answer")

@@ -1,6 +1,6 @@
 """The aligner's settings for each application."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from pincite import CitationConfig
@@ -18,3 +18,6 @@ class AppConfigs(NamedTuple):
     def all(self) -> list[CitationConfig]:
         """Each distinct set of settings, the default first."""
         return list(dict.fromkeys((self.default, *self.by_app.values())))
+
+    def changed(self, change: Callable[[CitationConfig], CitationConfig]) -> "AppConfigs":
+        return AppConfigs(change(self.default), {app: change(config) for app, config in self.by_app.items()})

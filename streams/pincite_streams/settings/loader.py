@@ -15,6 +15,7 @@ from pincite_schemas import Limits
 from pincite_streams.errors import SettingsError
 from pincite_streams.settings.analytics import AnalyticsSettings
 from pincite_streams.settings.apps import AppConfigs
+from pincite_streams.settings.audit import AuditSettings
 from pincite_streams.settings.fields import fields_of
 from pincite_streams.settings.kafka import KafkaSettings
 from pincite_streams.settings.local_broker import LocalBrokerSettings
@@ -31,6 +32,7 @@ SECTIONS: dict[str, type[Struct]] = {
     "stream": StreamSettings,
     "worker": WorkerSettings,
     "serve": ServeSettings,
+    "audit": AuditSettings,
     "analytics": AnalyticsSettings,
     "local_broker": LocalBrokerSettings,
 }

@@ -1,0 +1,124 @@
+"""The auditing Faust app."""
+
+import asyncio
+import logging
+from functools import partial
+from hashlib import blake2b
+from typing import NamedTuple, NoReturn
+
+from msgspec.structs import replace
+
+from pincite import CitationConfig
+from pincite_schemas import AnswerEvent, CitationEvent, InvalidEventError, Limits, decode_answer, encode
+from pincite_streams.audit.metrics import AuditMetrics, AuditRegistry, TwoVerdicts, compare
+from pincite_streams.citing.apps import AppCiter
+from pincite_streams.citing.metrics import LlmMetrics
+from pincite_streams.citing.processing import cite_together
+from pincite_streams.kafka.topics import topic_names, topic_spec
+from pincite_streams.runtime.backlog import Backlog
+from pincite_streams.runtime.delivery import Output, Record
+from pincite_streams.runtime.service import Service
+from pincite_streams.settings import KafkaSettings, public_values
+from pincite_streams.settings.apps import AppConfigs
+from pincite_streams.settings.audit import AuditSettings
+from pincite_streams.settings.stream import StreamSettings
+
+log = logging.getLogger(__name__)
+
+
+def is_sampled(answer_id: str, share: float) -> bool:
+    """The same in every process and release, and a larger share holds all of a smaller one."""
+    return int.from_bytes(blake2b(answer_id.encode(), digest_size=8).digest()) < share * 2**64
+
+
+class _Sampled(NamedTuple):
+    event: AnswerEvent
+    by_core: CitationEvent
+
+
+class _Audited(NamedTuple):
+    output: Output
+    comparison: TwoVerdicts
+
+
+class Audit:
+    """Turns each answer of the sample into a citation event with a second opinion."""
+
+    def __init__(
+        self,
+        audit: AuditSettings,
+        kafka: KafkaSettings,
+        stream: StreamSettings,
+        configs: AppConfigs,
+        limits: Limits,
+    ) -> None:
+        if not configs.default.has_second_opinion:
+            configs = configs.changed(_with_an_opinion)
+        self._settings, self._configs, self._limits = audit, configs, limits
+        self._core, self._judge = AppCiter(configs.changed(_without_an_opinion)), AppCiter(configs)
+        topics = self._topics = topic_names(kafka)
+        used = (topics.answers, topics.audited, topics.dead_letter)
+        service = self._service = Service(
+            "audit",
+            kafka,
+            stream,
+            limits,
+            topics=[topic_spec(name, kafka, limits) for name in used],
+            host=audit.metrics_host,
+            port=audit.metrics_port,
+            registry=AuditRegistry(),
+        )
+        self._metrics = AuditMetrics(service.registry)
+        service.registry.register(LlmMetrics())
+        self._backlog = Backlog(self._audit, self._deliver, service.health, configs.default.llm_concurrency)
+
+    def run(self) -> NoReturn:
+        for section in (self._settings, self._configs.default):
+            log.info("%s: %s", type(section).__name__, public_values(section))
+        self._service.run(self._build)
+
+    def _build(self, service: Service) -> None:
+        service.spawn(self._backlog.run())
+        service.consume(self._handle, self._topics.answers, isolate_crashes=True, settle=self._backlog.settle)
+
+    async def _handle(self, record: Record) -> None:
+        await self._backlog.add(record, await self._sampled(record))
+
+    async def _sampled(self, record: Record) -> _Sampled | None:
+        """What the core cannot cite is passed over, since the worker makes its dead letter."""
+        try:
+            event = decode_answer(record.value, self._limits)
+        except InvalidEventError:
+            return None
+        if not is_sampled(event.answer_id, self._settings.sample):
+            return None
+        [cited] = await asyncio.to_thread(cite_together, self._core, [event])
+        return None if isinstance(cited, InvalidEventError) else _Sampled(event, cited)
+
+    def _audit(self, answers: list[_Sampled]) -> list[_Audited | InvalidEventError]:
+        results = cite_together(self._judge, [answer.event for answer in answers])
+        return [
+            cited if isinstance(cited, InvalidEventError) else self._audited(answer, cited)
+            for answer, cited in zip(answers, results, strict=True)
+        ]
+
+    def _audited(self, answer: _Sampled, cited: CitationEvent) -> _Audited:
+        output = Output(self._topics.audited, cited.answer_id.encode(), encode(cited))
+        return _Audited(output, compare(answer.by_core, cited))
+
+    def _deliver(self, record: Record, result: _Audited | InvalidEventError | None) -> None:
+        delivery = self._service.delivery
+        if result is None:
+            delivery.submit(record)
+        elif isinstance(result, InvalidEventError):
+            delivery.reject(record, result)
+        else:
+            delivery.submit(record, [result.output], on_done=partial(self._metrics.count, result.comparison))
+
+
+def _with_an_opinion(config: CitationConfig) -> CitationConfig:
+    return config if config.has_second_opinion else replace(config, nli=True)
+
+
+def _without_an_opinion(config: CitationConfig) -> CitationConfig:
+    return replace(config, nli=False, llm_url=None, llm_model=None)

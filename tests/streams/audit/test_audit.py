@@ -1,0 +1,136 @@
+"""The audit, and a worker with a second opinion, on real Kafka with a stand-in for the LLM."""
+
+import json
+import signal
+import threading
+
+import pytest
+
+from pincite import CitationConfig, cite
+from pincite_schemas import encode
+from pincite_streams.audit.app import is_sampled
+from tests.support.chat_server import ChatReply, ChatServer, finds_nothing
+from tests.support.processes import wait_until
+from tests.support.workers import Served, answer, answers
+
+
+@pytest.fixture
+def chat():
+    with ChatServer() as server:
+        yield server
+
+
+class Audits:
+    def __init__(self, stream, directory):
+        self.stream, self.directory, self.started = stream, directory, []
+
+    def start(self, *flags):
+        log = self.directory / f"audit-{len(self.started)}.log"
+        self.started.append(Served("audit", self.stream.kafka, log, "--commit-interval", 0.25, *flags))
+        return self.started[-1]
+
+    def lag(self):
+        return self.stream.records.lag(f"{self.stream.kafka.topic_prefix}.audit", self.stream.topics.answers)
+
+    def settled(self):
+        wait_until(lambda: self.lag() == 0, "no lag", interval=0.25)
+        return self.stream.records.read(self.stream.topics.audited)
+
+
+@pytest.fixture
+def audits(stream, tmp_path):
+    made = Audits(stream, tmp_path)
+    yield made
+    for audit in made.started:
+        audit.kill()
+        print(audit.output[-3000:])
+
+
+def keys(records):
+    return {record.key for record in records}
+
+
+def test_the_sample_is_fixed_and_a_larger_one_holds_a_smaller():
+    ids = [f"answer-{number}" for number in range(10_000)]
+    none, few, more, every = ({each for each in ids if is_sampled(each, share)} for share in (0, 0.01, 0.2, 1))
+    assert set() == none < few < more < every == set(ids)
+    assert (len(few), len(more)) == (pytest.approx(100, abs=30), pytest.approx(2000, abs=120))
+
+
+@pytest.mark.kafka
+def test_a_sample_is_audited_and_counted_apart_from_the_worker(stream, audits, chat):
+    sent = answers(range(40))
+    stream.send([(b"bad", b"{"), *sent], headers=[("traceparent", b"00-1")])
+    audit = audits.start(*chat.flags, "--sample", 0.5)
+    audited = audits.settled()
+    config = CitationConfig(llm_url=chat.url, llm_model="judge")
+    wanted = [(key, value) for key, value in sent if is_sampled(key.decode(), 0.5)]
+    assert len(chat.requests) == len(wanted)
+    assert sorted((record.key, record.value) for record in audited) == sorted(
+        (key, encode(cite(json.loads(value), config=config))) for key, value in wanted
+    )
+    assert all(("traceparent", b"00-1") in record.headers for record in audited)
+    assert (stream.dead_letters(), stream.cited()) == ([], 0)
+    assert audit.metric("pincite_audit_answers_total") == len(wanted)
+    assert audit.metric("pincite_audit_core_claims_total", status="supported") == len(wanted)
+    assert audit.metric("pincite_audit_claims_total", status="partial") == len(wanted)
+    assert audit.metric("pincite_audit_overturned_total", to="unsupported") == len(wanted)
+    assert audit.metric("pincite_audit_llm_tokens_total", kind="prompt") == 100 * len(wanted)
+    assert len(audit.samples("pincite_audit_consumer_lag")) == 2
+    series = {line.split()[2] for line in audit.get("/metrics")[1].splitlines() if line.startswith("# TYPE pincite")}
+    assert {name for name in series if not name.startswith("pincite_audit_")} == {"pincite_build_info"}
+
+
+@pytest.mark.kafka
+@pytest.mark.slow
+@pytest.mark.parametrize("service", ["audit", "worker"])
+def test_an_outage_is_waited_out_in_good_health(service, stream, audits, chat):
+    chat.reply = ChatReply({}, 429)
+    stream.send(answers(range(6)))
+    process = (audits if service == "audit" else stream).start(*chat.flags, "--stall-timeout", 2)
+    process.wait_for_output("trying again in 4 s")
+    assert process.get("/healthz")[0] == 200
+    chat.reply = finds_nothing
+    assert (len(audits.settled()) if service == "audit" else stream.settle().cited) == 6
+    assert stream.dead_letters() == []
+
+
+@pytest.mark.kafka
+@pytest.mark.slow
+def test_nothing_is_lost_while_one_answer_outlasts_kills_a_rebalance_and_a_stop(stream, audits, chat):
+    released, held = threading.Event(), []
+
+    def slowly(data):
+        if data["question"] == "slow":
+            held.append(data)
+            released.wait(300)
+        return finds_nothing(data)
+
+    chat.reply = slowly
+    sent = [*answers(range(20)), answer(20, question="slow"), *answers(range(21, 60))]
+    stream.send(sent)
+    try:
+        for tries in range(1, 5):
+            first = audits.start(*chat.flags, "--stall-timeout", 20)
+            wait_until(lambda tries=tries: len(held) >= tries, "the slow answer")
+            if tries < 4:
+                first.kill()
+        second = audits.start(*chat.flags)
+        second.wait_for("/readyz")
+        assert first.get("/healthz")[0] == 200
+        first.send_signal(signal.SIGTERM)
+        wait_until(lambda: first.poll() is not None, "the stop")
+        assert (first.poll(), audits.lag() > 0) == (0, True)
+    finally:
+        released.set()
+    assert keys(audits.settled()) == {key for key, _ in sent}
+    assert stream.dead_letters() == []
+
+
+@pytest.mark.kafka
+@pytest.mark.extras
+def test_the_reader_is_the_default(stream, audits):
+    stream.send([answer(1, answer="Copper wire was shipped from the north.")])
+    audits.start().wait_for("/readyz")
+    (record,) = audits.settled()
+    assert json.loads(record.value)["spans"][0]["judged_by"] == "reader"
