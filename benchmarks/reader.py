@@ -93,7 +93,9 @@ def fit(samples, examples, without=None) -> list[float]:
             if row and name != without:
                 rows.append(row)
                 wanted.append(claim.supported)
-                weights.append(SHARES[name] * len(claims) / 2 / (good if claim.supported else len(claims) - good))
+                weights.append(
+                    SHARES[name] * len(claims) / 2 / (good if claim.supported else len(claims) - good)
+                )
     prior = np.zeros(1 + len(SIGNALS))
     bias, *others = logistic_regression(np.array(rows), np.array(wanted, float), np.array(weights), prior)
     return [round(float(weight), 3) for weight in (bias, 0.0, *others)]
@@ -112,10 +114,14 @@ def verdict(asked: list[Asked]) -> tuple[float, str]:
 
 
 def figures(claims: list[Sampled], verdicts) -> str:
-    outcomes = [Prediction(c.supported, score >= 0.5, score) for c, (score, _) in zip(claims, verdicts, strict=True)]
+    outcomes = [
+        Prediction(c.supported, score >= 0.5, score) for c, (score, _) in zip(claims, verdicts, strict=True)
+    ]
 
     def share(findings, sides) -> float:
-        among = [(c.weight, found) for c, (_, found) in zip(claims, verdicts, strict=True) if c.supported in sides]
+        among = [
+            (c.weight, found) for c, (_, found) in zip(claims, verdicts, strict=True) if c.supported in sides
+        ]
         return 100 * sum(weight for weight, found in among if found in findings) / sum(w for w, _ in among)
 
     condemned = ("contradicted", "not_found")
@@ -139,7 +145,10 @@ def report_speed(citer: Citer, claims: list[Sampled]) -> None:
             with_reader(asked, lambda pair, model=model: model.read([pair])[0])
             seconds[name] += time.process_time() - started
             accepted[name].append(verdict(asked)[0] >= 0.5)
-    print(*(f"{name} {1000 * each / CLAIMS_TIMED:.0f} ms of CPU a claim" for name, each in seconds.items()), sep=", ")
+    print(
+        *(f"{name} {1000 * each / CLAIMS_TIMED:.0f} ms of CPU a claim" for name, each in seconds.items()),
+        sep=", ",
+    )
     print(f"the same verdict on {np.equal(*accepted.values()).sum()} of {CLAIMS_TIMED} claims")
 
 

@@ -118,7 +118,11 @@ def follow(asked: Asked, reading: Reading) -> None:
             sentences = islice(premise_sentences(judgement), _RERANKED)
             survey.ranked = [checker.passage(survey, at, at) for at in sentences]
         judgement.dismiss(survey.ranked[0])
-    elif survey.ranked and reading.contradiction >= _SURELY_CONTRADICTS and judgement.score <= CONTRADICTED.high:
+    elif (
+        survey.ranked
+        and reading.contradiction >= _SURELY_CONTRADICTS
+        and judgement.score <= CONTRADICTED.high
+    ):
         passage = judgement.counter_evidence or survey.ranked[0]
         judgement.deny(passage, 0, len(passage.terms) - 1)
     if survey.ranked:

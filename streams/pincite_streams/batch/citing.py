@@ -53,7 +53,9 @@ class BatchCiter:
             for answer in answers
         ]
 
-    def _rendered(self, answer: Answer, cited: CitationEvent | InvalidEventError | None) -> Rendered | Problem:
+    def _rendered(
+        self, answer: Answer, cited: CitationEvent | InvalidEventError | None
+    ) -> Rendered | Problem:
         if isinstance(cited, InvalidEventError):
             return answer.problem(cited)
         try:

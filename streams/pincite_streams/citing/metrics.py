@@ -157,7 +157,9 @@ class WorkerMetrics:
 
 class LlmMetrics:
     def collect(self) -> Iterator[Metric]:
-        tokens = CounterMetricFamily("pincite_llm_tokens", "Tokens, as the endpoint counts them.", labels=["kind"])
+        tokens = CounterMetricFamily(
+            "pincite_llm_tokens", "Tokens, as the endpoint counts them.", labels=["kind"]
+        )
         for kind, used in TOKENS_USED.items():
             tokens.add_metric([kind], used)
         yield tokens

@@ -1,19 +1,21 @@
 """`pincite eval`."""
 
 import json
+from itertools import islice
 from typing import Annotated
 
 import typer
 
 from pincite.evaluation.scoring import Mistake, Scorecard
 from pincite.rendering.text import printable
-from pincite_schemas import Limits
+from pincite_schemas import InvalidEventError, Limits
 from pincite_streams.citing.apps import AppCiter
 from pincite_streams.cli.labelled import LabelledFile, LabelsArgument
 from pincite_streams.errors import StreamsError
 from pincite_streams.settings.apps import AppConfigs
 
 _QUOTE_CHARS = 240
+_ANSWERS_TOGETHER = 16
 
 
 def command(
@@ -25,8 +27,12 @@ def command(
 ) -> None:
     """Score the verdicts against labelled answers, and show the worst errors."""
     citer, scorecard, answers = AppCiter(configs), Scorecard(), LabelledFile(labels, limits)
-    for labelled in answers:
-        scorecard.add(labelled, citer.cite(labelled.event))
+    remaining = iter(answers)
+    while batch := list(islice(remaining, _ANSWERS_TOGETHER)):
+        for labelled, cited in zip(batch, citer.cite_many([each.event for each in batch]), strict=True):
+            if isinstance(cited, InvalidEventError):
+                raise cited
+            scorecard.add(labelled, cited)
     figures = {"answers": scorecard.answers, **scorecard.figures()}
     if len(figures) == 1:
         raise StreamsError(f"{labels} has no label with a status, evidence or markers")

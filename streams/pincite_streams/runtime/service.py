@@ -93,7 +93,9 @@ class Service:
         self._loop.run_until_complete(self._or_exit(self._serve(build)))
         _exit(0)
 
-    def consume(self, handle: Handler, *topics: str, isolate_crashes: bool = False, settle: Settle | None = None) -> None:
+    def consume(
+        self, handle: Handler, *topics: str, isolate_crashes: bool = False, settle: Settle | None = None
+    ) -> None:
         """Add the app's one agent. With `isolate_crashes`, a record that kills it becomes a dead letter."""
 
         async def agent(stream: StreamT[Any]) -> None:

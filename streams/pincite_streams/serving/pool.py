@@ -12,7 +12,6 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any, Final, NamedTuple, Self, cast
 
-from pincite import JudgeUnavailableError
 from pincite_schemas import InvalidEventError
 from pincite_streams.errors import StreamsError
 from pincite_streams.kafka.dead_letters import INTERNAL_ERROR
@@ -26,7 +25,7 @@ log = logging.getLogger(__name__)
 class _Ticket(NamedTuple):
     operation: Operation
     body: bytes
-    result: asyncio.Future[Checked | InvalidEventError]
+    result: asyncio.Future[Checked | Exception]
 
 
 class _ChildSocket(NamedTuple):
@@ -69,11 +68,11 @@ class Pool:
         await asyncio.gather(*self._keepers, return_exceptions=True)
 
     async def check(self, operation: Operation, body: bytes) -> Checked:
-        """Raises `InvalidEventError`. If this is cancelled while it waits, the job is never run."""
+        """Raises what citing raised. If this is cancelled while it waits, the job is never run."""
         ticket = _Ticket(operation, body, asyncio.get_running_loop().create_future())
         self._tickets.put_nowait(ticket)
         result = await ticket.result
-        if isinstance(result, InvalidEventError | JudgeUnavailableError):
+        if isinstance(result, Exception):
             raise result
         return result
 
@@ -126,18 +125,18 @@ class Pool:
             self.running -= 1
             self.cached_bytes -= size
 
-    async def _exchange(self, channel: _ChildSocket, ticket: _Ticket) -> Checked | InvalidEventError | None:
+    async def _exchange(self, channel: _ChildSocket, ticket: _Ticket) -> Checked | Exception | None:
         if ticket.result.done():
             return None
         if channel.reader.at_eof():  # It ended while idle, so the job is not to blame.
             self._tickets.put_nowait(ticket)
             raise EOFError
         lost = "the process that was citing this answer ended"
-        result: Checked | InvalidEventError = InvalidEventError(INTERNAL_ERROR, lost)
+        result: Checked | Exception = InvalidEventError(INTERNAL_ERROR, lost)
         try:
             channel.writer.write(framed((ticket.operation, ticket.body)))
             async with asyncio.timeout(self._job_seconds):
-                result = cast(Checked | InvalidEventError, await channel.receive())
+                result = cast(Checked | Exception, await channel.receive())
         finally:
             if not ticket.result.done():
                 ticket.result.set_result(result)

@@ -70,7 +70,7 @@ def test_a_missing_library_names_its_extra(monkeypatch):
         align_citations(PARAPHRASE, SOURCES, config=CitationConfig(fuzzy=True))
 
 
-@pytest.mark.parametrize("opening", ["", "def CrossEncoder(name):"], ids=["on import", "on loading"])
+@pytest.mark.parametrize("opening", ["", "def SentenceTransformer(name):"], ids=["on import", "on loading"])
 def test_a_broken_library_shows_the_underlying_cause(opening, monkeypatch, tmp_path):
     failure = "raise ImportError('Could not import module') from AttributeError('torch.jit has no script')"
     (tmp_path / "sentence_transformers.py").write_text(opening + failure)
@@ -78,7 +78,9 @@ def test_a_broken_library_shows_the_underlying_cause(opening, monkeypatch, tmp_p
     with mock.patch.dict(sys.modules, transformers=mock.Mock()):
         sys.modules.pop("sentence_transformers", None)
         with pytest.raises((ImportError, ValueError), match=r"AttributeError: torch\.jit has no script"):
-            align_citations(PARAPHRASE, SOURCES, config=CitationConfig(nli=True, nli_model="broken"))
+            align_citations(
+                PARAPHRASE, SOURCES, config=CitationConfig(embeddings=True, embedding_model="broken")
+            )
 
 
 def test_fuzzy_reads_through_ocr_noise():
@@ -108,46 +110,6 @@ def test_the_embedding_model_finds_a_paraphrase():
     (span,) = align_citations(PARAPHRASE, SOURCES, config=CitationConfig(embeddings=True))
     assert span.citations[0].evidence.startswith("Cats sleep")
     assert 0.45 < span.citations[0].components.embedding < 1
-
-
-@pytest.mark.extras
-def test_the_cross_encoder_moves_uncertain_claims_both_ways():
-    answer = (
-        "The tenant has to get the owner's go-ahead to repaint."
-        " The festival went ahead in the square after the storm."
-    )
-    sources = [
-        "Before repainting, the tenant must obtain consent from the owner.",
-        "After the storm, the festival in the square was called off.",
-    ]
-    right, wrong = align_citations(answer, sources)
-    right_again, wrong_again = align_citations(answer, sources, config=CitationConfig(nli=True))
-    assert (right_again.status, wrong_again.reasons[0].code) == ("supported", "model_disagrees")
-    assert right_again.score > right.score + 0.1
-    assert wrong_again.score < wrong.score - 0.1
-
-
-@pytest.mark.extras
-def test_the_cross_encoder_cites_the_passage_that_entails_the_claim():
-    claim = "Visitors can borrow bicycles from the hotel."
-    sources = [
-        "Visitors often ask whether they can borrow bicycles.",
-        "The hotel lends bicycles to its visitors on request.",
-    ]
-    assert align_citations(claim, sources)[0].citations[0].source_index == 0
-    best = align_citations(claim, sources, config=CitationConfig(nli=True))[0].citations[0]
-    assert best.source_index == 1
-    assert best.components.entailment > 0.5
-
-
-@pytest.mark.extras
-def test_a_model_that_is_no_entailment_model_is_refused():
-    with pytest.raises(ValueError, match="nli_model"):
-        align_citations(
-            PARAPHRASE,
-            SOURCES,
-            config=CitationConfig(nli=True, nli_model="cross-encoder/ms-marco-MiniLM-L6-v2"),
-        )
 
 
 @pytest.mark.extras

@@ -52,7 +52,9 @@ def keys(records):
 
 def test_the_sample_is_fixed_and_a_larger_one_holds_a_smaller():
     ids = [f"answer-{number}" for number in range(10_000)]
-    none, few, more, every = ({each for each in ids if is_sampled(each, share)} for share in (0, 0.01, 0.2, 1))
+    none, few, more, every = (
+        {each for each in ids if is_sampled(each, share)} for share in (0, 0.01, 0.2, 1)
+    )
     assert set() == none < few < more < every == set(ids)
     assert (len(few), len(more)) == (pytest.approx(100, abs=30), pytest.approx(2000, abs=120))
 
@@ -77,7 +79,9 @@ def test_a_sample_is_audited_and_counted_apart_from_the_worker(stream, audits, c
     assert audit.metric("pincite_audit_overturned_total", to="unsupported") == len(wanted)
     assert audit.metric("pincite_audit_llm_tokens_total", kind="prompt") == 100 * len(wanted)
     assert len(audit.samples("pincite_audit_consumer_lag")) == 2
-    series = {line.split()[2] for line in audit.get("/metrics")[1].splitlines() if line.startswith("# TYPE pincite")}
+    series = {
+        line.split()[2] for line in audit.get("/metrics")[1].splitlines() if line.startswith("# TYPE pincite")
+    }
     assert {name for name in series if not name.startswith("pincite_audit_")} == {"pincite_build_info"}
 
 
