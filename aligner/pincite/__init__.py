@@ -4,6 +4,7 @@ from pincite.api.aligning import PreparedCorpus, align_citations
 from pincite.api.annotating import annotate_answer
 from pincite.api.citer import Citer, cite
 from pincite.api.context import Context, build_context
+from pincite.api.streaming.stream import CitationStream
 from pincite.api.web_annotations import web_annotation_selectors
 from pincite.chunking import chunk_document, chunk_email
 from pincite.config import CitationConfig
@@ -23,6 +24,7 @@ __all__ = [
     "AnswerSpan",
     "Citation",
     "CitationConfig",
+    "CitationStream",
     "Citer",
     "Context",
     "Embedder",

@@ -1,15 +1,17 @@
 """Embedders for `align_citations(embedder=...)`. The names in `__all__` are public."""
 
-from collections import OrderedDict
 from collections.abc import Sequence
 from threading import Lock
 from typing import Any
 
 import numpy as np
+from cachetools import LRUCache
 from numpy.typing import NDArray
 
 from pincite.config import DEFAULT_CONFIG
+from pincite.plugins.batches import through_cache
 from pincite.plugins.models import load_model
+from pincite.plugins.pickling import RebuiltFromArguments
 from pincite.plugins.protocols import Embedder
 
 __all__ = ["EmbeddingIndex", "SentenceTransformerEmbedder"]
@@ -17,17 +19,18 @@ __all__ = ["EmbeddingIndex", "SentenceTransformerEmbedder"]
 Vectors = NDArray[np.float32]
 
 
-class SentenceTransformerEmbedder:
+class SentenceTransformerEmbedder(RebuiltFromArguments):
     """A sentence-transformers model, by its name or folder. Needs the `embeddings` extra."""
 
     def __init__(self, model: str = DEFAULT_CONFIG.embedding_model) -> None:
+        self._keep_arguments(model)
         self._model = load_model("SentenceTransformer", model, "embeddings", "embedding_model")
 
     def encode(self, texts: Sequence[str]) -> Any:
         return self._model.encode(list(texts), show_progress_bar=False)
 
 
-class EmbeddingIndex:
+class EmbeddingIndex(RebuiltFromArguments):
     """An embedder that remembers the unit vectors of its `capacity` most recently used texts.
 
     Keep one and pass it as `embedder`, so that sources which recur are embedded once.
@@ -37,8 +40,8 @@ class EmbeddingIndex:
         if capacity < 0:
             raise ValueError("capacity: must not be negative")
         self._embedder = embedder
-        self._capacity = capacity
-        self._vectors: OrderedDict[str, Vectors] = OrderedDict()
+        self._keep_arguments(embedder, capacity)
+        self._vectors: LRUCache[str, Vectors] = LRUCache(capacity)
         self._lock = Lock()
 
     def __len__(self) -> int:
@@ -47,25 +50,16 @@ class EmbeddingIndex:
     def encode(self, texts: Sequence[str]) -> Vectors:
         """One row for each text."""
         with self._lock:
-            new = [text for text in dict.fromkeys(texts) if text not in self._vectors]
-            if new:
-                self._vectors.update(
-                    (text, row.copy()) for text, row in zip(new, self._embed(new), strict=True)
-                )
-            for text in texts:
-                self._vectors.move_to_end(text)
-            rows = np.array([self._vectors[text] for text in texts], dtype=np.float32)
-            while len(self._vectors) > self._capacity:
-                self._vectors.popitem(last=False)
-        return rows
+            return np.array(through_cache(self._vectors, texts, self._embed), dtype=np.float32)
 
-    def _embed(self, texts: list[str]) -> Vectors:
+    def _embed(self, texts: list[str]) -> list[Vectors]:
         rows = np.asarray(self._embedder.encode(texts), dtype=np.float32)
         if rows.ndim != 2 or len(rows) != len(texts):
             raise ValueError(
                 f"embedder: must return one vector a text; got shape {rows.shape} for {len(texts)} texts"
             )
-        return unit_length(rows)
+        # A view would keep its whole batch alive.
+        return [row.copy() for row in unit_length(rows)]
 
 
 def unit_length(rows: Vectors) -> Vectors:

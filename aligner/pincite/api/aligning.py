@@ -6,6 +6,7 @@ from pincite.config import DEFAULT_CONFIG, CitationConfig
 from pincite.engine.parts import make_preparer
 from pincite.engine.pipeline import Backend, Pipeline
 from pincite.locating.locator import Locator
+from pincite.plugins.pickling import RebuiltFromArguments
 from pincite.plugins.protocols import AnswerSegmenter, Embedder, SourceSegmenter, Tokenizer
 from pincite.sources.forms import SourceLike, as_sources, check_sources
 from pincite.sources.stretches import join_sources
@@ -51,7 +52,7 @@ class _Sources:
         return config
 
 
-class PreparedCorpus:
+class PreparedCorpus(RebuiltFromArguments):
     """Sources that are segmented and tokenized once. Pass it as `sources` for any number of answers."""
 
     def __init__(
@@ -67,6 +68,8 @@ class PreparedCorpus:
             raise ValueError(f"offset_unit: must be 'codepoint', 'utf16' or 'utf8', not {offset_unit!r}")
         self._sources = _Sources(sources, config, source_segmenter, tokenizer, offset_unit)
         self._sources.locator.read_ahead()
+        parts = {"source_segmenter": source_segmenter, "tokenizer": tokenizer}
+        self._keep_arguments(self._sources.corpus.sources, config=config, offset_unit=offset_unit, **parts)
 
 
 def align_citations(

@@ -13,6 +13,7 @@ from pincite.engine.pipeline import Pipeline
 from pincite.locating.labels.profiles import load_profile
 from pincite.locating.locator import Locator
 from pincite.locating.reference_list import build_references
+from pincite.plugins.pickling import RebuiltFromArguments
 from pincite.sources.forms import as_sources
 from pincite.sources.stretches import join_sources
 from pincite.tiers.opinions import Draft
@@ -31,7 +32,7 @@ class _Begun(NamedTuple):
     draft: Draft
 
 
-class Citer:
+class Citer(RebuiltFromArguments):
     """Cites many answers with one configuration, and keeps up to `cache_bytes` of prepared sources.
 
     The cache changes no result. An `AnswerEvent` is trusted to come from the codec or `check_answer`.
@@ -39,6 +40,7 @@ class Citer:
 
     def __init__(self, config: CitationConfig | None = None, *, cache_bytes: int = 0) -> None:
         self.config = config = config or DEFAULT_CONFIG
+        self._keep_arguments(config, cache_bytes=cache_bytes)
         self._preparer = make_preparer(config, cache_bytes=cache_bytes)
         self._pipeline = Pipeline(config, self._preparer.scanner)
         # A bad profile should stop the start-up, not fail every record.
@@ -58,9 +60,8 @@ class Citer:
 
     def cite(self, answer_event: AnswerEvent | Mapping[str, Any]) -> CitationEvent:
         """The citation event for one answer event. Bad input raises `InvalidEventError`."""
-        begun = self._begin(answer_event)
-        self._pipeline.review([begun.draft])
-        return self._finish(begun)
+        event = _as_event(answer_event)
+        return self._cite_prepared(event, *self._prepare(event))
 
     def cite_many(
         self, answer_events: Iterable[AnswerEvent | Mapping[str, Any]]
@@ -69,15 +70,19 @@ class Citer:
         begun: list[_Begun | InvalidEventError] = []
         for answer_event in answer_events:
             try:
-                begun.append(self._begin(answer_event))
+                event = _as_event(answer_event)
+                begun.append(self._begin(event, *self._prepare(event)))
             except InvalidEventError as error:
                 begun.append(error)
         self._pipeline.review([each.draft for each in begun if isinstance(each, _Begun)])
         return [self._finish(each) if isinstance(each, _Begun) else each for each in begun]
 
-    def _begin(self, answer_event: AnswerEvent | Mapping[str, Any]) -> _Begun:
-        event = answer_event if isinstance(answer_event, AnswerEvent) else convert_answer(answer_event)
-        corpus, locator = self._prepare(event)
+    def _cite_prepared(self, event: AnswerEvent, corpus: Corpus, locator: Locator) -> CitationEvent:
+        begun = self._begin(event, corpus, locator)
+        self._pipeline.review([begun.draft])
+        return self._finish(begun)
+
+    def _begin(self, event: AnswerEvent, corpus: Corpus, locator: Locator) -> _Begun:
         draft = self._pipeline.draft(
             event.answer, event.question, corpus, locator, event.offset_unit, event.attributions or ()
         )
@@ -86,8 +91,7 @@ class Citer:
     def _finish(self, begun: _Begun) -> CitationEvent:
         event, locator, draft = begun
         corpus = draft.checker.corpus
-        id_prefix = blake2b(event.answer_id.encode(errors="replace"), digest_size=8).hexdigest() + "-"
-        spans = self._pipeline.finish(draft, locator, event.offset_unit, id_prefix)
+        spans = self._pipeline.finish(draft, locator, event.offset_unit, citation_id_prefix(event))
         return CitationEvent(
             answer_id=event.answer_id,
             offset_unit=event.offset_unit,
@@ -111,6 +115,14 @@ class Citer:
         profile = event.label_profile or self.config.label_profile
         locator = Locator(sources, stretches, profile, self.config.label_profile_files)
         return self._preparer.corpus(sources, stretches), locator
+
+
+def _as_event(answer_event: AnswerEvent | Mapping[str, Any]) -> AnswerEvent:
+    return answer_event if isinstance(answer_event, AnswerEvent) else convert_answer(answer_event)
+
+
+def citation_id_prefix(event: AnswerEvent) -> str:
+    return blake2b(event.answer_id.encode(errors="replace"), digest_size=8).hexdigest() + "-"
 
 
 def cite(

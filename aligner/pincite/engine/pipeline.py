@@ -78,10 +78,22 @@ class Pipeline:
         checker = self.checker(answer, question, corpus, locator)
         if attributions:
             checker.layout.attribute(_attribution_cues(answer, attributions, unit, corpus))
-        spans = checker.layout.spans
+        return self._graded(checker, range(len(checker.layout.spans)), question)
+
+    def draft_some(self, layout: AnswerLayout, wanted: range, question: str | None, corpus: Corpus) -> Draft:
+        """Of the other spans, only the claims that a wanted marker may cover are looked at."""
+        spans = layout.spans
+        uncovered = max((number + 1 for number in range(wanted.start) if spans[number].cues), default=0)
+        for span in (*spans[:uncovered], *spans[wanted.stop :]):
+            span.last, span.cues = span.first, []
+        return self._graded(self._checker_of(layout, question, corpus), wanted, question)
+
+    def _graded(self, checker: Checker, wanted: range, question: str | None) -> Draft:
         grades = [
-            checker.grade(span, span.first, span.last, None) if span.first < span.last else None
-            for span in spans
+            checker.grade(span, span.first, span.last, None)
+            if span.first < span.last and number in wanted
+            else None
+            for number, span in enumerate(checker.layout.spans)
         ]
         checks = check_all_markers(checker)
         for tier in self._tiers:
@@ -93,14 +105,32 @@ class Pipeline:
         for opinion in self._opinions:
             opinion.review(drafts)
 
-    def finish(self, draft: Draft, locator: Locator, unit: OffsetUnit, id_prefix: str) -> list[SpanCitations]:
-        answer, spans = draft.checker.layout.answer, draft.checker.layout.spans
+    def finish(
+        self,
+        draft: Draft,
+        locator: Locator,
+        unit: OffsetUnit,
+        id_prefix: str,
+        wanted: range | None = None,
+        spans_before: int = 0,
+    ) -> list[SpanCitations]:
+        """The results. In the ids of their citations, the draft's spans count on from `spans_before`."""
+        layout = draft.checker.layout
+        wanted = wanted or range(len(layout.spans))
         builder = ResultBuilder(draft.checker, locator, unit, id_prefix)
-        graded = list(map(builder.build, range(len(spans)), spans, draft.grades, draft.checks))
-        return merge_paragraphs(answer, spans, graded) if self._merges_paragraphs else graded
+        graded = [
+            builder.build(spans_before + at, layout.spans[at], draft.grades[at], draft.checks[at])
+            for at in wanted
+        ]
+        if self._merges_paragraphs:
+            return merge_paragraphs(layout.answer, layout.spans[wanted.start : wanted.stop], graded)
+        return graded
 
     def checker(self, answer: str, question: str | None, corpus: Corpus, locator: Locator) -> Checker:
         """Read the answer, and index the sources by its words."""
+        return self._checker_of(self.layout(answer, corpus, locator), question, corpus)
+
+    def layout(self, answer: str, corpus: Corpus, locator: Locator) -> AnswerLayout:
         layout = AnswerLayout(answer, corpus.directory, _label_cues(answer, corpus, locator), self._scanner)
         if self._segmenter is None:
             layout.split(self._config.granularity == "clause")
@@ -109,10 +139,13 @@ class Pipeline:
             ranges = [(span.char_start, span.char_end) for span in given]
             checked_edges(ranges, len(answer), "answer_segmenter")
             layout.split_as_given(given)
+        return layout
+
+    def _checker_of(self, layout: AnswerLayout, question: str | None, corpus: Corpus) -> Checker:
         asked = Tokens(0, self._scanner.language)
         if question:
             self._scanner.scan(question, narrowed(question), 0, len(question), asked)
-        mends = [] if self._mender is None else self._mender.mends(answer, corpus)
+        mends = [] if self._mender is None else self._mender.mends(layout.answer, corpus)
         checker = Checker(layout, asked, corpus, self._options, self._scorer, mends)
         for tier in self._tiers:
             tier.prepare(checker)

@@ -1,8 +1,9 @@
 """Prepares source texts for the core, and keeps those that recur."""
 
-from collections import OrderedDict
 from collections.abc import Iterable
 from threading import Lock
+
+from cachetools import LRUCache
 
 from pincite.core.reading.prepared import PreparedText
 from pincite.core.search.corpus import Corpus
@@ -20,15 +21,17 @@ class Preparer:
             raise ValueError("cache_bytes: must not be negative")
         self.scanner = scanner
         self._segmenter = segmenter
-        self._capacity = cache_bytes
-        self._cache: OrderedDict[str, PreparedText] = OrderedDict()
+        self._cache: LRUCache[str, PreparedText] = LRUCache(cache_bytes, PreparedText.size_in_bytes)
         self._lock = Lock()
         self.hits = 0
         self.misses = 0
-        self.cached_bytes = 0
+
+    @property
+    def cached_bytes(self) -> int:
+        return int(self._cache.currsize)
 
     def corpus(self, sources: list[Source], stretches: list[Stretch]) -> Corpus:
-        prepare = self._cached if self._capacity else self._prepare
+        prepare = self._cached if self._cache.maxsize else self._prepare
         texts = [prepare(stretch.text) for stretch in stretches]
         titles = [self._title(sources, stretch) for stretch in stretches]
         return Corpus(sources, stretches, texts, titles)
@@ -47,21 +50,15 @@ class Preparer:
 
     def _cached(self, text: str) -> PreparedText:
         with self._lock:
-            prepared = self._cache.get(text)
-            if prepared is not None:
-                self._cache.move_to_end(text)
+            if (prepared := self._cache.get(text)) is not None:
                 self.hits += 1
                 return prepared
             self.misses += 1
         prepared = self._prepare(text)
-        size = prepared.size_in_bytes()
-        with self._lock:
-            # One huge document must not push out all the chunks that recur.
-            if 4 * size <= self._capacity and text not in self._cache:
+        # One huge document must not push out all the chunks that recur.
+        if 4 * prepared.size_in_bytes() <= self._cache.maxsize:
+            with self._lock:
                 self._cache[text] = prepared
-                self.cached_bytes += size
-                while self.cached_bytes > self._capacity:
-                    self.cached_bytes -= self._cache.popitem(last=False)[1].size_in_bytes()
         return prepared
 
 

@@ -5,15 +5,17 @@ from pincite.core.text.chars import fold, narrowed
 from pincite.core.text.language import ENGLISH
 from pincite.core.text.tokenizer import Scanner
 from pincite.core.text.tokens import Tokens
+from pincite.plugins.pickling import RebuiltFromArguments
 from pincite.plugins.protocols import Token, Tokenizer
 
 
-class StandardTokenizer:
+class StandardTokenizer(RebuiltFromArguments):
     """NFKC and casefold, light stemming, and figures by value: `$5.2B` is `5.2 billion dollars`."""
 
     def __init__(
         self, *, stem: bool = True, fold_diacritics: bool = True, normalize_numbers: bool = True
     ) -> None:
+        self._keep_arguments(stem=stem, fold_diacritics=fold_diacritics, normalize_numbers=normalize_numbers)
         self._fold_diacritics = fold_diacritics
         self._scanner = Scanner(ENGLISH, stem, fold_diacritics, normalize_numbers, None)
 

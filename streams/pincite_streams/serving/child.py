@@ -42,6 +42,9 @@ class Checked(NamedTuple):
     cached_bytes: int
 
 
+JobResult = Checked | InvalidEventError | JudgeUnavailableError
+
+
 def framed(message: object) -> bytes:
     data = pickle.dumps(message)
     return FRAME_LENGTH.pack(len(data)) + data
@@ -67,7 +70,7 @@ def run_child(setup: ChildSetup, channel: socket.socket) -> None:
 def _work(citer: AppCiter, processor: Processor, jobs: BinaryIO, results: socket.socket) -> None:
     while header := jobs.read(FRAME_LENGTH.size):
         operation, body = pickle.loads(jobs.read(*FRAME_LENGTH.unpack(header)))
-        result: Checked | Exception
+        result: JobResult
         try:
             outcome = processor.process(body)
             reply = encode(outcome.citation) if operation == "cite" else _annotated(outcome, citer)

@@ -15,7 +15,7 @@ from typing import Any, Final, NamedTuple, Self, cast
 from pincite_schemas import InvalidEventError
 from pincite_streams.errors import StreamsError
 from pincite_streams.kafka.dead_letters import INTERNAL_ERROR
-from pincite_streams.serving.child import FRAME_LENGTH, Checked, ChildSetup, Operation, framed, run_child
+from pincite_streams.serving.child import FRAME_LENGTH, Checked, ChildSetup, JobResult, Operation, framed, run_child
 
 _RESTART_SECONDS: Final = 1.0
 
@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 class _Ticket(NamedTuple):
     operation: Operation
     body: bytes
-    result: asyncio.Future[Checked | Exception]
+    result: asyncio.Future[JobResult]
 
 
 class _ChildSocket(NamedTuple):
@@ -68,7 +68,7 @@ class Pool:
         await asyncio.gather(*self._keepers, return_exceptions=True)
 
     async def check(self, operation: Operation, body: bytes) -> Checked:
-        """Raises what citing raised. If this is cancelled while it waits, the job is never run."""
+        """Raises what the job raised. If this is cancelled while it waits, the job is never run."""
         ticket = _Ticket(operation, body, asyncio.get_running_loop().create_future())
         self._tickets.put_nowait(ticket)
         result = await ticket.result
@@ -125,18 +125,18 @@ class Pool:
             self.running -= 1
             self.cached_bytes -= size
 
-    async def _exchange(self, channel: _ChildSocket, ticket: _Ticket) -> Checked | Exception | None:
+    async def _exchange(self, channel: _ChildSocket, ticket: _Ticket) -> JobResult | None:
         if ticket.result.done():
             return None
         if channel.reader.at_eof():  # It ended while idle, so the job is not to blame.
             self._tickets.put_nowait(ticket)
             raise EOFError
         lost = "the process that was citing this answer ended"
-        result: Checked | Exception = InvalidEventError(INTERNAL_ERROR, lost)
+        result: JobResult = InvalidEventError(INTERNAL_ERROR, lost)
         try:
             channel.writer.write(framed((ticket.operation, ticket.body)))
             async with asyncio.timeout(self._job_seconds):
-                result = cast(Checked | Exception, await channel.receive())
+                result = cast(JobResult, await channel.receive())
         finally:
             if not ticket.result.done():
                 ticket.result.set_result(result)

@@ -112,8 +112,8 @@ class Routes:
         except TimeoutError:
             return try_again("unavailable", f"the request took over {self._timeout:g} s (request_timeout)")
         except JudgeUnavailableError as error:
-            log.warning("%s", error)
-            return try_again("unavailable", "the LLM judge does not answer")
+            log.warning("an answer was not checked: %s", error)
+            return try_again("unavailable", "the LLM judge cannot be used", error.retry_after)
         except BrokerError as error:
             log.warning("an answer was not published: %s", error)
             return try_again("unavailable", "Kafka has not confirmed the answer")

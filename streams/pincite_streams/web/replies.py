@@ -1,5 +1,6 @@
 """JSON replies, and the one form that every error takes."""
 
+import math
 from typing import Final
 
 import msgspec
@@ -21,9 +22,9 @@ def error_reply(status: int, reason: str, message: str, field_path: str | None =
     return json_reply({"error": {"reason": reason, "message": message, "field_path": field_path}}, status)
 
 
-def try_again(reason: str, message: str) -> web.Response:
+def try_again(reason: str, message: str, seconds: float | None = None) -> web.Response:
     response = error_reply(503, reason, f"{message}; try again")
-    response.headers["Retry-After"] = "1"
+    response.headers["Retry-After"] = str(math.ceil(seconds or 1))
     return response
 
 

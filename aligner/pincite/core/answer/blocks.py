@@ -55,7 +55,7 @@ def quiet_ranges(answer: str) -> list[tuple[int, int]]:
         ranges.append((0, at + len("</think>")))
     found = _QUIET_START.search(answer, ranges[0][1] if ranges else 0)
     while found is not None:
-        closer = found["fence"] or f"</{found['tag'] or found['folded']}>"
+        closer = _closer(found)
         at = answer.find(closer, found.end())
         if at < 0:
             end = len(answer) if found["fence"] else _end_of_open_reasoning(answer, found.end())
@@ -63,6 +63,19 @@ def quiet_ranges(answer: str) -> list[tuple[int, int]]:
         ranges.append((found.start(), at + len(closer)))
         found = _QUIET_START.search(answer, at + len(closer))
     return ranges
+
+
+def unclosed_at(answer: str) -> int:
+    """Where a quiet range starts whose end has not been written; else the answer's length."""
+    for start, end in quiet_ranges(answer)[-1:]:
+        found = _QUIET_START.match(answer, start)
+        if found is not None and answer.find(_closer(found), found.end(), end) < 0:
+            return start
+    return len(answer)
+
+
+def _closer(opening: re.Match[str]) -> str:
+    return opening["fence"] or f"</{opening['tag'] or opening['folded']}>"
 
 
 def _end_of_open_reasoning(answer: str, start: int) -> int:

@@ -1,14 +1,15 @@
 """An entailment model that is loaded once a process, and reads no pair twice."""
 
 import threading
-from collections import OrderedDict
 from collections.abc import Sequence
 from functools import lru_cache
 from hashlib import blake2b
 from typing import Final, NamedTuple
 
 import numpy as np
+from cachetools import LRUCache
 
+from pincite.plugins.batches import through_cache
 from pincite.plugins.extras import import_extra, underlying_cause
 from pincite.tiers.reader.backends import Classifier, Pair, fastest_classifier
 
@@ -26,23 +27,20 @@ class ReadingModel:
     def __init__(self, classifier: Classifier, classes: list[str]) -> None:
         self._classifier = classifier
         self._columns = [classes.index(name) for name in Reading._fields]
-        self._known: OrderedDict[bytes, Reading] = OrderedDict()
+        self._known: LRUCache[bytes, Reading] = LRUCache(_REMEMBERED_PAIRS)
         self._lock = threading.Lock()
 
     def read(self, pairs: Sequence[Pair]) -> list[Reading]:
         keys = [blake2b(repr(pair).encode(), digest_size=16).digest() for pair in pairs]
+        by_key = dict(zip(keys, pairs, strict=True))
         with self._lock:
-            if new := {key: pair for key, pair in zip(keys, pairs, strict=True) if key not in self._known}:
-                logits = self._classifier.logits(list(new.values())).astype(float)
-                odds = np.exp(logits - logits.max(1, keepdims=True))
-                chances = (odds / odds.sum(1, keepdims=True))[:, self._columns]
-                self._known.update(zip(new, map(Reading._make, chances.tolist()), strict=True))
-            for key in keys:
-                self._known.move_to_end(key)
-            readings = [self._known[key] for key in keys]
-            while len(self._known) > _REMEMBERED_PAIRS:
-                self._known.popitem(last=False)
-        return readings
+            return through_cache(self._known, keys, lambda new: self._read_anew([by_key[key] for key in new]))
+
+    def _read_anew(self, pairs: list[Pair]) -> list[Reading]:
+        logits = self._classifier.logits(pairs).astype(float)
+        odds = np.exp(logits - logits.max(1, keepdims=True))
+        chances = (odds / odds.sum(1, keepdims=True))[:, self._columns]
+        return list(map(Reading._make, chances.tolist()))
 
 
 def classes_of(name: str) -> list[str]:

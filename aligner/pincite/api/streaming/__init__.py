@@ -1,0 +1,1 @@
+"""Verdicts on an answer that is still being written."""
