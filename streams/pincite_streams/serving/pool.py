@@ -15,7 +15,15 @@ from typing import Any, Final, NamedTuple, Self, cast
 from pincite_schemas import InvalidEventError
 from pincite_streams.errors import StreamsError
 from pincite_streams.kafka.dead_letters import INTERNAL_ERROR
-from pincite_streams.serving.child import FRAME_LENGTH, Checked, ChildSetup, JobResult, Operation, framed, run_child
+from pincite_streams.serving.child import (
+    FRAME_LENGTH,
+    Checked,
+    ChildSetup,
+    JobResult,
+    Operation,
+    framed,
+    run_child,
+)
 
 _RESTART_SECONDS: Final = 1.0
 

@@ -21,7 +21,9 @@ def test_a_citer_and_a_corpus_give_the_same_in_another_process():
     config = CitationConfig(granularity="paragraph")
     citer = Citer(config, cache_bytes=10**6)
     tokenizer = StandardTokenizer(fold_diacritics=False)
-    corpus = PreparedCorpus([SourceChunk("d", TEXT, 40)], config=config, tokenizer=tokenizer, offset_unit="utf8")
+    corpus = PreparedCorpus(
+        [SourceChunk("d", TEXT, 40)], config=config, tokenizer=tokenizer, offset_unit="utf8"
+    )
     expected = (citer.cite(EVENT), align_citations(ANSWER, corpus))
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         results = (pool.submit(citer.cite, EVENT), pool.submit(align_citations, ANSWER, corpus))

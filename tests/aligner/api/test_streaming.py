@@ -1,6 +1,5 @@
 """Verdicts while an answer streams."""
 
-
 from itertools import pairwise
 
 import pytest
@@ -52,14 +51,18 @@ def test_the_result_is_that_of_cite_however_the_tokens_were_cut(fragments, cuts,
     assert stream.result == cite(event | {"answer": answer}, config=config)
     encoding, width = {"codepoint": ("utf-32-le", 4), "utf16": ("utf-16-le", 2), "utf8": ("utf-8", 1)}[unit]
     for own in (span.answer_span for span in early):
-        assert answer.encode(encoding)[own.char_start * width : own.char_end * width].decode(encoding) == own.text
+        assert (
+            answer.encode(encoding)[own.char_start * width : own.char_end * width].decode(encoding)
+            == own.text
+        )
     ends = [span.answer_span.char_end for span in early]
     assert ends == sorted(set(ends))
 
 
 @pytest.mark.parametrize("answer", ANSWERS, ids=range(len(ANSWERS)))
 @pytest.mark.parametrize(
-    ("size", "granularity", "unit"), [(1, "sentence", "utf8"), (7, "paragraph", "utf16"), (90, "clause", "codepoint")]
+    ("size", "granularity", "unit"),
+    [(1, "sentence", "utf8"), (7, "paragraph", "utf16"), (90, "clause", "codepoint")],
 )
 def test_the_spans_that_come_early_are_those_of_the_result(answer, size, granularity, unit):
     stream = CitationStream(EVENT | {"offset_unit": unit}, Citer(CitationConfig(granularity=granularity)))
