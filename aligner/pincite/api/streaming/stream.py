@@ -7,7 +7,16 @@ from msgspec.structs import asdict, replace
 
 from pincite.api.citer import Citer, citation_id_prefix
 from pincite.api.streaming.window import Window
-from pincite_schemas import AnswerEvent, CitationEvent, Limits, SpanCitations, check_answer, convert_answer
+from pincite_schemas import (
+    AnswerEvent,
+    AnswerSpan,
+    CitationEvent,
+    Limits,
+    Marker,
+    SpanCitations,
+    check_answer,
+    convert_answer,
+)
 from pincite_schemas.limits import past_limit
 
 _LIMITS = Limits()
@@ -93,7 +102,8 @@ class CitationStream:
         spans = pipeline.finish(draft, self._locator, event.offset_unit, prefix, wanted, window.span_number)
         for span in spans:
             span.answer_span.paragraph_index += window.paragraph
-            for placed in (span.answer_span, *span.markers):
+            ranges: list[AnswerSpan | Marker] = [span.answer_span, *span.markers]
+            for placed in ranges:
                 placed.char_start += window.offset
                 placed.char_end += window.offset
         self._reported_to = spans[-1].answer_span.char_end
