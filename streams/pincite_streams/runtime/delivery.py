@@ -30,8 +30,6 @@ __all__ = ["Delivery", "Output", "Record"]
 
 # While records keep coming, their outputs wait this long for company: a request costs as much as a record.
 LINGER_SECONDS = 0.015
-TRACE_HEADERS = ("traceparent", "tracestate", "baggage")
-
 log = logging.getLogger(__name__)
 
 
@@ -55,7 +53,7 @@ class Delivery:
         on_dead_letter: Callable[[str], None],
         stream: StreamSettings,
     ) -> None:
-        self._forwarded = {name.lower() for name in (*TRACE_HEADERS, *stream.forward_headers)}
+        self._forwarded = stream.forwarded()
         self._with_payload = stream.dead_letter_payload
         self._sender = sender
         self._ledger = ledger

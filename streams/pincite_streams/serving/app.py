@@ -76,7 +76,9 @@ async def _serve(setup: ServerSetup) -> None:
         listener = parts.enter_context(listen(serve.host, serve.port))
         child = ChildSetup(configs, limits, worker.cache_bytes, stream.log_level)
         pool = await parts.enter_async_context(Pool(child, serve.processes, serve.request_timeout))
-        publisher = await parts.enter_async_context(Publisher(kafka, limits)) if serve.publish else None
+        publisher = None
+        if serve.publish:
+            publisher = await parts.enter_async_context(Publisher(kafka, limits, stream.forwarded()))
 
         registry, health = CollectorRegistry(), _ServerHealth(pool, publisher)
         metrics = WorkerMetrics(pool, worker.max_label_pairs)

@@ -12,7 +12,6 @@ from pincite_streams.kafka.sender import Output, Sender
 from pincite_streams.kafka.topics import topic_names
 from pincite_streams.settings import KafkaSettings
 
-_TRACE_HEADERS: Final = ("traceparent", "tracestate", "baggage")
 _CONFIRM_SECONDS: Final = 10.0
 _CHECK_SECONDS: Final = 3.0
 
@@ -22,9 +21,10 @@ class Publisher:
 
     _watcher: asyncio.Task[None]
 
-    def __init__(self, kafka: KafkaSettings, limits: Limits) -> None:
+    def __init__(self, kafka: KafkaSettings, limits: Limits, forwarded: set[str]) -> None:
         self.problem: str | None = "waiting for the broker"
         self._kafka = kafka
+        self._forwarded = sorted(forwarded)
         self._topic = topic_names(kafka).answers
         self._sender = Sender(kafka, limits, _CONFIRM_SECONDS)
 
@@ -45,7 +45,7 @@ class Publisher:
             raise BrokerUnreachableError(self.problem)
         traces = [
             (name, headers[name].encode(errors="surrogateescape"))
-            for name in _TRACE_HEADERS
+            for name in self._forwarded
             if name in headers
         ]
         return await self._sender.send(Output(self._topic, answer_id.encode(), value, headers=traces))

@@ -39,6 +39,10 @@ class StreamSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         Literal["debug", "info", "warning", "error"], Meta(description="The least severe level to log.")
     ] = "info"
 
+    def forwarded(self) -> set[str]:
+        """The headers that follow an answer, in lower case."""
+        return {"traceparent", "tracestate", "baggage", *map(str.lower, self.forward_headers)}
+
     def __post_init__(self) -> None:
         if self.stall_timeout < 2 * self.commit_interval:
             raise SettingsError("stall_timeout must be at least twice commit_interval")

@@ -125,7 +125,9 @@ def _excuse_unread(checker: Checker, checks: list[list[MarkerCheck]]) -> None:
                     whole = checker.grade(part.span, part.span.first, part.span.last, None)
                     for grade in [*part.alone, whole]:
                         _excuse(grade, checker.options.threshold, has_no_text)
-    if len(corpus.incomplete) == len(corpus.sources):
+    # Blank sources that nothing cites are a retrieval that found nothing, and excuse no claim.
+    stands_for_more = any(checks) or corpus.incomplete != corpus.without_text
+    if stands_for_more and len(corpus.incomplete) == len(corpus.sources):
         for span in checker.layout.spans:
             if span.first < span.last:
                 _excuse(checker.grade(span, span.first, span.last, None), checker.options.threshold, False)
