@@ -5,7 +5,6 @@ number (msgspec names at most a byte, and the standard parser accepts both), and
 as `field_path`. So that is searched for here, once a record has been refused.
 """
 
-import codecs
 import gc
 import json
 import math
@@ -22,6 +21,7 @@ from pincite_schemas.limits import Limits, past_limit
 JsonObject = dict[str, Any]
 
 _DECODER = msgspec.json.Decoder()
+_BYTE_ORDER_MARKS = re.compile(rb"(?:\xef\xbb\xbf)++")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # Any other key could be document text, or could carry control characters into a log.
 _PRINTABLE_KEY = re.compile(r"[\w-]{1,40}", re.ASCII)
@@ -109,13 +109,13 @@ def _without_registry_prefix(data: bytes) -> bytes:
 
 
 def _parse(data: bytes) -> Any:
+    if marks := _BYTE_ORDER_MARKS.match(data):
+        data = data[marks.end() :]
     try:
         return _DECODER.decode(data)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        if data[:3] != codecs.BOM_UTF8:
-            too_many_values = data.count(b",") > _MOST_VALUES_SEARCHED
-            raise _classify(data, error) if too_many_values else _diagnose(data) from None
-    return _parse(data[3:])
+        too_many_values = data.count(b",") > _MOST_VALUES_SEARCHED
+        raise _classify(data, error) if too_many_values else _diagnose(data) from None
 
 
 def _nests_deeper(value: object, levels: int) -> bool:

@@ -2,7 +2,9 @@
 
 import warnings
 from collections.abc import Iterator
+from contextlib import contextmanager
 from email import message_from_bytes, policy
+from email.errors import MessageError
 from email.message import EmailMessage, MIMEPart
 from functools import partial
 from typing import NamedTuple
@@ -20,6 +22,18 @@ class Email(NamedTuple):
     attachments: list[Attachment]
 
 
+@contextmanager
+def _refusing_malformed() -> Iterator[None]:
+    """The standard parser notes most defects, but stumbles on some."""
+    try:
+        yield
+    except RecursionError:
+        raise ValueError("is not a readable email: its parts are nested too deeply") from None
+    except (IndexError, AttributeError, MessageError):
+        raise ValueError("is not a readable email: a header is malformed") from None
+
+
+@_refusing_malformed()
 def read_email(data: bytes, encoding: str | None = None) -> Email:
     """The parts of an .eml file. `encoding` is for those that declare none."""
     message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf"), policy=policy.default)
@@ -55,13 +69,17 @@ def _body(message: EmailMessage, encoding: str | None) -> str:
 
 def _attachments(message: EmailMessage, encoding: str | None) -> Iterator[Attachment]:
     for number, part in enumerate(message.iter_attachments(), 1):
-        name = part.get_filename() or f"attachment-{number}"
+        name = (
+            part.get_filename()
+            or f"attachment-{number}{'.html' if part.get_content_subtype() == 'html' else ''}"
+        )
         if part.get_content_type() == "message/rfc822":
             yield Attachment(name.removesuffix(".eml") + ".txt", partial(_forwarded, part, encoding))
         else:
             yield Attachment(name, partial(from_bytes, _payload(part), name, _charset(part) or encoding))
 
 
+@_refusing_malformed()
 def _forwarded(part: MIMEPart, encoding: str | None) -> Document:
     return from_text(_body(part.get_content(), encoding))
 

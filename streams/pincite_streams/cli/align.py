@@ -86,6 +86,8 @@ def command(
             raise typer.Exit(_EXIT_BROKEN_PIPE) from None
     if endings[_REFUSED]:
         raise typer.Exit(1)
+    if fail_on and not endings:
+        warn(f"{answers.name} holds no answer, so --fail-on had nothing to check")
     if fail_on and (failed := sum(endings[decision] for decision in _FAILING[fail_on])):
         warn(f"{failed:,} of {endings.total():,} answers have the decision {' or '.join(_FAILING[fail_on])}")
         raise typer.Exit(_EXIT_DECISION)

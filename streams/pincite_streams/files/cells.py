@@ -9,7 +9,13 @@ from datetime import date, datetime
 
 from pincite_schemas import InvalidEventError
 from pincite_schemas.lenient import read_timestamp, whole_number
-from pincite_streams.files.rows import ANSWER_COLUMNS, ID_LIST_COLUMNS, JOINED_COLUMNS, SOURCE_COLUMNS
+from pincite_streams.files.rows import (
+    ANSWER_COLUMNS,
+    ID_COLUMNS,
+    ID_LIST_COLUMNS,
+    JOINED_COLUMNS,
+    SOURCE_COLUMNS,
+)
 
 _PROSE_COLUMNS = {*ANSWER_COLUMNS, "question", "user_input", "input"}
 _JSON_COLUMNS = {"labels", "attributions", "passthrough"}
@@ -20,7 +26,10 @@ _OPENS_LIST = re.compile(r"""\s*\[\s*(?:['"‘“{]|\]\s*\Z|[\w.]+\()""")
 _STRING = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
 # NumPy writes no commas, and Python would join the strings into one. A string left open is passed over.
 _STRING_AND_GAP = re.compile(rf"""({_STRING})(\s++(?=['"]))?|['"].*""")
+# One empty cell makes pandas write a whole column of ids as fractions.
+_ID_AS_FRACTION = re.compile(r"(\d+)\.00?")
 _LONGEST_DATE = 60
+_LONGEST_EXCEL_CELL = 32_767
 
 
 def is_blank(cell: object) -> bool:
@@ -42,6 +51,8 @@ def read_cell(field: str, cell: object) -> object:
         return _sources(field, cell)
     if field in _JSON_COLUMNS or (field in ID_LIST_COLUMNS and text.startswith("[")):
         return _literal(field, text)
+    if field in ID_COLUMNS and (number := _ID_AS_FRACTION.fullmatch(text)):
+        return number[1]
     return _moment(field, text) if field == "created_at" else text
 
 
@@ -74,8 +85,10 @@ def _literal(field: str, text: str) -> object:
     with unparsable, warnings.catch_warnings(action="ignore"):
         return ast.literal_eval(with_commas)
     cause = "is neither JSON nor a Python list of plain values"
-    if not text.endswith(("]", "}")):
-        cause = "is a list that is cut short; a cell in Excel holds at most 32,767 characters"
+    if text.count("[") > text.count("]") or len(text) == _LONGEST_EXCEL_CELL:
+        cause = (
+            f"is a list that is cut short; a cell in Excel holds at most {_LONGEST_EXCEL_CELL:,} characters"
+        )
     raise InvalidEventError("invalid_field", cause, field)
 
 

@@ -17,6 +17,7 @@ _OTHER_FORMATS = {
     b"BZh": "compressed with bzip2",
     b"\xfd7zX": "compressed with xz",
     b"\x28\xb5\x2f\xfd": "compressed with zstd",
+    b"ARRO": "in Arrow's own format",
     b"%PDF": "a PDF, which `pincite chunk` reads",
 }
 

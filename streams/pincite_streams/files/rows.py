@@ -12,11 +12,11 @@ JOINED_COLUMNS = ("retrieval_context", "retrievalContext")
 SOURCE_COLUMNS = ("sources", "retrieved_contexts", "contexts", *JOINED_COLUMNS)
 ID_LIST_COLUMNS = ("retrieved_context_ids", "context_ids")
 _QUESTION_COLUMNS = ("question", "user_input", "input")
-_ID_COLUMNS = ("answer_id", "answerId", "id")
-OTHER_COLUMNS = (*ID_LIST_COLUMNS, *_QUESTION_COLUMNS, *_ID_COLUMNS, "labels")
+ID_COLUMNS = ("answer_id", "answerId", "id")
+OTHER_COLUMNS = (*ID_LIST_COLUMNS, *_QUESTION_COLUMNS, *ID_COLUMNS, "labels")
 
 _COLUMNS = {
-    "answer_id": _ID_COLUMNS,
+    "answer_id": ID_COLUMNS,
     "answer": ANSWER_COLUMNS,
     "sources": SOURCE_COLUMNS,
     "question": _QUESTION_COLUMNS,
@@ -32,6 +32,9 @@ def as_event_record(row: JsonObject, limits: Limits) -> tuple[JsonObject, dict[s
     """The row under an answer event's names, and the column that each field came from."""
     columns = {field: name for field, names in _COLUMNS.items() if (name := _first_given(row, names))}
     record = row | {field: row[name] for field, name in columns.items()}
+    if _holds_columns(record):
+        message = 'holds a whole column; write a record for each answer, as to_json(orient="records") does'
+        raise InvalidEventError("invalid_field", message, columns["answer"])
     if columns.get("sources") in JOINED_COLUMNS:
         record["sources"] = _from_deepeval(record["sources"], columns["sources"])
     if ids := _first_given(row, ID_LIST_COLUMNS):
@@ -42,8 +45,18 @@ def as_event_record(row: JsonObject, limits: Limits) -> tuple[JsonObject, dict[s
 
 
 def sent_id(row: JsonObject) -> str | None:
-    name = _first_given(row, _ID_COLUMNS)
+    name = _first_given(row, ID_COLUMNS)
     return str(row[name]) if name and isinstance(row[name], str | int) else None
+
+
+def _holds_columns(record: JsonObject) -> bool:
+    """As pandas writes JSON by default, and as RAGAS's examples build their data."""
+    answers, sources = record.get("answer"), record.get("sources")
+    if isinstance(answers, dict) and isinstance(sources, dict):
+        answers, sources = list(answers.values()), list(sources.values())
+    if not isinstance(answers, list) or not isinstance(sources, list):
+        return False
+    return len(answers) == len(sources) > 0 and all(isinstance(each, list) for each in sources)
 
 
 def _first_given(row: JsonObject, names: tuple[str, ...]) -> str | None:

@@ -15,6 +15,7 @@ from pincite_streams.files.rows import ANSWER_COLUMNS, OTHER_COLUMNS, SOURCE_COL
 ROWS_BEFORE_HEADER = 100
 
 _ROWS_IN_BATCH = 64
+_SUMMING_UP = re.compile(r" ?(?:(?:grand |sub)?totals?|sum|average|mean|median):? ?", re.IGNORECASE)
 _DECORATION = re.compile(r"[\s\ufeff\"_-]+")
 
 
@@ -80,8 +81,11 @@ def _records(rows: Iterable[TableRow], limits: Limits) -> Iterator[RawRecord]:
 
 
 def _is_filled(fields: list[str | None], cells: Sequence[object]) -> bool:
-    """A row of averages under other programs' scores has nothing in our columns."""
-    return any(field and not is_blank(cell) for field, cell in zip(fields, cells, strict=False))
+    """A row of averages under other programs' scores has nothing in our columns but its name."""
+    filled = [cell for field, cell in zip(fields, cells, strict=False) if field and not is_blank(cell)]
+    return len(filled) > 1 or not all(
+        isinstance(cell, str) and _SUMMING_UP.fullmatch(cell) for cell in filled
+    )
 
 
 def _without_repeats(fields: list[str | None]) -> list[str | None]:

@@ -116,3 +116,19 @@ def test_each_attachment_has_its_own_encoding(texts):
 def test_a_comment_in_any_fence_is_code(code, line_end):
     text = f"# Setup\n\n{code}\n\nThe fee is due.\n\n# Next\n\nMore.".replace("\n", line_end)
     assert [chunk.metadata["heading"] for chunk in chunk_document(text)] == ["Setup", "Next"]
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"Content-Type: message/rfc822\n\n" * 2000, "nested too deeply"),
+        (
+            b"Content-Type: text/plain; charset=x; name*\n\nA.",
+            "header is malformed|no encoding is called 'x'",
+        ),
+    ],
+    ids=["nesting", "header"],
+)
+def test_a_malformed_email_is_refused_with_the_cause(texts, data, cause):
+    with pytest.raises(ValueError, match=cause):
+        texts("a.eml", data)

@@ -121,6 +121,7 @@ def test_a_table_keeps_its_columns():
     ("body", "cause"),
     [
         (lambda: " " * 40_000_000, "would unpack to 40,00"),
+        (lambda: "<w:p/>" * 1_000_000, "XML tags; the limit"),
         (lambda: "<w:p>", "damaged"),
         (lambda: "<w:sdt>" * 5000 + "</w:sdt>" * 5000, "damaged"),
     ],

@@ -229,3 +229,15 @@ def test_any_text_comes_back_from_csv(rows, separator, spell):
     table = [("response", "contexts"), *((answer, spell(texts)) for answer, texts in rows)]
     events = read(as_csv(table, delimiter=separator))
     assert [(event.answer, event.sources) for event in events] == rows
+
+
+def test_a_row_of_totals_is_skipped_but_an_id_without_its_answer_is_named():
+    [event, refusal] = read("id,answer,contexts,score\n1001.0,A.,One.,1\n7,,,\nTotal,,,1\n")
+    assert event.answer_id == "1001"
+    assert "(record 2, answer_id 7): answer: is required" in refusal
+
+
+@pytest.mark.parametrize("column", [list, lambda cells: dict(enumerate(cells))])
+def test_json_written_by_columns_is_named_as_that(column):
+    [refusal] = read(json.dumps({"response": column(["A.", "B."]), "contexts": column([["x"], ["y", "z"]])}))
+    assert "response: holds a whole column" in refusal
