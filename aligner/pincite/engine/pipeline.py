@@ -1,6 +1,8 @@
 """The steps from an answer and its prepared sources to graded spans."""
 
 from collections.abc import Sequence
+from functools import reduce
+from operator import or_
 from typing import Literal
 
 from pincite.config import CitationConfig
@@ -8,13 +10,14 @@ from pincite.core.answer.cues import Cue
 from pincite.core.answer.layout import AnswerLayout
 from pincite.core.base.build import is_compiled
 from pincite.core.base.options import Options
+from pincite.core.judge.absences import grade_span
 from pincite.core.judge.checker import Checker
 from pincite.core.judge.coverage import check_all_markers
 from pincite.core.report.results import ResultBuilder
 from pincite.core.search.corpus import Corpus
-from pincite.core.text.chars import narrowed
+from pincite.core.text.detection import languages_in
+from pincite.core.text.glossary import has_glossary
 from pincite.core.text.tokenizer import Scanner
-from pincite.core.text.tokens import Tokens
 from pincite.engine import plain_loops
 from pincite.engine.calibration import Calibration, load_calibration
 from pincite.engine.paragraphs import merge_paragraphs
@@ -90,9 +93,7 @@ class Pipeline:
 
     def _graded(self, checker: Checker, wanted: range, question: str | None) -> Draft:
         grades = [
-            checker.grade(span, span.first, span.last, None)
-            if span.first < span.last and number in wanted
-            else None
+            grade_span(checker, span) if number in wanted else None
             for number, span in enumerate(checker.layout.spans)
         ]
         checks = check_all_markers(checker)
@@ -128,10 +129,18 @@ class Pipeline:
 
     def checker(self, answer: str, question: str | None, corpus: Corpus, locator: Locator) -> Checker:
         """Read the answer, and index the sources by its words."""
-        return self._checker_of(self.layout(answer, corpus, locator), question, corpus)
+        layout = self.layout(answer, corpus, locator)
+        if question:
+            layout.read_with(question)
+        return self._checker_of(layout, question, corpus)
 
     def layout(self, answer: str, corpus: Corpus, locator: Locator) -> AnswerLayout:
-        layout = AnswerLayout(answer, corpus.directory, _label_cues(answer, corpus, locator), self._scanner)
+        language, spoken = languages_in(answer)
+        # An answer that is too short to tell is read in the language of its sources.
+        home = language or next((each for each in corpus.spoken if each.bit_count() == 1), 0)
+        scanner = self._scanner.for_languages(home, reduce(or_, corpus.spoken, spoken))
+        layout = AnswerLayout(answer, corpus.directory, _label_cues(answer, corpus, locator), scanner)
+        layout.language, layout.tokens.spoken = language, spoken
         if self._segmenter is None:
             layout.split(self._config.granularity == "clause")
         else:
@@ -142,11 +151,12 @@ class Pipeline:
         return layout
 
     def _checker_of(self, layout: AnswerLayout, question: str | None, corpus: Corpus) -> Checker:
-        asked = Tokens(0, self._scanner.language)
-        if question:
-            self._scanner.scan(question, narrowed(question), 0, len(question), asked)
+        if has_glossary(layout.scanner.home):
+            corpus = corpus.read_in(layout.scanner.home)
         mends = [] if self._mender is None else self._mender.mends(layout.answer, corpus)
-        checker = Checker(layout, asked, corpus, self._options, self._scorer, mends)
+        checker = Checker(
+            layout, layout.tokens_of(question or ""), corpus, self._options, self._scorer, mends
+        )
         for tier in self._tiers:
             tier.prepare(checker)
         return checker

@@ -1,12 +1,14 @@
 """Prepares source texts for the core, and keeps those that recur."""
 
 from collections.abc import Iterable
+from functools import partial
 from threading import Lock
 
 from cachetools import LRUCache
 
 from pincite.core.reading.prepared import PreparedText
 from pincite.core.search.corpus import Corpus
+from pincite.core.text.detection import languages_in
 from pincite.core.text.tokenizer import Scanner
 from pincite.plugins.protocols import SourceSegmenter
 from pincite.sources.stretches import Stretch
@@ -33,20 +35,31 @@ class Preparer:
     def corpus(self, sources: list[Source], stretches: list[Stretch]) -> Corpus:
         prepare = self._cached if self._cache.maxsize else self._prepare
         texts = [prepare(stretch.text) for stretch in stretches]
-        titles = [self._title(sources, stretch) for stretch in stretches]
-        return Corpus(sources, stretches, texts, titles)
+        corpus = Corpus(
+            sources, stretches, texts, [_title(sources, each, self.scanner) for each in stretches]
+        )
+        corpus.reread = partial(self._reread, sources, stretches, texts)
+        return corpus
 
-    def _title(self, sources: list[Source], stretch: Stretch) -> PreparedText | None:
-        for member in stretch.members:
-            if title := sources[member.position].title:
-                return PreparedText(title, [0, len(title)], self.scanner)
-        return None
+    def _reread(
+        self, sources: list[Source], stretches: list[Stretch], texts: list[PreparedText], language: int
+    ) -> Corpus:
+        """Titles, tables and short texts show no language, so they are taken to be in the answer's."""
+        scanner = self.scanner.for_languages(language, language)
+        texts = [each if each.tokens.spoken else self._read(each.text, scanner) for each in texts]
+        return Corpus(sources, stretches, texts, [_title(sources, each, scanner) for each in stretches])
 
     def _prepare(self, text: str) -> PreparedText:
+        language, spoken = languages_in(text)
+        prepared = self._read(text, self.scanner.for_languages(language, spoken))
+        prepared.tokens.spoken = spoken
+        return prepared
+
+    def _read(self, text: str, scanner: Scanner) -> PreparedText:
         if self._segmenter is None:
-            return PreparedText(text, None, self.scanner)
+            return PreparedText(text, None, scanner)
         edges = checked_edges(self._segmenter.segment(text), len(text), "source_segmenter")
-        return PreparedText(text, edges, self.scanner)
+        return PreparedText(text, edges, scanner)
 
     def _cached(self, text: str) -> PreparedText:
         with self._lock:
@@ -60,6 +73,13 @@ class Preparer:
             with self._lock:
                 self._cache[text] = prepared
         return prepared
+
+
+def _title(sources: list[Source], stretch: Stretch, scanner: Scanner) -> PreparedText | None:
+    for member in stretch.members:
+        if title := sources[member.position].title:
+            return PreparedText(title, [0, len(title)], scanner)
+    return None
 
 
 def checked_edges(ranges: Iterable[tuple[int, int]], length: int, name: str) -> list[int]:

@@ -10,10 +10,14 @@ from mypy_extensions import i64
 from pincite.core.answer.blocks import Block, find_blocks, quiet_ranges
 from pincite.core.answer.cues import Cue, hide
 from pincite.core.answer.directory import Directory
+from pincite.core.answer.lacks import Lack, read_lack
 from pincite.core.answer.markers import read_markers
-from pincite.core.answer.non_claims import claim_range
+from pincite.core.answer.non_claims import purport_of
+from pincite.core.answer.replies import DENIALS, is_closed, is_short_reply, prefix_question
+from pincite.core.answer.titles import is_heading
 from pincite.core.text import traits
 from pincite.core.text.chars import HIDDEN, narrowed, skip_blanks
+from pincite.core.text.detection import UNKNOWN, language_of
 from pincite.core.text.negation import ends_negated
 from pincite.core.text.sentences import find_sentences
 from pincite.core.text.tokenizer import Scanner
@@ -24,6 +28,8 @@ _CLAUSE_EDGE: Final = re.compile(
     r"[;；]\x01*+|,\x01*+(?= (?:but|and|while|whereas|although|though|yet|so|however)\b)"
 )
 _MIN_CLAUSE_WORDS: Final = 3
+_RUN_IN_HEADING: Final = re.compile(r"\*\*([^*\d\x01\n]{1,60})(?:\.\*\*|\*\*\.)")
+_RUN_IN_LABEL: Final = re.compile(r"\*\*([^*\d\x01\n]{1,60}?)(?::\*\*|\*\*(?::| ?[—–]| -)) ?")
 _STEP_LABEL: Final = re.compile(r"[*_]{0,2}(?:step|option|method|tip) \d{1,2}[:.)]", re.I)
 
 
@@ -40,6 +46,8 @@ class Span:
         self.last: i64 = 0
         self.cues: list[Cue] = []
         self.under_negated_lead = False
+        self.lack: Lack | None = None  # what it says that the sources do not have
+        self.after_label: i64 = 0  # the first token after a bold label, such as "**Deadline:**"
 
 
 @final
@@ -51,9 +59,13 @@ class AnswerLayout:
         written = read_markers(answer, quiet, directory)
         self.answer = answer
         self.tokens = Tokens(len(answer) // 5 + 4, scanner.language)
+        self.language: i64 = UNKNOWN  # the main one, as detection numbers it
         self.spans: list[Span] = []
         self.attributions: list[Cue] = []  # those that cover words of a claim
-        self._scanner = scanner
+        self.scanner = scanner
+        self._directory = directory
+        self._question = ""  # set if the one claim is read with it
+        self._bare_reply: tuple[Span, int, str] | None = None  # a "Yes.", its token and its word
         self._cues = _with_labels(written.found, label_cues, quiet) if label_cues else written.found
         own = set(label_cues)
         labels = [(cue.start, cue.end) for cue in self._cues if cue in own and not cue.in_prose]
@@ -66,7 +78,16 @@ class AnswerLayout:
         """Some tokens as plain text, for a model to read."""
         end = i64(self.tokens.ends[last - 1])
         words = self._words[i64(self.tokens.starts[first]) : end].replace(HIDDEN, "").replace("**", "")
-        return " ".join(words.split()) + "."
+        return " ".join([*self._question.split(), *words.split()]) + "."
+
+    def tokens_of(self, question: str) -> Tokens:
+        asked = Tokens(0, self.scanner.language)
+        if question:
+            self.scanner.scan(question, narrowed(question), 0, len(question), asked)
+        return asked
+
+    def language_of(self, span: Span) -> i64:
+        return language_of(self._words, self._narrow_words, span.start, span.end, 2) or self.language
 
     def split(self, into_clauses: bool) -> None:
         """Cut the answer into sentences or clauses by our own rules."""
@@ -80,6 +101,11 @@ class AnswerLayout:
             edges = find_sentences(self.tokens.language, self.prose, narrow, block.start, block.end, False)
             for at in range(0, len(edges), 2):
                 first = self.tokens.count()
+                if at == 0 and len(edges) > 2 and self._is_run_in_heading(edges[0], edges[1]):
+                    self.spans.append(
+                        Span(edges[0], edges[1], "clause" if into_clauses else "sentence", block.paragraph)
+                    )
+                    continue
                 self._add_sentence(edges[at], edges[at + 1], block, into_clauses, negated_lead and at == 0)
                 if not block.is_item and self.prose[edges[at + 1] - 1] == ":":
                     negated_lead = ends_negated(
@@ -101,6 +127,23 @@ class AnswerLayout:
             if at < len(blocks) and blocks[at].is_prose and blocks[at].start < span.end:
                 self._read_claim(span, max(span.start, blocks[at].start))
         self._attach_cues()
+
+    def read_with(self, question: str) -> None:
+        """If the whole answer is a "Yes" or a few words, let the question complete its claim."""
+        claims = [span for span in self.spans if span.first < span.last or span.lack is not None]
+        if len(claims) > 1:
+            return
+        asked = self.tokens_of(question)
+        if not claims and self._bare_reply is not None and is_closed(asked):
+            span, first, word = self._bare_reply
+            prefix_question(self.tokens, first, first + 1, asked, word in DENIALS, False)
+            span.first = first
+        elif claims and claims[0].lack is None and self._is_short(claims[0], asked):
+            span = claims[0]
+            prefix_question(self.tokens, span.first, span.last, asked, False, True)
+        else:
+            return
+        span.last, span.after_label, self._question = self.tokens.count(), 0, question
 
     def attribute(self, cues: list[Cue]) -> None:
         """Take a provider's citations. One that covers no claim is a marker at its place."""
@@ -125,6 +168,13 @@ class AnswerLayout:
             placed.add(number)
         for number in placed:
             self.spans[number].cues = _without_echoes(self.spans[number].cues)
+
+    def _is_short(self, span: Span, asked: Tokens) -> bool:
+        return is_short_reply(self.tokens, span.first, span.last, asked)
+
+    def _is_run_in_heading(self, start: int, end: int) -> bool:
+        found = _RUN_IN_HEADING.fullmatch(self.prose, start, end)
+        return found is not None and is_heading(found[1])
 
     def _add_sentence(
         self, start: int, end: int, block: Block, into_clauses: bool, under_negated_lead: bool
@@ -154,20 +204,30 @@ class AnswerLayout:
         label = _STEP_LABEL.match(self._words, start, span.end)
         first = tokens.count()
         opening = start if label is None else label.end()
-        self._scanner.scan(self._words, self._narrow_words, opening, span.end, tokens)
+        self.scanner.scan(self._words, self._narrow_words, opening, span.end, tokens)
         last = tokens.count()
-        has_figure = False
-        for token in range(first, last):
-            has_figure = (
-                has_figure or tokens.traits[token] & (traits.NUMBER | traits.SPELLED) == traits.NUMBER
-            )
-        start, end = claim_range(self.prose, start, span.end, tokens.content_words(first, last), has_figure)
-        while first < last and i64(tokens.starts[first]) < start:
+        purport = purport_of(self.prose[start : span.end], tokens.content_words(first, last))
+        if purport.reply and first < last and self._bare_reply is None:
+            self._bare_reply = (span, last - 1, purport.reply)
+        low, high = self._within(first, last, start + purport.claim_start, start + purport.claim_end)
+        if purport.paper and not (self._cues or self._directory.speaks_of(purport.paper)):
+            low, high = first, last  # about some document that is not at hand, so a claim like any other
+        elif purport.lack_start < purport.lack_end:
+            lacking = self._within(first, last, start + purport.lack_start, start + purport.lack_end)
+            span.lack = read_lack(tokens, lacking[0], lacking[1], purport.paper)
+        if tokens.content_words(low, high):
+            span.first, span.last = low, high
+            label = _RUN_IN_LABEL.match(self.prose, start, span.end)
+            if label is not None and is_heading(label[1]):
+                span.after_label = self._within(low, high, label.end(), span.end)[0]
+
+    def _within(self, first: i64, last: i64, start: int, end: int) -> tuple[i64, i64]:
+        """Those of some tokens that lie in a range of the answer."""
+        while first < last and i64(self.tokens.starts[first]) < start:
             first += 1
-        while first < last and i64(tokens.ends[last - 1]) > end:
+        while first < last and i64(self.tokens.ends[last - 1]) > end:
             last -= 1
-        if tokens.content_words(first, last):
-            span.first, span.last = first, last
+        return first, last
 
     def _attach_cues(self) -> None:
         """Give each marker to the span that it stands in, or else to the one before it."""

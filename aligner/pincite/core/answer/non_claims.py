@@ -1,63 +1,39 @@
-"""Tells sentences that assert nothing about the world from those that do. The patterns are English only."""
+"""Tells the part of a sentence that asserts something about the world from the rest."""
 
 import re
-from typing import Final
+from typing import Final, final
 
-_SOURCES: Final = r"""(?: passages? | sources? | documents? | documentation | context | texts? | articles? | information
-    | excerpts? | materials? | results )"""
-_TELL: Final = r"""(?: mention | provid | contain | specif | includ | say | state | address | cover | discuss | give
-    | offer | indicat | explain | describ | have | answer | list | detail )"""
-_REFUSAL: Final = re.compile(
-    rf"""
-    \b (?: i | we ) (?: \ am | 'm | \ was | \ are | 're )? \ (?: \w+ly\ )?
-        (?: do\ not | don't | did\ not | didn't | cannot | can't | can\ not | could\ not | couldn't
-            | (?: unable | not\ able | wasn't\ able ) \ to | not ) \ (?: \w+ly\ )?
-        (?: know | find | answer | sure | certain | determine | say | tell | confirm | verify | locate | see | help
-            | assist | (?: have | provide | give ) \ (?: [\w,]+\ ){{0,4}}
-            (?: information | answer | response | details | context | access | data | instructions | advice ) )
-    | \b {_SOURCES} (?: \ \w+ ){{0,3}}? \ (?: do(?:es)?\ not | do(?:es)?n't | did\ not | didn't | fails?\ to )
-        \ (?: \w+ly\ )? {_TELL}
-    | \b (?: none | neither ) \ of\ the\ (?: \w+\ ){{0,2}} {_SOURCES} (?: \ \w+ ){{0,2}}? \ {_TELL}
-    | \b (?: unable | not\ possible | impossible ) \ to
-        \ (?: answer | determine | provide\ (?:an?|the)\ (?: \w+\ )? answer )
-    | \b (?: no | not\ enough | insufficient ) \ (?: \w+\ )? (?: information | mention | details? ) (?: \ is | \ was )?
-        \ (?: about | on | regarding | of | in | to | provided | given | available | found ) \b
-    | \b not\ (?: \w+ly\ )? (?: mentioned | specified | stated | provided | given | found | covered | addressed
-        | available ) \ (?: in | by | within ) \ (?: any\ of\ )? (?: the | these ) \ (?: \w+\ ){{0,2}}
-        (?: passages? | sources | documents | context | excerpts? )
-    """,
-    re.VERBOSE,
-)
-_REFUSAL_HINT: Final = ("no", "n't", "unable", "neither", "fail", "insufficient", "impossible")
-_COURTESY: Final = re.compile(
-    r"""
-    [\W_]{0,4} (?: (?: sure | certainly | of\ course | okay | ok | yes | hello | hi | hey )
-        (?: \ there | \ thing )? [,!.]? \ )?
-    (?: (?: that's\ | that\ is\ | what\ )? (?: an?\ )? (?: great | good | excellent | interesting ) \ question
-    | (?: i\ )? hope\ (?: this | that | it | these | you )
-    | (?: please\ )? (?: let\ (?:me|us)\ know | feel\ free | (?: don't | do\ not ) \ hesitate )
-    | if\ you\ (?: have | need | would\ like | want ) \ (?: any\ )?
-        (?: more | other | further | additional | anything | questions ) (?: \ \w+ ){0,5}
-        ,\ (?: please\ )? (?: let | feel | just | don't | do\ not | i ) \b
-    | (?: i (?: 'm | \ am | 'd\ be | \ would\ be ) \ )? (?: happy | glad ) \ to\ (?: help | assist )
-    | i\ can\ (?: \w+ly\ )? help | thanks? (?: \ you )? \ for | you (?: 're | \ are ) \ welcome
-    | (?: good | great | bad ) \ news
-    | good\ (?: morning | afternoon | evening | luck ) | have\ a\ (?: great | nice | good ) | (?:best|kind)\ regards
-    | (?: of\ course | no\ problem | absolutely | i (?: 'm | \ am ) \ sorry | i\ apologi[sz]e ) (?= \ for | \W*\Z )
-    | let\ me\ (?: check | look | explain | summari[sz]e )
-    | here (?: 's | \ is | \ are ) \ (?: what | how | an?\ (?: \w+\ )? (?: summary | overview | answer | list )
-        | the\ (?: \w+\ )? (?: summary | answer | steps | details ) )
-    )
-    """,
-    re.VERBOSE,
-)
+from pincite.core.answer.courtesies import courtesy_end
+from pincite.core.answer.refusals import Refusal, find_refusal
+from pincite.core.answer.titles import is_statement
+
 _PRESENTS: Final = re.compile(
-    r"\b(?:here|below|follow(?:s|ing)?|steps|ways|based on|according to|summary|such as|includ(?:e|es|ing))\b"
+    r"\b(?:here|below|follow(?:s|ing)?|summary|such as|includ(?:e|es|ing)|steps|ways|options|reasons|things|points"
+    r"|folgende[nrs]?|folgt|siguientes?|continuación|suivante?s?|voici)\b"
+)
+_CITES: Final = re.compile(r"\b(?:based on|according to)\b")
+_AMOUNT: Final = re.compile(
+    r"[$€£¥]\s?\d|\d\s?[%€]|(?:\d|ty|teen|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve))"
+    r"[ -](?:\w+ )?(?:percent|hours?|days?|weeks?|months?|years?|tagen?|monaten?|días|meses|jours|mois)\b"
+)
+_HAS_AN_OBJECT: Final = re.compile(
+    r"(?:\A\W{0,4}|, )(?:the|your|all|each) \w+ \w+s (?:the|an?|its|your|all|no) \w"
+)
+_LEAVES_OPEN: Final = re.compile(
+    r"\b(?:to|for|of|on|in|by|from|with|as|if|when|where|that|either|both|is|are|was|were|be|not|must|may|shall|can|will"
+    r"|should|ha(?:s|ve)|they|it)[*_]{0,2}[:：]\Z|\bthere (?:are|is)\b|\b(?:several|factors|differences)\b"
 )
 _CARRIES_ON: Final = re.compile(
-    r"[,;] (?:but|however|although|though|yet)\b,?|[;:] |, (?:and |so )?(?=the |your |our )| [—–-] |—"
+    r"[,;] (?:but|however|although|though|yet|aber|jedoch|pero|aunque|mais)"
+    r"\b,?|[;:] |, (?:and |so )?(?=the |your |our )"
+    r"| [—–-] |—| \((?=not? )|，(?:但是?|不过)"
 )
 _AFTER_COURTESY: Final = re.compile(r", |(?<= for) [^,]{1,40}, (?=\w+ \w+ \w)")
+_OPENER: Final = re.compile(
+    r"[*_]{0,2}(?:(?:the )?(?:short |final )?answer(?: is|:)[*_]{0,2} [*_]{0,2})?"
+    r"(?P<word>yes|no|ja|nein|sí|oui|non|correct|not quite|not exactly)[*_]{0,2}"
+    r"(?:[ \x01]*+[.!]?[*_ \x01]*+\Z|(?:[,:;]| ?[—–]| -)[*_]{0,2} ?)"
+)
 # A document is named by its title, which a source need not repeat.
 _ATTRIBUTION: Final = re.compile(
     r"(?:according to|based on|as (?:stated|noted|described) in|per) (?:the|your|our) (?:[\w'-]+ ){0,4}"
@@ -67,44 +43,86 @@ _ATTRIBUTION: Final = re.compile(
 _QUESTION_MARKS: Final = "?？؟"
 _DRESSING: Final = " \t\r\n*_)\x01"
 _MAX_LABEL_WORDS: Final = 4
+_MAX_READ: Final = 1000  # a longer sentence is a claim, whatever else it is
 
 
-def claim_range(text: str, start: int, end: int, content_words: int, has_figure: bool) -> tuple[int, int]:
-    """The part of a sentence that is a claim; it is empty if the sentence makes none."""
-    sentence = text[start:end].rstrip(_DRESSING)
-    if content_words == 0 or sentence[-1] in _QUESTION_MARKS:
-        return start, start
+@final
+class Purport:
+    """Ranges of a sentence, which may be empty: its claim, and what it says that the sources lack."""
+
+    def __init__(self, claim_start: int, claim_end: int) -> None:
+        self.claim_start = claim_start
+        self.claim_end = claim_end
+        self.lack_start = 0
+        self.lack_end = 0
+        self.paper = ""  # the document that is said to lack it
+        self.reply = ""  # the "yes" or "no" that is the whole sentence
+
+
+def purport_of(written: str, content_words: int) -> Purport:
+    sentence = written.rstrip(_DRESSING)
     lowered = sentence.lower().replace("’", "'")
-    if len(lowered) != len(sentence):
-        return start, end
-    if sentence[-1] in ":：" and _is_lead_in(lowered, content_words, has_figure):
-        return start, start
-    found = _COURTESY.match(lowered) or _find_refusal(lowered)
-    if found is None:
-        attribution = _ATTRIBUTION.match(lowered)
-        return (start if attribution is None else start + attribution.end()), end
-    # "I could not find the fee, but the term is two years" claims what follows the "but".
-    rest = _AFTER_COURTESY.match(lowered, found.end()) or _CARRIES_ON.search(lowered, found.end())
-    if (
-        rest is not None
-        and _COURTESY.match(lowered, rest.end()) is None
-        and _find_refusal(lowered[rest.end() :]) is None
-    ):
-        return start + rest.end(), end
-    before = _CARRIES_ON.search(lowered, 0, found.start())
-    if before is not None and _COURTESY.match(lowered[: before.start()]) is None:
-        return start, start + before.start()
-    return start, start
+    if not sentence or sentence[-1] in _QUESTION_MARKS:
+        return Purport(0, 0)
+    if len(lowered) != len(sentence) or len(sentence) > _MAX_READ:
+        return Purport(0, len(written))
+    opener = _OPENER.match(lowered)
+    start = 0 if opener is None else opener.end()
+    if opener is not None and start == len(lowered):
+        purport = Purport(0, 0)
+        purport.reply = opener["word"]
+        return purport
+    attribution = _ATTRIBUTION.match(lowered, start)
+    start = start if attribution is None else attribution.end()
+    if sentence[-1] in ":：" and _is_lead_in(lowered, content_words):
+        return Purport(0, 0)
+    polite = courtesy_end(lowered, start)
+    if polite:
+        rest = _AFTER_COURTESY.match(lowered, polite) or _CARRIES_ON.search(lowered, polite)
+        if rest is None or courtesy_end(lowered, rest.end()):
+            return Purport(0, 0)
+        start = rest.end()
+    refusal = find_refusal(lowered[start:])
+    return Purport(start, len(written)) if refusal is None else _around(refusal, lowered, start)
 
 
-def _find_refusal(sentence: str) -> re.Match[str] | None:
-    for hint in _REFUSAL_HINT:
-        if hint in sentence:
-            return _REFUSAL.search(sentence)
-    return None
+def _around(refusal: Refusal, sentence: str, start: int) -> Purport:
+    """ "I could not find the fee, but the term is two years" claims what follows the "but"."""
+    low, high = start + refusal.start, start + refusal.end
+    before = list(_CARRIES_ON.finditer(sentence, start, low + len("your ")))
+    before = [edge for edge in before if edge.end() <= low + 1]
+    after = _CARRIES_ON.search(sentence, high)
+    purport = Purport(0, 0)
+    if after is not None and _asserts(sentence[after.end() :]):
+        purport = Purport(after.end(), len(sentence))
+    elif before and _asserts(sentence[start : before[0].start()]) and _is_clause(sentence, start, before[0]):
+        purport = Purport(start, before[0].start())
+    purport.lack_start = (before[-1].end() if before else start) if refusal.looks_back else low
+    if refusal.looks_back or refusal.looks_ahead:
+        purport.lack_end = (
+            (len(sentence) if after is None else after.start()) if refusal.looks_ahead else high
+        )
+    purport.paper = refusal.paper
+    return purport
 
 
-def _is_lead_in(sentence: str, content_words: int, has_figure: bool) -> bool:
-    if has_figure:
-        return "here" in sentence or "summary" in sentence or content_words <= 2
-    return content_words <= _MAX_LABEL_WORDS or _PRESENTS.search(sentence) is not None
+def _is_clause(sentence: str, start: int, edge: re.Match[str]) -> bool:
+    """Unlike the "As for pets" before ", the sources do not say"."""
+    return edge[0] not in (", ", ": ") or is_statement(sentence[start : edge.start()])
+
+
+def _asserts(clause: str) -> bool:
+    return not courtesy_end(clause, 0) and find_refusal(clause.lstrip()) is None
+
+
+def _is_lead_in(sentence: str, content_words: int) -> bool:
+    """Whether a sentence that ends in a colon only announces what follows."""
+    presents = _PRESENTS.search(sentence)
+    if _AMOUNT.search(sentence):
+        return presents is not None and presents[0] in ("here", "summary")
+    if presents is not None:
+        return True
+    is_whole = (is_statement(sentence) or _HAS_AN_OBJECT.search(sentence)) and not _LEAVES_OPEN.search(
+        sentence
+    )
+    return not is_whole and (content_words <= _MAX_LABEL_WORDS or _CITES.search(sentence) is not None)

@@ -11,7 +11,9 @@ from pincite.core.base.int_table import IntTable
 from pincite.core.base.options import Options
 from pincite.core.base.terms import root_of
 from pincite.core.conflicts.clauses import clause_dispute, clauses_to_check
+from pincite.core.conflicts.dispute import Dispute
 from pincite.core.judge.finder import NO_HINTS, Finder, Hints
+from pincite.core.judge.foreign import excuse_language
 from pincite.core.judge.judgement import Judgement, judge
 from pincite.core.judge.scorer import Scorer
 from pincite.core.pairing.match import Match
@@ -20,12 +22,15 @@ from pincite.core.search.claim import Claim, split_claims
 from pincite.core.search.corpus import Corpus
 from pincite.core.search.index import Mend, Slots, SourceIndex
 from pincite.core.search.prefilter import Prefilter, Scope
+from pincite.core.text import traits
+from pincite.core.text.detection import UNKNOWN
 from pincite.core.text.tokens import Tokens
 
 # Work is bounded by counts, never by the clock, so that results repeat.
 MAX_SEARCHES: Final = 6000
 _MAX_CLAUSES: Final = 12_000
 _MAX_VISITS: Final = 60_000_000  # occurrences of words looked at, for the whole answer
+_MIN_WORDS_AFTER_LABEL: Final = 3
 _MIN_VISITS_PER_WORD: Final = 200
 
 Propose = Callable[[Claim, Scope], Hints]
@@ -93,6 +98,10 @@ class Checker:
         self._everywhere = Scope(vec[i64]([0, len(self.index.text_of)]), True)
         self._scopes: dict[tuple[int, ...], Scope] = {}
         self._grades: dict[tuple[int, int, tuple[int, ...] | None], Grade] = {}
+        self._is_multilingual = len({layout.tokens.spoken, *corpus.spoken} - {UNKNOWN}) > 1
+        for span in layout.spans:
+            if span.first < span.after_label:
+                self._drop_own_label(span)
 
     def grade(self, span: Span, first: i64, last: i64, positions: tuple[int, ...] | None) -> Grade:
         """Judge some of a span's tokens against the sources at these positions, or against all."""
@@ -107,6 +116,31 @@ class Checker:
     def passage(self, survey: Survey, first: i64, last: i64) -> Match:
         """Some sentences that a model points to, as a citation for the claim."""
         return self._finder.with_whole_claim(survey, Match(survey.claim, self.index, first, last), NO_HINTS)
+
+    def look_for(self, first: i64, last: i64, positions: tuple[int, ...] | None) -> Survey | None:
+        """The passages for some of the answer's words that are no claim. None if they are too many."""
+        claims = split_claims(self.layout.answer, self.layout.tokens, first, last, self._slots)
+        if len(claims) != 1 or self._clauses_checked == _MAX_CLAUSES:
+            return None
+        self._clauses_checked += 1
+        claims[0].weigh(self.index, IntTable())
+        return self._finder.find(claims[0], self._scope(positions), NO_HINTS)
+
+    def contradicted(self, survey: Survey, dispute: Dispute) -> Judgement:
+        judgement = judge(survey, self._scorer)
+        judgement.contradict(dispute, dispute.match)
+        return judgement
+
+    def _drop_own_label(self, span: Span) -> None:
+        """A bold label is the writer's own heading, unless the sources have its words or the rest needs them."""
+        tokens = self.layout.tokens
+        if tokens.content_words(span.after_label, span.last) < _MIN_WORDS_AFTER_LABEL:
+            return
+        for token in range(span.first, span.after_label):
+            is_word = traits.is_content(i64(tokens.traits[token]))
+            if is_word and self.index.occurrences(self._slots.of(tokens.terms[token])) == 0:
+                span.first = span.after_label
+                return
 
     def _judge_claims(
         self, span: Span, first: i64, last: i64, positions: tuple[int, ...] | None
@@ -125,6 +159,11 @@ class Checker:
             if judgement.may_hide_a_conflict():
                 self._check_clauses(judgement, hints)
             judgements.append(judgement)
+        if self._is_multilingual:
+            cited = tuple([position for cue in span.cues for position in cue.positions])
+            spoken = self.corpus.spoken_in(positions or cited or None)
+            for judgement in judgements:
+                excuse_language(judgement, self.layout.language_of(span), spoken, self.options.threshold)
         self.judged += judgements
         return judgements
 

@@ -88,4 +88,4 @@ def _quote(claim: Claim, words: i64) -> str:
                 last += 1
             phrases.append(claim.spelling(claim.words[word], claim.words[last]))
         word = last + 1
-    return ", ".join(phrases)[:_MAX_QUOTE]
+    return ", ".join(dict.fromkeys(phrases))[:_MAX_QUOTE]

@@ -16,6 +16,7 @@ CONFLICT_MESSAGES: Final = {
     "not_asserted": "The source gives this only as a plan, a possibility or hearsay.",
     "name_mismatch": "The source gives a different name.",
     "swapped_parties": "The source has the parties the other way round.",
+    "stated_in_sources": "The answer says that the sources lack this, but they have it.",
     "word_substituted": "The source has the same sentence with a different word.",
     "model_contradicts": "The judging model reads this passage as saying otherwise.",
 }
@@ -30,6 +31,7 @@ OTHER_MESSAGES: Final = {
     "model_disagrees": "The judging model does not find this in the evidence.",
     "second_opinion_failed": "No usable second opinion was given, so the earlier verdict stands.",
     "source_without_text": "The source came without its full text, so this could not be checked.",
+    "other_language": "The claim is in another language than its sources, so this could not be checked.",
     "search_limited": "The search was cut short by the size of the event, so evidence may have been missed.",
 }
 

@@ -53,9 +53,7 @@ class ResultBuilder:
             text, self._in_answer(span.start), self._in_answer(span.end), span.kind, span.paragraph
         )
         if grade is None:
-            # With no claim there is nothing to support, but a marker can still name no source.
-            markers = [self._idle_marker(check) for check in checks if _is_listed_without_claim(check)]
-            return SpanCitations(own, "not_a_claim", 1.0, [], [], markers)
+            return SpanCitations(own, "not_a_claim", 1.0, [], [], self._markers(span, checks))
         options = checker.options
         limit = options.citations if self._evidence_chars < _EVIDENCE_CHARS else 1
         matches = choose_citations(grade.judgements, checker.corpus, options, limit)
@@ -63,11 +61,17 @@ class ResultBuilder:
             self._citation(f"{self._id_prefix}{number}-{rank}", match) for rank, match in enumerate(matches)
         ]
         reasons = explain(grade, options.threshold, checker.corpus)
-        markers = [self._marker(check) for check in checks]
+        markers = self._markers(span, checks)
         status = _status(grade, options.threshold)
         finding = finding_of(grade, status == "supported")
         score = _rounded(grade.score())
         return SpanCitations(own, status, score, reasons, citations, markers, finding, grade.judged_by())
+
+    def _markers(self, span: Span, checks: list[MarkerCheck]) -> list[Marker]:
+        if span.first < span.last:
+            return [self._marker(check) for check in checks]
+        # With no claim there is nothing to support, but a marker can still name no source.
+        return [self._idle_marker(check) for check in checks if _is_listed_without_claim(check)]
 
     def _idle_marker(self, check: MarkerCheck) -> Marker:
         cue = check.cue
@@ -156,7 +160,7 @@ def _is_listed_without_claim(check: MarkerCheck) -> bool:
 def _status(grade: Grade, threshold: float) -> Status:
     if grade.score() >= threshold:
         return "supported"
-    if any(judgement.obstacle == "source_without_text" for judgement in grade.judgements):
+    if any(judgement.obstacle in ("source_without_text", "other_language") for judgement in grade.judgements):
         return "partial"
     if grade.has_conflict():
         return "unsupported"

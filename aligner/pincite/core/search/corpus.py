@@ -1,5 +1,6 @@
 """An answer's sources in the form that the core reads, and the way back from a sentence to its source."""
 
+from collections.abc import Callable
 from typing import final
 
 from librt.vecs import append, vec
@@ -34,6 +35,9 @@ class Corpus:
             self.titles.append(NONE if title is None else len(self.texts))
             if title is not None:
                 self.texts.append(title)
+        self.spoken = [text.tokens.spoken for text in texts]  # by stretch
+        self.reread: Callable[[int], Corpus] | None = None  # with texts of no clear language read in this one
+        self._readings: dict[int, Corpus] = {}
         self.directory = Directory(sources)
         self.indexes = self.directory.indexes
         self.positions = self.directory.positions
@@ -47,6 +51,16 @@ class Corpus:
         for number, stretch in enumerate(stretches):
             for position, start, end in stretch.members:
                 self._places[position] = (number, start, end)
+
+    def read_in(self, language: int) -> "Corpus":
+        if self.reread is not None and language not in self._readings:
+            self._readings[language] = self.reread(language)
+        return self._readings.get(language, self)
+
+    def spoken_in(self, positions: tuple[int, ...] | None) -> list[int]:
+        return (
+            self.spoken if positions is None else [self.spoken[self._places[each][0]] for each in positions]
+        )
 
     def sentences_of(self, index: SourceIndex, position: int) -> tuple[int, int]:
         """The range of the sentences that touch a source."""

@@ -64,9 +64,19 @@ class Language:
         self.plans = self._term_set(lists["assertion"]["plans"])
         self.reservations = self._term_set(lists["assertion"]["reservations"])
         self._add_relations(lists["content"]["synonyms"], lists["content"]["opposites"])
-        for kind, name in enumerate(["leading", "numbered", "trailing", "closing"]):
-            for word in lists["abbreviations"][name].split():
-                self.abbreviations.put(packed(word), kind)
+        self._add_abbreviations(lists["abbreviations"])
+        self.is_continental = False  # 1.250,00 and 14/03/2027 and 14 h 30
+        self.comma_groups = True  # 1,250 is more than a thousand
+        self.verb_last = False  # German: a "not" may follow what it negates, and "1." is an ordinal
+
+    def write_as(self, glossary: dict[str, Any], spellings: dict[str, tuple[int, int]]) -> None:
+        """Take on another language's ways with sentences and figures, while it is being built."""
+        self.is_continental = True
+        self.comma_groups = glossary["comma_groups"]
+        self.verb_last = glossary.get("verb_last", False)
+        self._add_abbreviations(glossary["abbreviations"])
+        for word, meaning in spellings.items():
+            self._spell(word, meaning[0], meaning[1])
 
     def look_up(self, word: str, stem: bool = True) -> tuple[i64, i64]:
         """The term and traits of a folded word."""
@@ -102,6 +112,11 @@ class Language:
         """How many of the second unit make one of the first; 0 if they measure different things."""
         one, other = self._measures.get(first), self._measures.get(second)
         return one[1] / other[1] if one is not None and other is not None and one[0] == other[0] else 0.0
+
+    def _add_abbreviations(self, lists: dict[str, str]) -> None:
+        for kind, name in enumerate(["leading", "numbered", "trailing", "closing"]):
+            for word in lists.get(name, "").split():
+                self.abbreviations.put(packed(word), kind)
 
     def _term_set(self, words: str) -> IntTable:
         table = IntTable()
@@ -212,11 +227,11 @@ class Language:
                     self._sides.put(self.term(word), group * _SIDES + side)
 
 
-def load_language(name: str) -> Language:
-    return Language(tomllib.loads((pkgutil.get_data("pincite", f"data/{name}.toml") or b"").decode()))
+def read_lists(name: str) -> dict[str, Any]:
+    return tomllib.loads((pkgutil.get_data("pincite", f"data/{name}.toml") or b"").decode())
 
 
-ENGLISH: Final = load_language("english")
+ENGLISH: Final = Language(read_lists("english"))
 
 
 def term_of(english_word: str) -> i64:

@@ -61,6 +61,8 @@ def mark_polarity(
             )
         else:
             opening = _mark_clause_before(kinds, start, token, marks)
+            if language.verb_last:
+                _mark_head_before(kinds, opening, token, end, marks)
             subordinate = kinds[opening] & traits.CONJUNCTION != 0
             negates_subject = token <= opening + 1 and terms[token] != _NOT
             _mark_scope(language, terms, kinds, token + 1, end, subordinate, negates_subject, marks)
@@ -115,6 +117,16 @@ def _mark_clause_before(kinds: vec[i32], start: i64, token: i64, marks: vec[i32]
         token -= 1
         marks[token] = max(marks[token], UNSURE)
     return token
+
+
+def _mark_head_before(kinds: vec[i32], opening: i64, token: i64, end: i64, marks: vec[i32]) -> None:
+    """A negation that ends its clause negates the last word before it: "ein Anspruch besteht nicht"."""
+    if traits.count_content(kinds, token, phrase_end(kinds, token + 1, min(end, token + 4))):
+        return
+    for before in range(token - 1, opening - 1, -1):
+        if traits.is_content(i64(kinds[before])):
+            marks[before] = HEAD
+            return
 
 
 def _mark_clause_after(kinds: vec[i32], start: i64, end: i64, marks: vec[i32]) -> None:

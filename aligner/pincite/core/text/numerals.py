@@ -1,5 +1,6 @@
 """Reads figures written in digits: separators, decimal commas, signs, scales, dates and times."""
 
+import re
 from typing import Final, final
 
 from mypy_extensions import i64
@@ -15,7 +16,7 @@ from pincite.core.base.terms import (
 )
 from pincite.core.text import chars, traits
 from pincite.core.text.chars import class_at, code_at, digit_value
-from pincite.core.text.language import term_of
+from pincite.core.text.language import Language, term_of
 from pincite.core.text.tokens import Tokens
 
 _COMMA: Final = 44
@@ -25,8 +26,9 @@ _SLASH: Final = 47
 _COLON: Final = 58
 _MAX_DIGITS: Final = 15
 _MAX_GROUPS: Final = 12
-_ENDINGS: Final = frozenset(packed(ending) for ending in ("st", "nd", "rd", "th", "s"))
+_ENDINGS: Final = frozenset(packed(ending) for ending in ("st", "nd", "rd", "th", "s", "er"))
 _MINUS: Final[i64] = term_of("minus")
+_CONTINENTAL_TIME: Final = re.compile(r"(?:[.:]([0-5][0-9]))?\s?Uhr\b|\s?h\s?([0-5][0-9])\b")
 _SCALE_LETTERS: Final = {ord("k"): 3, ord("m"): 6, ord("b"): 9, ord("t"): 12}
 
 
@@ -59,10 +61,10 @@ def read_figure(text: str, start: i64, limit: i64, placement: i64, tokens: Token
     )
     if end:
         return end
-    groups = _read_groups(text, first, limit)
+    groups = _read_groups(text, first, limit, tokens.language.is_continental)
     end = groups[-1].end
     is_reference = tokens.last_traits() & traits.REFERENCE != 0 or code_at(text, start - 1) == 10
-    term = _value(text, groups, is_reference)
+    term = _value(text, groups, is_reference, tokens.language)
     if term == 0:
         term = opaque_term(_plain_digits(text, start, end))
     else:
@@ -112,7 +114,7 @@ def _separator(text: str, at: i64) -> i64:
     return 32 if code in (32, 39, 0xA0, 0x66C, 0x2009, 0x2019, 0x202F) else 0
 
 
-def _read_groups(text: str, first: Digits, limit: i64) -> list[Digits]:
+def _read_groups(text: str, first: Digits, limit: i64, spaces_group: bool) -> list[Digits]:
     groups = [first]
     while len(groups) < _MAX_GROUPS:
         at = groups[-1].end
@@ -120,7 +122,9 @@ def _read_groups(text: str, first: Digits, limit: i64) -> list[Digits]:
         if separator == 0:
             break
         group = Digits(text, at + 1, limit)
-        if group.length == 0 or (separator == 32 and not _is_spaced_thousand(text, groups, group)):
+        if group.length == 0 or (
+            separator == 32 and not _is_spaced_thousand(text, groups, group, spaces_group)
+        ):
             break
         groups.append(group)
     if len(groups) > 2 and _separator(text, first.end) == _COMMA and not _has_thousands(groups):
@@ -128,11 +132,11 @@ def _read_groups(text: str, first: Digits, limit: i64) -> list[Digits]:
     return groups
 
 
-def _is_spaced_thousand(text: str, groups: list[Digits], group: Digits) -> bool:
+def _is_spaced_thousand(text: str, groups: list[Digits], group: Digits, spaces_group: bool) -> bool:
     if group.length != 3 or groups[0].length > 3 or _separator(text, groups[0].end) != 32:
         return False
     # After a plain space, "3 500" may as well be two figures; "3 000" and "3 500 000" are not.
-    if code_at(text, group.start - 1) != 32 or group.value < 100 or len(groups) > 1:
+    if spaces_group or code_at(text, group.start - 1) != 32 or group.value < 100 or len(groups) > 1:
         return True
     return code_at(text, group.end) == 32 and Digits(text, group.end + 1, len(text)).length == 3
 
@@ -141,14 +145,17 @@ def _has_thousands(groups: list[Digits]) -> bool:
     return groups[-1].length == 3 or groups[-2].length == 3
 
 
-def _decimals(text: str, groups: list[Digits]) -> i64:
+def _decimals(text: str, groups: list[Digits], language: Language) -> i64:
     """How many digits follow the decimal mark; -1 if the groups are no number, as in 2.4.1."""
     last = groups[-1]
     if len(groups) == 1:
         return 0
     mark = _separator(text, last.start - 1)
     if len(groups) == 2:
-        thousands = mark == 32 or (mark == _COMMA and last.length == 3 and groups[0].value > 0)
+        groups_digits = (
+            language.comma_groups if mark == _COMMA else language.is_continental and groups[0].length <= 3
+        )
+        thousands = mark == 32 or (groups_digits and last.length == 3 and groups[0].value > 0)
         return 0 if thousands else last.length
     if mark != _separator(text, groups[0].end):
         return last.length if groups[-2].length == 3 else -1
@@ -157,9 +164,9 @@ def _decimals(text: str, groups: list[Digits]) -> i64:
     return 0 if all(group.length == 3 for group in groups[1:]) else -1
 
 
-def _value(text: str, groups: list[Digits], is_reference: bool) -> i64:
+def _value(text: str, groups: list[Digits], is_reference: bool, language: Language) -> i64:
     """The term of the number that the groups make, or 0 if they match only as written."""
-    decimals = _decimals(text, groups)
+    decimals = _decimals(text, groups, language)
     if decimals < 0 or (is_reference and decimals == 2 and groups[-1].value % 10 == 0 < groups[-1].value):
         return 0
     mantissa: i64 = 0
@@ -223,7 +230,7 @@ def _read_date(text: str, first: Digits, limit: i64, placement: i64, tokens: Tok
         month = second
     elif first.length <= 2 and third.length == 4:
         # 03/04/2027 is ambiguous. Reading it one way keeps it apart from 04/03/2027.
-        month = second if first.value > 12 or mark == _DOT else first
+        month = second if first.value > 12 or mark == _DOT or tokens.language.is_continental else first
     else:
         return 0
     if not 1 <= month.value <= 12:
@@ -241,6 +248,11 @@ def _read_time(text: str, hour: Digits, limit: i64, placement: i64, tokens: Toke
     """Read 15:30, 3:30 pm or 3 p.m. as a time of day; else return 0."""
     if hour.length > 2 or hour.value > 24:
         return 0
+    clock = _CONTINENTAL_TIME.match(text, hour.end, limit) if tokens.language.is_continental else None
+    if clock is not None:
+        past = int(clock[1] or clock[2] or "0")
+        tokens.add(time_term(hour.value * 60 + past), traits.NUMBER | placement, hour.start, clock.end())
+        return clock.end()
     end = hour.end
     minutes: i64 = 0
     mark = code_at(text, end)

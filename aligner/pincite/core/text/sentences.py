@@ -156,6 +156,8 @@ def _is_label(text: str, start: i64, stop: i64) -> bool:
 def _ends_at_dot(language: Language, text: str, stop: i64, following: i64, in_lower_case: bool) -> bool:
     start = _word_start(text, stop)
     kind = _abbreviation(language, text, start, stop)
+    if language.verb_last and _is_ordinal(language, text, stop, following):
+        return False
     if kind == ABSENT:
         # Some texts have no capitals, but a short unknown word before a small letter is an abbreviation.
         return not in_lower_case or stop - start > 3 or start == stop
@@ -174,6 +176,13 @@ def _ends_at_dot(language: Language, text: str, stop: i64, following: i64, in_lo
     if stop - start > 2 and is_capital(code_at(text, following)) and class_at(text, after + 1) == chars.LOWER:
         return code_at(text, after) == 32  # "Orlo Inc. Sales rose", but not "Orlo Inc. Chief Ann Lund"
     return _opens_sentence(language, text, following)
+
+
+def _is_ordinal(language: Language, text: str, stop: i64, following: i64) -> bool:
+    """The dot of "am 1. April"."""
+    digits = stop - 2 if class_at(text, stop - 2) == chars.DIGIT else stop - 1
+    is_small = class_at(text, stop - 1) == chars.DIGIT and is_blank(code_at(text, digits - 1) or 32)
+    return is_small and not _opens_sentence(language, text, following)
 
 
 def _word_start(text: str, end: i64) -> i64:

@@ -19,7 +19,9 @@ from pincite.core.base.terms import (
 from pincite.core.text import chars, traits
 from pincite.core.text.chars import class_at, class_of, code_at, fold, is_apostrophe, is_capital, skip_blanks
 from pincite.core.text.compounds import add_listed, add_symbol
-from pincite.core.text.language import Language, spelling_key
+from pincite.core.text.detection import IN_ENGLISH, UNKNOWN, language_of
+from pincite.core.text.glossary import Glossary, glossary_for, has_glossary
+from pincite.core.text.language import ENGLISH, Language, spelling_key
 from pincite.core.text.numerals import read_figure, read_plain_digits
 from pincite.core.text.sentences import item_marker_end
 from pincite.core.text.tokens import Tokens
@@ -56,10 +58,28 @@ class Scanner:
         self._stem = stem
         self._fold_diacritics = fold_diacritics
         self._normalize_numbers = normalize_numbers
+        self.home: i64 = UNKNOWN  # if set, each sentence is read in its own language, or else in this one
+        self._glossary: Glossary | None = None  # of the sentence being read
+
+    def for_languages(self, main: int, spoken: int) -> "Scanner":
+        """The scanner for one text, in which these languages were found."""
+        is_standard = self._custom is None and self._stem and self._fold_diacritics
+        if not (is_standard and has_glossary(main | spoken)):
+            return self
+        glossary = glossary_for(main)
+        language = self.language if glossary is None else glossary.language
+        scanner = Scanner(language, True, True, self._normalize_numbers, None)
+        scanner.home = main or IN_ENGLISH
+        return scanner
 
     def scan(self, text: str, narrow: bytes, start: i64, limit: i64, tokens: Tokens) -> None:
         """Add the tokens of one sentence. `narrow` is `narrowed(text)`."""
-        if self._custom is None:
+        if self.home != UNKNOWN:
+            glossary = self._glossary = glossary_for(language_of(text, narrow, start, limit, 2) or self.home)
+            tokens.language = ENGLISH if glossary is None else glossary.language
+            self._scan_standard(text, narrow, start, limit, tokens)
+            tokens.language = self.language
+        elif self._custom is None:
             self._scan_standard(text, narrow, start, limit, tokens)
         else:
             self._add_custom(text, text[start:limit], start, self._custom, tokens)
@@ -81,6 +101,7 @@ class Scanner:
     def _scan_standard(self, text: str, narrow: bytes, start: i64, limit: i64, tokens: Tokens) -> None:
         at = start
         placement: i64 = traits.AFTER_BREAK
+        glossary = self._glossary
         while at < limit:
             code: i64 = narrow[at]
             if code == 32:
@@ -88,7 +109,9 @@ class Scanner:
                 at += 1
                 continue
             kind = i64(chars.LOWER) if _is_ascii_letter(code) else class_of(ord(text[at]))
-            if kind <= chars.FOREIGN:
+            if kind <= chars.FOREIGN and glossary is not None:
+                at = _read_glossed_word(glossary, text, at, limit, placement, tokens)
+            elif kind <= chars.FOREIGN:
                 at = self._read_word(text, narrow, at, limit, placement, tokens)
             elif kind == chars.DIGIT:
                 at = self._read_digits(text, at, limit, placement, tokens)
@@ -132,7 +155,7 @@ class Scanner:
         recent = self._recent
         cell = 3 * spread(letters, _RECENT_WORDS - 1)
         if recent[cell] != letters:
-            recent[cell + 1], recent[cell + 2] = self.language.look_up_packed(letters, length)
+            recent[cell + 1], recent[cell + 2] = ENGLISH.look_up_packed(letters, length)
             recent[cell] = letters
         add_listed(text, recent[cell + 1], recent[cell + 2] | placement, start, at, tokens)
         return at
@@ -171,7 +194,7 @@ class Scanner:
         return end
 
     def _add(self, text: str, word: str, placement: i64, start: i64, end: i64, tokens: Tokens) -> None:
-        term, bits = self.language.look_up(word, self._stem)
+        term, bits = ENGLISH.look_up(word, self._stem)
         add_listed(text, term, bits | placement, start, end, tokens)
 
     def _add_negated_verb(
@@ -187,8 +210,26 @@ class Scanner:
         if rest:
             word += fold(text[rest : _word_end(text, rest, limit)], self._fold_diacritics)
             tokens.wraps = append(
-                append(tokens.wraps, tokens.count() - 1), self.language.look_up(word, self._stem)[0]
+                append(tokens.wraps, tokens.count() - 1), ENGLISH.look_up(word, self._stem)[0]
             )
+
+
+def _read_glossed_word(
+    glossary: Glossary, text: str, start: i64, limit: i64, placement: i64, tokens: Tokens
+) -> i64:
+    end = _word_end(text, start, limit)
+    if is_capital(ord(text[start])):
+        placement |= traits.CAPITAL | (
+            traits.ALL_CAPS if end > start + 1 and text[start:end].isupper() else 0
+        )
+    if code_at(text, end) == 41 and _is_item_label(text, start):
+        placement |= traits.FRAMING
+    glossary.add(text, start, end, placement, tokens)
+    rest = _wrapped_rest(text, end, limit)
+    if rest:
+        whole = glossary.term_of(text[start:end] + text[rest : _word_end(text, rest, limit)])
+        tokens.wraps = append(append(tokens.wraps, tokens.count() - 1), whole)
+    return end
 
 
 def _custom_term(language: Language, form: str, stem: bool) -> tuple[i64, i64]:

@@ -15,6 +15,7 @@ class Tokens:
 
     def __init__(self, capacity: i64, language: Language) -> None:
         self.language = language
+        self.spoken = 0  # the languages that were found in the text, as a mask
         self.terms = vec[i64](capacity=capacity)
         self.traits = vec[i32](capacity=capacity)
         self.starts = vec[i32](capacity=capacity)

@@ -1,0 +1,145 @@
+import pytest
+
+from pincite import PreparedCorpus, align_citations
+from pincite.core.text.detection import NAMES, languages_in
+
+SENTENCES = {
+    "english": "The rent is due on the first day of each month.",
+    "german": "Die Miete ist am ersten Tag jedes Monats zu zahlen.",
+    "spanish": "El alquiler se paga el primer día de cada mes.",
+    "french": "Le loyer est dû le premier jour de chaque mois.",
+    "italian": "Il canone è dovuto il primo giorno di ogni mese.",
+    "cyrillic": "Арендная плата вносится в первый день месяца.",
+    "chinese_or_japanese": "租金应在每月第一天支付。",
+}
+
+
+@pytest.mark.parametrize("name", SENTENCES)
+def test_a_language_is_told_from_one_sentence(name):
+    assert languages_in(SENTENCES[name])[0] == 1 << NAMES.index(name)
+
+
+@pytest.mark.parametrize(
+    "text", ["", "Oscar de la Hoya won.", "Los Angeles, Las Vegas, El Paso", "Fee: 40; α: 2"]
+)
+def test_names_and_figures_show_no_language(text):
+    assert languages_in(text) == (0, 0)
+
+
+@pytest.mark.parametrize(
+    ("source", "right", "wrong"),
+    [
+        (
+            "Die Kaution beträgt 2.400,00 €.",
+            "Die Kaution beträgt 2.400 Euro.",
+            "Die Kaution beträgt 2,40 Euro.",
+        ),
+        (
+            "Der Kurs beginnt am 03.04.2031.",
+            "Der Kurs beginnt am 3. April 2031.",
+            "Der Kurs beginnt am 4. März 2031.",
+        ),
+        (
+            "Die Frist beträgt einundzwanzig Tage.",
+            "Die Frist beträgt 21 Tage.",
+            "Die Frist beträgt 21 Monate.",
+        ),
+        (
+            "Die Garantie gilt für ein Jahr.",
+            "Die Garantie gilt für 12 Monate.",
+            "Die Garantie gilt für drei Jahre.",
+        ),
+        (
+            "Der Umsatz stieg auf 3,2 Mio. Euro.",
+            "Der Umsatz stieg auf 3.200.000 €.",
+            "Der Umsatz sank auf 3.200.000 €.",
+        ),
+        (
+            "Ein Anspruch auf Urlaub besteht nicht.",
+            "Es besteht kein Urlaubsanspruch.",
+            "Es besteht ein Anspruch auf Urlaub.",
+        ),
+        (
+            "Der Mieter darf den Garten nutzen.",
+            "Mieter dürfen den Garten nutzen.",
+            "Der Mieter muss den Garten nutzen.",
+        ),
+        ("Kaltmiete: 1.250 Euro", "Die Kaltmiete beträgt 1250 Euro.", "Die Kaltmiete beträgt 1,25 Euro."),
+        ("El plazo es de treinta y cinco días.", "El plazo es de 35 días.", "El plazo es de 30 días."),
+        (
+            "La obra empieza el 03/04/2031.",
+            "La obra empieza el 3 de abril de 2031.",
+            "La obra empieza el 3 de mayo de 2031.",
+        ),
+        (
+            "Sin embargo, el seguro cubre los robos.",
+            "El seguro cubre el robo.",
+            "El seguro no cubre el robo.",
+        ),
+        (
+            "Las ventas subieron un 8 por ciento.",
+            "Las ventas aumentaron un 8 %.",
+            "Las ventas bajaron un 8 %.",
+        ),
+        ("Le délai est de quatre-vingt-dix jours.", "Le délai est de 90 jours.", "Le délai est de 80 jours."),
+        (
+            "Le loyer est de 1 250 € par mois.",
+            "Le loyer est de 1250 euros par mois.",
+            "Le loyer est de 250 euros par mois.",
+        ),
+        (
+            "L'assurance ne couvre pas le vol.",
+            "Le vol n'est pas couvert par l'assurance.",
+            "L'assurance couvre le vol.",
+        ),
+        (
+            "La garantie ne couvre que les pièces.",
+            "La garantie couvre les pièces.",
+            "La garantie ne couvre pas les pièces.",
+        ),
+        (
+            "Le guichet ouvre à 9 h 30 le lundi.",
+            "Le guichet ouvre à 9h30 le lundi.",
+            "Le guichet ouvre à 9h30 le mardi.",
+        ),
+    ],
+)
+def test_words_figures_and_negation_are_read_in_the_language(source, right, wrong):
+    assert [span.status for span in align_citations(right, [source])] == ["supported"]
+    assert [span.status for span in align_citations(wrong, PreparedCorpus([source]))] == ["unsupported"]
+
+
+@pytest.mark.parametrize("ours", SENTENCES)
+@pytest.mark.parametrize("theirs", SENTENCES)
+def test_an_answer_in_another_language_is_undecided(ours, theirs):
+    (span,) = align_citations(f"{SENTENCES[ours]} [1]", [SENTENCES[theirs]])
+    if ours == theirs:
+        assert span.finding == "backed"
+    else:
+        assert (span.finding, span.markers[0].finding) == ("undecided", "undecided")
+        assert [reason.code for reason in span.reasons] == ["other_language"]
+
+
+def test_each_claim_is_judged_by_the_language_of_the_source_that_it_cites():
+    sources = [SENTENCES["english"], "Hunde sind in der Wohnung erlaubt."]
+    answer = (
+        f"{SENTENCES['english']} [1] Dogs are welcome in the flat [2]. The owls audit all of the moss [1]."
+    )
+    assert [span.finding for span in align_citations(answer, sources)] == ["backed", "undecided", "not_found"]
+
+
+def test_a_sentence_quoted_in_its_own_language_is_read_in_it():
+    answer = f"The lease has one rule that is worth a look. {SENTENCES['german']}"
+    assert align_citations(answer, [SENTENCES["german"]])[1].finding == "backed"
+
+
+@pytest.mark.parametrize(
+    ("answer", "source"),
+    [
+        ("Die Dokumente enthalten keine Angaben zur Kaution.", "Die Kaution ist bei Einzug zu zahlen."),
+        ("Los documentos no mencionan la fianza.", "La fianza se paga al firmar el contrato."),
+        ("Les documents ne mentionnent pas la caution.", "La caution est due à la signature."),
+    ],
+)
+def test_a_wrong_statement_of_absence_is_caught(answer, source):
+    assert [reason.code for reason in align_citations(answer, [source])[0].reasons] == ["stated_in_sources"]
