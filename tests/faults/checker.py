@@ -1,11 +1,13 @@
 """Compares what went into the topics with what came out. It shares no code with pincite.
 
-A record is anything with `topic`, `partition`, `offset`, `key` and `value`.
+A record is anything with `topic`, `partition`, `offset` and `value`.
 """
 
 import json
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+
+FLAT_WITHIN = 1.2
 
 
 @dataclass
@@ -57,6 +59,17 @@ def check_counts(inputs, citations, document_stats):
         for name in sorted(expected.keys() | latest.keys())
         if latest.get(name) != expected.get(name)
     ]
+
+
+def check_memory(sizes):
+    """Each kind of process, whose megabytes `sizes` gives for each round, must not grow in the last third."""
+    third = len(sizes) // 3
+    faults = []
+    for kind in sizes[0] if third else ():
+        before, last = (max(row[kind] for row in rows) for rows in (sizes[:-third], sizes[-third:]))
+        if last > FLAT_WITHIN * before:
+            faults.append(f"{kind} grew from {before:.0f} to {last:.0f} MB")
+    return faults
 
 
 def _values_by(records, name_of):

@@ -1,19 +1,26 @@
-"""A three-node cluster, its workers and analytics, and the faults that can be done to them."""
+"""A three-node cluster, its workers, analytics and an application, and the faults that can be done to them."""
 
 import asyncio
+import resource
 import shutil
 import signal
+import subprocess
+import sys
 import time
 from contextlib import suppress
 
+import psutil
 from aiokafka.errors import KafkaError
 
 from pincite_schemas import Limits
 from pincite_streams.kafka.topics import ensure_topics, topic_names, topic_specs
-from pincite_streams.settings import KafkaSettings
-from tests.support.processes import wait_until
+from pincite_streams.settings import KafkaSettings, as_variables
+from tests.faults.application import GROUP
+from tests.faults.archive import Archive
+from tests.support.processes import clean_environment, wait_until
+from tests.support.requirements import ROOT
 from tests.support.records import Records
-from tests.support.workers import ACCEPT_SENDS, REFUSE_SENDS, SESSION_SECONDS, Served
+from tests.support.workers import ACCEPT_SENDS, REFUSE_SENDS, SESSION_SECONDS, Served, answer
 
 # Smaller than pincite's default, so that an output can be too large for it.
 CITATION_BYTES = 8_000
@@ -31,6 +38,7 @@ class Pipeline:
         self.kafka = KafkaSettings(broker=broker, topic_prefix="faults", partitions=4, replication_factor=3)
         self.topics = topic_names(self.kafka)
         self.records = Records(broker)
+        self.archive = Archive(self.records, self.topics)
         self._directory = directory
         self._started = 0
         self._partitions = self.kafka.partitions
@@ -41,11 +49,28 @@ class Pipeline:
         self.records.configure(self.topics.citations, {"max.message.bytes": CITATION_BYTES})
         self.workers = [self._start("worker"), self._start("worker")]
         self.analytics = [self._start("analytics")]
+        self._start_application()
         return self
 
     def __exit__(self, *_):
-        for process in self.workers + self.analytics:
+        for process in [*self.workers, *self.analytics, self._application]:
             process.kill()
+            process.wait()
+
+    def _start_application(self):
+        command = [sys.executable, "-m", "tests.faults.application", self._directory / "dawdle"]
+        with (self._directory / "handled").open("a") as ids, (self._directory / "application.log").open("a") as log:
+            environment = clean_environment(as_variables(self.kafka))
+            self._application = subprocess.Popen(command, stdout=ids, stderr=log, cwd=ROOT, env=environment)
+
+    def handled_by_application(self):
+        self.wait(lambda: self.records.lag(GROUP, self.topics.citations) == 0, "the application")
+        return set((self._directory / "handled").read_text().split())
+
+    def megabytes(self):
+        """The resident memory of the largest process of each kind."""
+        kinds = {"worker": self.workers, "analytics": self.analytics, "application": [self._application]}
+        return {kind: max(map(_megabytes, processes)) for kind, processes in kinds.items()}
 
     def _start(self, command):
         self._started += 1
@@ -60,6 +85,7 @@ class Pipeline:
                     if process.poll() is not None:
                         processes[at] = self._start(command)
                         self.restarts += 1
+            assert self._application.poll() is None, "the application ended"
             with suppress(KafkaError):
                 return condition()
 
@@ -130,7 +156,106 @@ class Pipeline:
         self.kill_analytics()
         shutil.rmtree(self._directory / "analytics", ignore_errors=True)
 
+    def fill_the_disk_of_analytics(self):
+        """No file may grow past what the log needs to tell of it."""
+        self._wait_for_analytics()
+        limit = self.analytics[0].log.stat().st_size + 4096
+        resource.prlimit(self.analytics[0].pid, resource.RLIMIT_FSIZE, (limit, resource.RLIM_INFINITY))
+        limited = self.analytics[0]
+        self.wait_until_caught_up()
+        if limited.poll() is None:
+            limited.kill()
+        else:
+            assert "cannot write to the data directory" in limited.output
 
+    def restart_every_broker_while_a_worker_connects(self):
+        self.workers[0].kill()
+        worker = self.workers[0] = self._start("worker")
+        worker.wait_for_output("is starting")
+        time.sleep(self.random.uniform(0, 0.4))
+        self.restart_every_broker()
+        assert worker.poll() in (None, -signal.SIGKILL), worker.output
+
+    def make_the_stats_topic_again(self):
+        self._wait_for_analytics()
+        topic, analytics = self.topics.document_stats, self.analytics[0]
+        before = analytics.metric("pincite_topics_remade_total", topic=topic)
+        self.records.remake(topic, self.random.randint(1, 4), 3, {"cleanup.policy": "compact"})
+        self.wait(lambda: analytics.metric("pincite_topics_remade_total", topic=topic) > before, "its notice")
+
+    def slow_the_application_then_kill_it(self):
+        def committed():
+            return self.records.committed(GROUP, self.topics.citations)
+
+        (self._directory / "dawdle").touch()
+        time.sleep(2)
+        before = committed()
+        self.wait(lambda: committed() > before or not self.records.lag(GROUP, self.topics.citations), "a commit")
+        self._application.kill()
+        self._application.wait()
+        (self._directory / "dawdle").unlink()
+        self._start_application()
+
+    def _wait_for_analytics(self):
+        self.wait(lambda: self.analytics[0].get("/readyz")[0] == 200, "analytics")
+
+    def make_the_answers_topic_again(self, send):
+        """Twice, so that the second topic outgrows the first while the workers are paused."""
+        for share, partitions in ((0.1, 4), (1, self.random.randint(2, 5))):
+            self.wait_until_caught_up()
+            self.archive.forget(self.topics.answers)
+            old = self._topic_notes()
+            for worker in self.workers:
+                worker.send_signal(signal.SIGSTOP)
+            self.records.remake(self.topics.answers, partitions, 3)
+            self._partitions = partitions
+            send(share)
+            for worker in self.workers:
+                worker.send_signal(signal.SIGCONT)
+            self._wait_for_notes_other_than(old)
+
+    def _wait_for_notes_other_than(self, old):
+        """A paused worker may wake and commit the old topic's offsets, which would pass for progress."""
+        self.wait(lambda: (notes := self._topic_notes()) and not notes & old, "commits to the new topic")
+
+    def _topic_notes(self):
+        return {commit.metadata.partition("topic=")[2] for commit in self.records.commits("faults.worker").values()}
+
+    def let_retention_remove_unread_answers(self, send):
+        topic, doomed = self.topics.answers, self.random.randint(1, 500)
+        for worker in self.workers:
+            assert worker.stop() == 0
+        self.records.send(topic, [answer(number, answer_id=f"doomed-{number}") for number in range(doomed)])
+        self.records.remove_before(topic, self.records.ends(topic))
+        self.wait_until_caught_up()
+        skipped = sum(worker.metric("pincite_records_skipped_total") for worker in self.workers)
+        assert skipped == doomed, f"{skipped} were counted as skipped, of {doomed}"
+        send()
+
+    def delete_the_dead_letter_topic(self, send):
+        """Left to themselves, the brokers would make it again with their own settings."""
+        topic = self.topics.dead_letter
+        self.archive.forget(topic)
+        self.records.delete(topic)
+        send()
+        self.wait(lambda: self.records.exists(topic), "the topic")
+        self.wait_until_caught_up()
+        assert len(self.records.leaders(topic)) == self.kafka.partitions
+
+
+def _megabytes(process):
+    try:
+        return psutil.Process(process.pid).memory_info().rss / 2**20
+    except psutil.NoSuchProcess:
+        return 0
+
+
+# These would destroy records in flight, so each is given the round's answers to send at its own time.
+FAULTS_THAT_SEND = (
+    Pipeline.make_the_answers_topic_again,
+    Pipeline.let_retention_remove_unread_answers,
+    Pipeline.delete_the_dead_letter_topic,
+)
 FAULTS = (
     Pipeline.kill_a_worker,
     Pipeline.terminate_a_worker,
@@ -143,4 +268,9 @@ FAULTS = (
     Pipeline.refuse_sends,
     Pipeline.kill_analytics,
     Pipeline.kill_analytics_and_lose_its_disk,
+    Pipeline.fill_the_disk_of_analytics,
+    Pipeline.restart_every_broker_while_a_worker_connects,
+    Pipeline.make_the_stats_topic_again,
+    Pipeline.slow_the_application_then_kill_it,
+    *FAULTS_THAT_SEND,
 )

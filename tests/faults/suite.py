@@ -1,6 +1,7 @@
 """The seeded fault suite. `python -m tests.faults.suite` runs the long form."""
 
 import argparse
+import json
 import logging
 import random
 import sys
@@ -10,8 +11,8 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
-from tests.faults.checker import check_counts, check_delivery
-from tests.faults.pipeline import FAULTS, Pipeline
+from tests.faults.checker import check_counts, check_delivery, check_memory
+from tests.faults.pipeline import FAULTS, FAULTS_THAT_SEND, Pipeline
 from tests.support.brokers import local_cluster
 from tests.support.workers import answer, answers, long_answer
 
@@ -28,21 +29,42 @@ def run_suite(directory, seed, answer_count, fault_count, poison_count, report=p
     faults = [FAULTS[number % len(FAULTS)] for number in range(fault_count)]
     chance.shuffle(faults)
     poisoned = chance.sample(range(fault_count), poison_count)
-    planted = Counter()
+    planted, sizes = Counter(), []
     with local_cluster(directory, 3, CLUSTER) as nodes, Pipeline(nodes, directory, chance) as pipeline:
         pipeline.wait_until_caught_up()
         for number, fault in enumerate(faults):
             numbers = range(answer_count * number // fault_count, answer_count * (number + 1) // fault_count)
-            planted += _send_round(pipeline, numbers, poison=number in poisoned)
             started = time.monotonic()
-            fault(pipeline)
-            pipeline.wait_until_caught_up()
+            planted += _run_round(pipeline, fault, numbers, poison=number in poisoned)
+            sizes.append(pipeline.megabytes())
             name = fault.__name__.replace("_", " ") + (", with a poison record" if number in poisoned else "")
-            report(f"{number + 1:3}  {name:60}  caught up after {time.monotonic() - started:5.1f} s")
+            memory = ", ".join(f"{kind} {size:.0f}" for kind, size in sizes[-1].items())
+            report(f"{number + 1:3}  {name:66}  {time.monotonic() - started:5.1f} s  MB: {memory}")
         findings = _check(pipeline)
     if findings.dead_letters != planted:
         findings.faults.append(f"the dead letters are {findings.dead_letters}, expected {planted}")
+    findings.faults += check_memory(sizes)
     return findings
+
+
+def _run_round(pipeline, fault, numbers, poison):
+    """Returns the dead letters to expect."""
+    planted = Counter()
+
+    def send(share=1):
+        nonlocal numbers
+        cut = round(share * len(numbers))
+        planted.update(_send_round(pipeline, numbers[:cut], poison and share == 1))
+        numbers = numbers[cut:]
+
+    if fault in FAULTS_THAT_SEND:
+        fault(pipeline, send)
+    else:
+        send()
+        fault(pipeline)
+    pipeline.wait_until_caught_up()
+    pipeline.wait(lambda: pipeline.archive.collect() or True, "the round's records")
+    return planted
 
 
 def _send_round(pipeline, numbers, poison):
@@ -68,9 +90,14 @@ def _send_round(pipeline, numbers, poison):
 
 
 def _check(pipeline):
-    read, topics = pipeline.records.read, pipeline.topics
-    inputs, citations = read(topics.answers), read(topics.citations)
-    findings = check_delivery(inputs, citations, read(topics.metrics), read(topics.dead_letter))
+    archive, topics = pipeline.archive, pipeline.topics
+    archive.collect()
+    findings = check_delivery(archive.inputs, archive.citations, archive.metrics, archive.dead_letters)
+    cited = {json.loads(record.value)["answer_id"] for record in archive.citations}
+    findings.faults += [f"the application never got {name}" for name in cited - pipeline.handled_by_application()]
+
+    def wrong_counts():
+        return check_counts(archive.inputs, archive.citations, pipeline.records.read(topics.document_stats))
 
     def analytics_caught_up():
         consumed = {partition.topic for partition in pipeline.records.commits("faults.analytics")}
@@ -80,8 +107,8 @@ def _check(pipeline):
 
     pipeline.wait(analytics_caught_up, "analytics to catch up")
     with suppress(AssertionError):
-        pipeline.wait(lambda: not check_counts(inputs, citations, read(topics.document_stats)), "counts", 2)
-    findings.faults += check_counts(inputs, citations, read(topics.document_stats))
+        pipeline.wait(lambda: not wrong_counts(), "counts", 2)
+    findings.faults += wrong_counts()
     return findings
 
 
@@ -97,13 +124,13 @@ def main():
     logging.disable(logging.ERROR)
     sys.stdout.reconfigure(line_buffering=True)
     with tempfile.TemporaryDirectory() as scratch:
-        directory = options.keep or Path(scratch)
+        directory = (options.keep or Path(scratch)).absolute()
         findings = run_suite(directory, options.seed, options.answers, options.faults, options.poison)
     print(
         f"{findings.inputs} records in; {findings.cited} cited; {findings.repeats} repeated citation events"
     )
     print(f"dead letters: {dict(findings.dead_letters)}")
-    print("\n".join(findings.faults[:50]) or "nothing lost, repeats identical, document counts exact")
+    print("\n".join(findings.faults[:50]) or "nothing lost, repeats identical, counts exact, memory flat")
     return bool(findings.faults)
 
 

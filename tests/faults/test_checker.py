@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.faults.checker import check_counts, check_delivery
+from tests.faults.checker import check_counts, check_delivery, check_memory
 
 
 def record(value, offset=0):
@@ -53,3 +53,8 @@ def test_only_the_latest_exact_counts_pass():
     assert check_counts(INPUTS * 2, [EVENT], [stats("x", 0, 0), *exact]) == []
     assert len(check_counts(INPUTS, [EVENT], [*exact, stats("x", 2, 1)])) == 1
     assert len(check_counts(INPUTS, [EVENT], exact[:1])) == 1
+
+
+def test_memory_that_keeps_growing_is_found():
+    sizes = [{"worker": 100 + 20 * number, "analytics": 150 - number % 2} for number in range(9)]
+    assert check_memory(sizes) == ["worker grew from 200 to 260 MB"]

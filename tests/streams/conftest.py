@@ -4,6 +4,7 @@ import pytest
 
 from pincite_streams.kafka.topics import topic_names
 from tests.faults.checker import check_delivery
+from tests.support.analytics import Analytics
 from tests.support.processes import wait_until
 from tests.support.records import Records
 from tests.support.workers import Served
@@ -64,3 +65,18 @@ def stream_on(tmp_path):
 @pytest.fixture
 def stream(stream_on, kafka, topics):
     return stream_on(kafka)
+
+
+@pytest.fixture
+def start_analytics(tmp_path):
+    """Starts analytics processes, and ends them with the test."""
+    started = []
+
+    def start(kafka, *flags, data="data"):
+        started.append(Analytics(kafka, tmp_path, *flags, data=data))
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.kill()
+        print(f"--- {process.log.name}\n{process.output[-4000:]}")

@@ -13,12 +13,13 @@ PEM = serialization.Encoding.PEM
 class Authority:
     """Writes its own certificate, and those that it issues, into `directory`."""
 
-    def __init__(self, directory, name):
+    def __init__(self, directory, name, *, key_usage=True):
         self._directory = directory
         self._key = ec.generate_private_key(ec.SECP256R1())
         self._name = _subject(name)
         usage = x509.KeyUsage(False, False, False, False, False, True, True, False, False)
-        own = self._draft(self._name, self._key, days=1).add_extension(usage, critical=True)
+        own = self._draft(self._name, self._key, days=1)
+        own = own.add_extension(usage, critical=True) if key_usage else own
         self.file = self._write(name, own.add_extension(x509.BasicConstraints(True, None), critical=True))
 
     def issue(self, name, *, days=1, password=None):

@@ -68,10 +68,12 @@ class Records:
                 await (producer.commit_transaction() if commit else producer.abort_transaction())
 
     @blocking
-    async def read(self, topic):
-        """Every committed record that the topic holds now."""
+    async def read(self, topic, starts=None):
+        """Every committed record that the topic holds now, or from the offsets in `starts` on."""
         async with self.consumer(isolation_level="read_committed", auto_offset_reset="earliest") as consumer:
             ends = await self.assign(consumer, topic)
+            for partition, offset in (starts or {}).items():
+                consumer.seek(TopicPartition(topic, partition), offset)
             records = []
             while [tp for tp, end in ends.items() if await consumer.position(tp) < end]:
                 for batch in (await consumer.getmany(timeout_ms=100)).values():
@@ -86,11 +88,9 @@ class Records:
         consumer.assign(partitions)
         return await consumer.end_offsets(partitions)
 
-    @blocking
-    async def count(self, topic):
+    def count(self, topic):
         """The sum of the topic's end offsets."""
-        async with self.consumer() as consumer:
-            return sum((await self.assign(consumer, topic)).values())
+        return sum(self.ends(topic).values())
 
     @blocking
     async def commits(self, group):
@@ -129,6 +129,16 @@ class Records:
     async def add_partitions(self, topic, total):
         async with self.admin() as admin:
             await admin.create_partitions({topic: NewPartitions(total)})
+
+    @blocking
+    async def exists(self, topic):
+        async with self.admin() as admin:
+            return topic in await admin.list_topics()
+
+    @blocking
+    async def ends(self, topic):
+        async with self.consumer() as consumer:
+            return {at.partition: end for at, end in (await self.assign(consumer, topic)).items()}
 
     @blocking
     async def delete(self, topic):

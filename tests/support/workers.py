@@ -72,7 +72,7 @@ class Served(Process):
         except OSError:
             return None, ""
 
-    def wait_for(self, path, status=200):
+    def wait_for(self, path, status=200, timeout=120):
         """The route's body, once it has this status."""
 
         def body():
@@ -80,7 +80,7 @@ class Served(Process):
             found, text = self.get(path)
             return found == status and text
 
-        return wait_until(body, f"{status} from {path}")
+        return wait_until(body, f"{status} from {path}", timeout)
 
     def samples(self, name):
         families = text_string_to_metric_families(self.get("/metrics")[1])

@@ -57,6 +57,7 @@ class LocalBroker:
     """Apache Kafka on loopback. It can be stopped and started again on the same data and port.
 
     `properties` override the server's configuration, and `format_options` go to its storage tool.
+    `plugins` are jars or folders of classes, such as a topic policy.
     """
 
     def __init__(
@@ -67,7 +68,9 @@ class LocalBroker:
         properties: Mapping[str, object] | None = None,
         cluster_id: str | None = None,
         format_options: Sequence[str] = (),
+        plugins: Sequence[Path] = (),
     ) -> None:
+        self._plugins = plugins
         self.data_dir = data_dir.absolute()
         self.port = port or free_port()
         self.address = f"{LOOPBACK}:{self.port}"
@@ -96,7 +99,7 @@ class LocalBroker:
         """Start without waiting, as the nodes of a cluster must."""
         java = find_java()
         check_port(self.port)
-        command = [java, *_JAVA_OPTIONS, "-cp", str(install_kafka() / "*")]
+        command = [java, *_JAVA_OPTIONS, "-cp", ":".join(map(str, [install_kafka() / "*", *self._plugins]))]
         self.data_dir.mkdir(parents=True, exist_ok=True)
         self._check_unused()
         configuration = self._write_configuration()

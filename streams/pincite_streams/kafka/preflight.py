@@ -11,9 +11,10 @@ import os
 import socket
 import ssl
 from collections.abc import Sequence
+from types import SimpleNamespace
 from typing import Any
 
-from aiokafka.conn import create_conn, get_ip_port_afi
+from aiokafka.conn import AIOKafkaConnection, get_ip_port_afi
 from aiokafka.errors import (
     IllegalSaslStateError,
     KafkaError,
@@ -67,6 +68,19 @@ async def _first_answer(
     raise max(failures, key=lambda failure: isinstance(failure, BrokerRefusedError))
 
 
+class _Connection(AIOKafkaConnection):  # type: ignore[misc]
+    def authenticator_oauth(self) -> Any:
+        """Kafka refuses a token with a challenge (RFC 7628), which aiokafka takes for success."""
+        send_token = super().authenticator_oauth().step
+
+        async def step(challenge: bytes | None) -> Any:
+            if challenge:
+                raise SaslAuthenticationFailed(challenge[:200].decode(errors="replace"))
+            return await send_token(challenge)
+
+        return SimpleNamespace(step=step)
+
+
 class _Listener:
     """One address of the cluster."""
 
@@ -87,7 +101,8 @@ class _Listener:
 
     async def _ask(self, request: Any, options: dict[str, Any], seconds: float) -> Any:
         async with asyncio.timeout(seconds):
-            connection = await create_conn(self._host, self._port, **options)
+            connection = _Connection(self._host, self._port, **options)
+            await connection.connect()
             try:
                 return await connection.send(request)
             finally:

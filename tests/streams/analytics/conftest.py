@@ -32,15 +32,5 @@ def pair(broker, tmp_path_factory):
 
 
 @pytest.fixture
-def start(tmp_path):
-    """Starts analytics processes, and ends them with the test."""
-    started = []
-
-    def start(kafka, *flags, data="data"):
-        started.append(Analytics(kafka, tmp_path, *flags, data=data))
-        return started[-1]
-
-    yield start
-    for process in started:
-        process.kill()
-        print(f"--- {process.log.name}\n{process.output[-4000:]}")
+def start(start_analytics):
+    return start_analytics

@@ -1,8 +1,6 @@
-import asyncio
 import json
 import logging
 import re
-import urllib.request
 
 import pytest
 from aiokafka import AIOKafkaClient
@@ -15,8 +13,9 @@ from tests.support.async_records import answer, read_records, write_records
 from tests.support.brokers import require_local_broker
 from tests.support.certificates import Authority
 from tests.support.docs import page
-from tests.support.processes import free_port, run_pincite, wait_until
-from tests.support.secured_broker import KEY_PASSWORD, PASSWORD, SecuredBroker
+from tests.support.pipelines import run_pipeline
+from tests.support.processes import free_port, run_pincite
+from tests.support.secured_broker import PASSWORD, SecuredBroker
 
 # One group, so that parallel runs start the secured broker once.
 pytestmark = [pytest.mark.kafka, pytest.mark.slow, pytest.mark.xdist_group("secured")]
@@ -29,40 +28,6 @@ def secured(tmp_path_factory):
     broker.node.start()
     yield broker
     broker.node.kill()
-
-
-def figures(port, document):
-    try:
-        with urllib.request.urlopen(f"http://127.0.0.1:{port}/documents/{document}", timeout=10) as reply:
-            return json.load(reply)
-    except OSError:
-        return {}
-
-
-async def run_pipeline(spawn, tmp_path, application, worker, analytics):
-    """An answer and a vote go through both apps, and no secret reaches their logs."""
-    port, debug = free_port(), {"PINCITE_LOG_LEVEL": "debug"}
-    apps = [
-        spawn("worker", "--metrics-port", free_port(), env=as_variables(worker) | debug),
-        spawn(
-            "analytics", "--port", port, "--data-dir", tmp_path / "data", env=as_variables(analytics) | debug
-        ),
-    ]
-    async with Client(application) as client, asyncio.timeout(120):
-        await client.send_answer(answer("a", {"id": "lease", "text": "The notice period is 90 days."}))
-        await client.send_feedback({"event_id": "e", "type": "helpful", "document_id": "lease"})
-        cited = await anext(client.citations(group=f"{application.topic_prefix}.application"))
-    assert cited.spans[0].status == "supported"
-
-    def counted():
-        assert [app.poll() for app in apps] == [None, None]
-        found = figures(port, "lease")
-        return found.get("cited_count") == found.get("feedback_positive") == 1
-
-    wait_until(counted, "the document's figures")
-    for app in apps:
-        assert worker.broker in app.output
-        assert PASSWORD not in app.output and KEY_PASSWORD not in app.output
 
 
 # SASL PLAIN has its turn in the test of the ACLs.
