@@ -18,8 +18,8 @@ from pincite_streams.settings import KafkaSettings, as_variables
 from tests.faults.application import GROUP
 from tests.faults.archive import Archive
 from tests.support.processes import clean_environment, wait_until
-from tests.support.requirements import ROOT
 from tests.support.records import Records
+from tests.support.requirements import ROOT
 from tests.support.workers import ACCEPT_SENDS, REFUSE_SENDS, SESSION_SECONDS, Served, answer
 
 # Smaller than pincite's default, so that an output can be too large for it.
@@ -59,7 +59,10 @@ class Pipeline:
 
     def _start_application(self):
         command = [sys.executable, "-m", "tests.faults.application", self._directory / "dawdle"]
-        with (self._directory / "handled").open("a") as ids, (self._directory / "application.log").open("a") as log:
+        with (
+            (self._directory / "handled").open("a") as ids,
+            (self._directory / "application.log").open("a") as log,
+        ):
             environment = clean_environment(as_variables(self.kafka))
             self._application = subprocess.Popen(command, stdout=ids, stderr=log, cwd=ROOT, env=environment)
 
@@ -190,7 +193,9 @@ class Pipeline:
         (self._directory / "dawdle").touch()
         time.sleep(2)
         before = committed()
-        self.wait(lambda: committed() > before or not self.records.lag(GROUP, self.topics.citations), "a commit")
+        self.wait(
+            lambda: committed() > before or not self.records.lag(GROUP, self.topics.citations), "a commit"
+        )
         self._application.kill()
         self._application.wait()
         (self._directory / "dawdle").unlink()
@@ -219,7 +224,10 @@ class Pipeline:
         self.wait(lambda: (notes := self._topic_notes()) and not notes & old, "commits to the new topic")
 
     def _topic_notes(self):
-        return {commit.metadata.partition("topic=")[2] for commit in self.records.commits("faults.worker").values()}
+        return {
+            commit.metadata.partition("topic=")[2]
+            for commit in self.records.commits("faults.worker").values()
+        }
 
     def let_retention_remove_unread_answers(self, send):
         topic, doomed = self.topics.answers, self.random.randint(1, 500)

@@ -94,7 +94,9 @@ def _check(pipeline):
     archive.collect()
     findings = check_delivery(archive.inputs, archive.citations, archive.metrics, archive.dead_letters)
     cited = {json.loads(record.value)["answer_id"] for record in archive.citations}
-    findings.faults += [f"the application never got {name}" for name in cited - pipeline.handled_by_application()]
+    findings.faults += [
+        f"the application never got {name}" for name in cited - pipeline.handled_by_application()
+    ]
 
     def wrong_counts():
         return check_counts(archive.inputs, archive.citations, pipeline.records.read(topics.document_stats))

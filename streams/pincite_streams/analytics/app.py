@@ -67,8 +67,8 @@ class Analytics:
     async def _build(self, service: Service) -> None:
         kafka, limits = self._kafka, self._limits
         layout = await wait_for_broker(kafka, lambda: ensure_own_topics(kafka, limits))
+        await service.watch.add(own_specs(kafka, limits))
         await wait_for_broker(kafka, lambda: check_stats_topic(kafka, limits, layout))
-        service.watch.add(own_specs(kafka, limits))
         service.watch.on_remade = lambda topic: self._on_remade(topic, layout)
         self._data_dir.adopt(layout.table_id)
         self._add_stages(layout)

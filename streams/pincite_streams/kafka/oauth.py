@@ -4,6 +4,7 @@ import asyncio
 import inspect
 import pkgutil
 import time
+from base64 import b64encode
 from collections.abc import Awaitable, Callable
 from typing import Any
 from urllib.parse import quote_plus
@@ -103,15 +104,14 @@ class TokenSource(AbstractTokenProvider):  # type: ignore[misc]
         form = {"grant_type": "client_credentials"}
         if kafka.sasl_oauth_scope:
             form["scope"] = kafka.sasl_oauth_scope
-        client = aiohttp.BasicAuth(
-            quote_plus(kafka.sasl_oauth_client_id or ""), quote_plus(self._read_secret())
-        )
+        client = f"{quote_plus(kafka.sasl_oauth_client_id or '')}:{quote_plus(self._read_secret())}"
+        headers = {"Authorization": f"Basic {b64encode(client.encode()).decode()}"}
         url = kafka.sasl_oauth_token_url or ""
         timeout = aiohttp.ClientTimeout(total=kafka.connect_timeout)
         # A proxy would read the secret of a plain request.
         async with (
             aiohttp.ClientSession(timeout=timeout, trust_env=url.startswith("https:")) as session,
-            session.post(url, data=form, auth=client, allow_redirects=False) as reply,
+            session.post(url, data=form, headers=headers, allow_redirects=False) as reply,
         ):
             return reply.status, await reply.read()
 

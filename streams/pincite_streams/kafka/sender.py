@@ -92,6 +92,7 @@ class Sender:
             if isinstance(error, MessageSizeTooLargeError):
                 size = len(value or b"")
                 message = f"{size:,} bytes is more than the topic {topic} takes; see `pincite topics`"
+                message += " and max_request_bytes" if self._kafka.max_request_bytes else ""
                 raise InvalidEventError("max_event_bytes", message) from None
             raise
         return Origin(topic, written.partition, written.offset)

@@ -9,6 +9,7 @@ from pincite_schemas import Limits
 from pincite_streams.kafka.connection import admin_client
 from pincite_streams.kafka.creation import MANAGED_RECORD_BYTES, create_missing, read_configs, read_layouts
 from pincite_streams.kafka.creation import TopicSpec as TopicSpec
+from pincite_streams.kafka.identity import TopicState, read_topic_states
 from pincite_streams.settings import KafkaSettings
 
 # Room for the key, headers and framing, and for an event a little past the limit to be dead-lettered.
@@ -82,6 +83,11 @@ async def ensure_topics(kafka: KafkaSettings, specs: Sequence[TopicSpec]) -> lis
         else _report(spec, spec.name in created, layouts[spec.name], configs.get(spec.name, {}))
         for spec in specs
     ]
+
+
+async def read_states(kafka: KafkaSettings, names: Sequence[str]) -> dict[str, TopicState]:
+    async with admin_client(kafka) as admin:
+        return await read_topic_states(admin._client, names)
 
 
 async def read_retention(kafka: KafkaSettings, names: Sequence[str]) -> dict[str, float]:

@@ -125,6 +125,7 @@ class Service:
     async def _start(self, build: Callable[["Service"], Awaitable[None] | None]) -> None:
         await self._prepare_topics()
         self._assemble()
+        await self.watch.add(self._topics)
         if building := build(self):
             await building
         self.spawn(self._report_health())
@@ -169,7 +170,6 @@ class Service:
         app.on_assigned, app.on_committed = self._on_assigned, self._on_committed
         app.on_recovering = self.health.progressed
         self.watch = TopicWatch(app, kafka, self.registry)
-        self.watch.add(self._topics)
         app.on_skipped = self.watch.note_skipped
         self.spawn(self.delivery.run())
 

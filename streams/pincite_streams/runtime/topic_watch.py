@@ -11,9 +11,9 @@ from prometheus_client import CollectorRegistry, Counter
 from prometheus_client.core import GaugeMetricFamily
 
 from pincite_streams.errors import BrokerError
-from pincite_streams.kafka.connection import broker_errors
+from pincite_streams.kafka.connection import broker_errors, wait_for_broker
 from pincite_streams.kafka.identity import TopicState, is_remade
-from pincite_streams.kafka.topics import TopicSpec, create_missing_topics, read_retention
+from pincite_streams.kafka.topics import TopicSpec, create_missing_topics, read_retention, read_states
 from pincite_streams.runtime.faust_overrides import App
 from pincite_streams.runtime.ledger import Partition
 from pincite_streams.settings import KafkaSettings
@@ -51,7 +51,10 @@ class TopicWatch:
         )
         registry.register(self)
 
-    def add(self, specs: Sequence[TopicSpec]) -> None:
+    async def add(self, specs: Sequence[TopicSpec]) -> None:
+        """Watch these topics from now on, which may be long before the consumer has connected."""
+        names = [spec.name for spec in specs]
+        self._note_identities(await wait_for_broker(self._kafka, lambda: read_states(self._kafka, names)))
         for spec in specs:
             self._specs[spec.name] = spec
             self._remade.labels(spec.name)

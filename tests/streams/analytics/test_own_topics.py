@@ -61,7 +61,9 @@ def test_one_of_its_own_topics_made_again_is_refused(kafka, name):
 def test_a_stats_topic_made_again_is_filled_from_the_table_and_followed_from_its_start(kafka, topics, start):
     def assert_published():
         expected = expected_counters(events)
-        wait_until(lambda: published_counters(kafka, topics.document_stats) == expected, "the figures", interval=1)
+        wait_until(
+            lambda: published_counters(kafka, topics.document_stats) == expected, "the figures", interval=1
+        )
         for document in ("lease", "0/0", "5/199"):
             assert analytics.counters(document) == expected[document]
 
@@ -100,4 +102,6 @@ def test_a_disk_that_takes_no_more_is_named_and_nothing_is_lost(kafka, topics, s
 
     start(kafka).ready()
     expected = expected_counters(events)
-    wait_until(lambda: published_counters(kafka, topics.document_stats) == expected, "the figures", interval=1)
+    wait_until(
+        lambda: published_counters(kafka, topics.document_stats) == expected, "the figures", interval=1
+    )

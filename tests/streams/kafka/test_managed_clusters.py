@@ -93,7 +93,7 @@ async def test_a_record_past_the_limit_on_a_request_names_the_setting_and_is_the
         with pytest.raises(BrokerUnreachableError, match="set max_request_bytes"):
             await client.send_answer(large)
     async with Client(managed.settings("OPEN", prefix, max_request_bytes=1_000_000)) as client:
-        with pytest.raises(InvalidEventError, match="max_event_bytes"):
+        with pytest.raises(InvalidEventError, match="max_request_bytes"):
             await client.send_answer(large)
         await client.send_answer(answer("fits", noise(990_000)))
 

@@ -78,7 +78,9 @@ async def test_a_topic_made_again_is_read_from_its_start(kafka, citations, in_gr
             seen.update(await take(events, 1))
 
 
-async def test_a_reader_from_now_on_goes_on_at_the_oldest_record_that_retention_left(kafka, citations, caplog):
+async def test_a_reader_from_now_on_goes_on_at_the_oldest_record_that_retention_left(
+    kafka, citations, caplog
+):
     await citations.write(range(5))
     async with Client(kafka) as client:
         async with aclosing(client.citations(group=citations.group, from_beginning=False)) as events:

@@ -42,7 +42,12 @@ def test_trace_context_and_named_headers_are_forwarded_and_no_others(stream):
 @pytest.mark.parametrize("codec", ["none", "zstd"])
 def test_the_client_obeys_the_compression_setting(stream, codec):
     _, event = answer(1, question="Where did it go? " * 100)
-    assert run_pincite("produce", "-", "--compression", codec, *kafka_flags(stream.kafka), input=event).returncode == 0
+    assert (
+        run_pincite(
+            "produce", "-", "--compression", codec, *kafka_flags(stream.kafka), input=event
+        ).returncode
+        == 0
+    )
     assert first_codec(stream.records, stream.topics.answers) == codec
 
 
