@@ -5,6 +5,7 @@ from pincite_schemas.analytics import (
     FeedbackEvent,
     FindingCounts,
     MetricsEvent,
+    ReviewEvent,
     StatusCounts,
     Timings,
     VerdictCounts,
@@ -31,7 +32,15 @@ from pincite_schemas.citations import (
     Verdict,
     Verification,
 )
-from pincite_schemas.codec import check_answer, convert_answer, decode, decode_answer, decode_feedback, encode
+from pincite_schemas.codec import (
+    check_answer,
+    convert_answer,
+    decode,
+    decode_answer,
+    decode_feedback,
+    decode_review,
+    encode,
+)
 from pincite_schemas.dead_letters import DeadLetter, Origin
 from pincite_schemas.errors import REASON_CODES, InvalidEventError
 from pincite_schemas.limits import Limits
@@ -65,6 +74,7 @@ __all__ = [
     "Origin",
     "Reason",
     "Reference",
+    "ReviewEvent",
     "Source",
     "SpanCitations",
     "Status",
@@ -79,5 +89,6 @@ __all__ = [
     "decode",
     "decode_answer",
     "decode_feedback",
+    "decode_review",
     "encode",
 ]

@@ -1,14 +1,17 @@
 """The events that feed, and come from, the per-document figures."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct, field
 
-from pincite_schemas.answers import Name, Timestamp
+from pincite_schemas.answers import Name, Timestamp, WholeNumber
 from pincite_schemas.citations import Decision
 from pincite_schemas.version import SCHEMA_VERSION
 
+MAX_TITLE_CHARS = 200
+
 FeedbackType = Literal["click", "helpful", "incorrect", "misleading"]
+Vote = Literal["helpful", "incorrect", "misleading"]
 
 
 class Timings(Struct):
@@ -59,6 +62,7 @@ class MetricsEvent(Struct, kw_only=True):
     variant: str | None = None
     finding_counts: FindingCounts | None = None
     decision: Decision | None = None
+    document_titles: dict[str, str] = field(default_factory=dict)
 
 
 class FeedbackEvent(Struct, kw_only=True):
@@ -73,12 +77,31 @@ class FeedbackEvent(Struct, kw_only=True):
     user_id: str | None = None
     comment: str | None = None
     timestamp: Timestamp | None = None
+    replaces: Annotated[
+        Vote | None, Meta(description="This reader's earlier vote on the document, which is withdrawn.")
+    ] = None
 
 
-class DocumentStats(Struct, kw_only=True):
-    """A document's current figures. A rate with a zero denominator is null."""
+class ReviewEvent(Struct, kw_only=True):
+    """A reviewer's verdict on a range of an answer, in the answer's offset unit. The later review wins."""
 
     schema_version: int = SCHEMA_VERSION
+    event_id: Name
+    answer_id: Name
+    char_start: WholeNumber
+    char_end: WholeNumber
+    status: Literal["supported", "unsupported"]
+    user_id: str | None = None
+    comment: str | None = None
+    timestamp: Timestamp | None = None
+    sampled: Annotated[bool, Meta(description="The answer was drawn at random, not for its flags.")] = False
+
+
+class DocumentStats(Struct, kw_only=True, omit_defaults=True):
+    """A document's current figures. A rate with a zero denominator is null."""
+
+    # A default from a factory is written out, where a plain one would be omitted.
+    schema_version: int = field(default_factory=lambda: SCHEMA_VERSION)
     document_id: str
     retrieved_count: int
     cited_count: int
@@ -88,3 +111,5 @@ class DocumentStats(Struct, kw_only=True):
     citation_rate: float | None
     click_through_rate: float | None
     quality_score: float | None
+    feedback_withdrawn: int = 0
+    title: str | None = None

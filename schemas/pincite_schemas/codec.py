@@ -6,9 +6,10 @@ from typing import Any, cast
 
 import msgspec
 
-from pincite_schemas.analytics import FeedbackEvent
+from pincite_schemas.analytics import FeedbackEvent, ReviewEvent
 from pincite_schemas.answers import AnswerEvent
-from pincite_schemas.lenient import SentPaths, is_plain_answer, tidy_answer, tidy_feedback
+from pincite_schemas.errors import InvalidEventError
+from pincite_schemas.lenient import SentPaths, is_plain_answer, tidy_answer, tidy_feedback, tidy_review
 from pincite_schemas.limits import Limits
 from pincite_schemas.parsing import JsonObject, parse_record, serialise
 from pincite_schemas.validation import (
@@ -38,6 +39,8 @@ def decode(data: bytes | str | None, kind: type[Event]) -> Event:
         return cast(Event, decode_answer(data))
     if kind is FeedbackEvent:
         return cast(Event, decode_feedback(data))
+    if kind is ReviewEvent:
+        return cast(Event, decode_review(data))
     try:
         event = msgspec.json.decode(data or b"", type=kind)
         if getattr(event, "schema_version", SCHEMA_VERSION) == SCHEMA_VERSION:
@@ -57,6 +60,18 @@ def decode_feedback(data: bytes | str | None, limits: Limits = _DEFAULT_LIMITS) 
     sent_paths: SentPaths = {}
     record = tidy_feedback(with_known_version(parse_record(data, limits)), sent_paths)
     return to_struct(record, FeedbackEvent, sent_paths)
+
+
+def decode_review(data: bytes | str | None, limits: Limits = _DEFAULT_LIMITS) -> ReviewEvent:
+    """Read a review event in any accepted form, or raise `InvalidEventError`."""
+    sent_paths: SentPaths = {}
+    record = tidy_review(with_known_version(parse_record(data, limits)), sent_paths)
+    review = to_struct(record, ReviewEvent, sent_paths)
+    if review.char_end <= review.char_start:
+        raise InvalidEventError(
+            "invalid_offsets", "must lie after char_start", sent_paths.get("char_end", "char_end")
+        )
+    return review
 
 
 def convert_answer(record: Mapping[str, Any], limits: Limits = _DEFAULT_LIMITS) -> AnswerEvent:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from pincite_schemas.analytics import DocumentStats, FeedbackEvent, MetricsEvent
+from pincite_schemas.analytics import DocumentStats, FeedbackEvent, MetricsEvent, ReviewEvent
 from pincite_schemas.answers import AnswerEvent
 from pincite_schemas.citations import CitationEvent
 from pincite_schemas.dead_letters import DeadLetter
@@ -28,6 +28,7 @@ class _Channel(NamedTuple):
 _CHANNELS = (
     _Channel("answers", "answer", AnswerEvent, "answer_id; any key or none works", "receive"),
     _Channel("feedback", "feedback", FeedbackEvent, "document_id; any key or none works", "receive"),
+    _Channel("reviews", "review", ReviewEvent, "answer_id; any key or none works", "receive"),
     _Channel("citations", "citation", CitationEvent, "answer_id", "send"),
     _Channel("metrics", "metrics", MetricsEvent, "answer_id", "send"),
     _Channel(

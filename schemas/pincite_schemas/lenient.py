@@ -6,8 +6,9 @@ A value that cannot be read is left as it is, for validation to refuse with its 
 import re
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import Any, get_args
 
+from pincite_schemas.analytics import Vote
 from pincite_schemas.answers import Attribution
 from pincite_schemas.parsing import JsonObject
 
@@ -125,6 +126,21 @@ _FEEDBACK_SPELLINGS: Spellings = {
 _FEEDBACK_READERS: Readers = {
     **dict.fromkeys(("event_id", "document_id", "citation_id", "answer_id", "user_id"), _identifier),
     "timestamp": read_timestamp,
+    # The first release ignored this name, so any other value is the sender's own.
+    "replaces": lambda value: value if value in get_args(Vote) else None,
+}
+
+_REVIEW_SPELLINGS: Spellings = {
+    "event_id": ("eventId",),
+    "answer_id": ("answerId",),
+    "user_id": ("userId",),
+    "char_start": ("charStart",),
+    "char_end": ("charEnd",),
+}
+_REVIEW_READERS: Readers = {
+    **dict.fromkeys(("event_id", "answer_id", "user_id"), _identifier),
+    **dict.fromkeys(("char_start", "char_end"), whole_number),
+    "timestamp": read_timestamp,
 }
 
 
@@ -174,6 +190,11 @@ def tidy_answer(record: JsonObject, sent_paths: SentPaths) -> JsonObject:
 def tidy_feedback(record: JsonObject, sent_paths: SentPaths) -> JsonObject:
     """A copy of the feedback event in the documented form."""
     return _tidy(record, _FEEDBACK_SPELLINGS, _FEEDBACK_READERS, "", sent_paths)
+
+
+def tidy_review(record: JsonObject, sent_paths: SentPaths) -> JsonObject:
+    """A copy of the review event in the documented form."""
+    return _tidy(record, _REVIEW_SPELLINGS, _REVIEW_READERS, "", sent_paths)
 
 
 def _tidy_source(source: JsonObject, prefix: str, sent_paths: SentPaths) -> JsonObject:

@@ -75,6 +75,17 @@ def feedback_event(event_id, kind, document_id):
     return {"event_id": event_id, "type": kind, "document_id": document_id}
 
 
+def review_event(event_id, edges, status, **fields):
+    start, end = edges
+    return {
+        "event_id": event_id,
+        "answer_id": "a1",
+        "char_start": start,
+        "char_end": end,
+        "status": status,
+    } | fields
+
+
 def expected_counters(metrics, feedback=()):
     ids = defaultdict(lambda: [set() for _ in COUNTERS])
     for event in metrics:

@@ -32,8 +32,8 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
     time: datetime | None = None
 
 
-def entry_of(cited: CitationEvent) -> Entry:
-    """As far as the citation event tells."""
+def entry_of(layout: ShownAnswer) -> Entry:
+    cited, event = layout.cited, layout.event
     claims = [span for span in cited.spans if span.status != "not_a_claim"]
     worst = min(
         claims,
@@ -51,18 +51,15 @@ def entry_of(cited: CitationEvent) -> Entry:
         reasons=list(dict.fromkeys([*codes, *(issue.type for issue in cited.verification.issues)])),
         worst_claim=plain_words(worst.answer_span.text[:_LONGEST_LINE]) if worst else "",
         text=" ".join(span.answer_span.text for span in cited.spans),
-        app=cited.app,
-        model=cited.model,
-        variant=cited.variant,
+        question=event.question if event else None,
+        time=event.created_at if event else None,
+        **layout.labels,
     )
 
 
 def html_entry(answer: AnswerLike, cited: CitationEvent) -> str:
     """An answer for a page of many, which lists it in a summary and builds it only when it is opened."""
-    layout, entry = ShownAnswer(answer, cited), entry_of(cited)
-    if event := layout.event:
-        entry.question, entry.time = event.question, event.created_at
-        entry.app, entry.model, entry.variant = event.app, event.model, event.variant
+    layout = ShownAnswer(answer, cited)
     # A browser that runs scripts keeps what is in <noscript> as text, and any other shows the answer.
-    summary = msgspec.json.encode(entry).decode()
+    summary = msgspec.json.encode(entry_of(layout)).decode()
     return element("noscript", "pc-entry", article(layout), data_entry=summary) + "\n"

@@ -4,7 +4,6 @@
   "use strict";
 
   const { make, preselect } = window.pinciteViewer;
-  const PAGE_SIZE = 25;
   const DECISIONS = { fail: "✗ Fail", review: "! Review", pass: "✓ Pass" };
   // As in text.py, worst first.
   const VERDICTS = {
@@ -70,8 +69,8 @@
 
   class Listing {
     // `load(id, entry)` gives an answer's HTML. `shown(article)` is told when it is on the page.
-    constructor(root, { load, shown = () => {} }) {
-      Object.assign(this, { load, shown, entries: [], matching: [], empty: "", opened: null });
+    constructor(root, { load, shown = () => {}, pageSize = 25 }) {
+      Object.assign(this, { load, shown, pageSize, entries: [], matching: [], empty: "", opened: null });
       this.tiles = make("div", { className: "pc-tiles" });
       this.rows = make("ol", { className: "pc-rows" });
       this.pages = new Pager((by) => this.change({ page: this.page + by > 1 && this.page + by }));
@@ -117,6 +116,12 @@
       this.render();
     }
 
+    // Loads the open answer again.
+    reopen() {
+      this.opened &&= "outdated";
+      this.render();
+    }
+
     change(changes) {
       history.replaceState(null, "", addressWith(changes));
       this.render();
@@ -147,7 +152,7 @@
       this.stage.replaceChildren();
       this.renderSummary(wanted);
       this.renderRows(wanted);
-      if (left) this.rows.children[this.position % PAGE_SIZE]?.querySelector("a")?.focus();
+      if (left) this.rows.children[this.position % this.pageSize]?.querySelector("a")?.focus();
     }
 
     countsBy(name, wanted) {
@@ -192,10 +197,10 @@
 
     renderRows(wanted) {
       const total = this.matching.length;
-      const last = Math.max(1, Math.ceil(total / PAGE_SIZE));
+      const last = Math.max(1, Math.ceil(total / this.pageSize));
       this.page = Math.min(last, Math.max(1, parseInt(wanted.get("page")) || 1));
-      const start = (this.page - 1) * PAGE_SIZE;
-      const entries = this.matching.slice(start, start + PAGE_SIZE);
+      const start = (this.page - 1) * this.pageSize;
+      const entries = this.matching.slice(start, start + this.pageSize);
       this.pages.show(total ? `${number(start + 1)}–${number(start + entries.length)} of ${number(total)}` : "", this.page > 1, this.page < last);
       this.rows.replaceChildren(...entries.map((entry) => this.row(entry)));
       if (!total) this.rows.append(make("li", { className: "pc-empty" }, this.entries.length ? "No answer matches these filters." : this.empty));
@@ -221,7 +226,7 @@
       const at = (this.position = this.matching.findIndex(isIt));
       const total = this.matching.length;
       this.steps.show(at < 0 ? "" : `${number(at + 1)} of ${number(total)}`, at > 0, at >= 0 && at + 1 < total);
-      this.back.href = addressWith({ answer: null, repeat: null, page: at >= PAGE_SIZE && Math.floor(at / PAGE_SIZE) + 1 });
+      this.back.href = addressWith({ answer: null, repeat: null, page: at >= this.pageSize && Math.floor(at / this.pageSize) + 1 });
       const key = `${repeat} ${id}`;
       if (this.opened === key) return;
       if (!this.opened) this.stage.focus({ preventScroll: true });
@@ -243,5 +248,5 @@
     }
   }
 
-  Object.assign(window.pinciteViewer, { Listing, Pager, worstFirst });
+  Object.assign(window.pinciteViewer, { Listing, Pager, state, worstFirst });
 })();

@@ -2,27 +2,32 @@
 
 import asyncio
 import logging
-from collections.abc import Iterator
-from contextlib import suppress
+from bisect import bisect_right
+from itertools import accumulate
 from typing import Final
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from pincite.rendering import html_fragment
-from pincite_schemas import CitationEvent, InvalidEventError, Limits, decode, decode_feedback
-from pincite_streams.analytics import flagged
+from pincite.sources.forms import looks_made_up
+from pincite_schemas import InvalidEventError, Limits, decode_feedback, decode_review
 from pincite_streams.analytics.backend import Backend
 from pincite_streams.analytics.catalog import LISTS, CursorError
 from pincite_streams.analytics.page import build_page
+from pincite_streams.analytics.queues import QUEUES, QueuedAnswer, flagged_queue
+from pincite_streams.analytics.views import View, as_article, as_row, viewed
 from pincite_streams.errors import BrokerError
 from pincite_streams.web import access
 from pincite_streams.web.replies import PRIVATE_HEADERS, error_reply, json_reply, no_such_route, try_again
 
 DEFAULT_PAGE_SIZE: Final = 50
 MAX_PAGE_SIZE: Final = 1000
-MAX_FEEDBACK_BYTES: Final = 256 * 1024
+MAX_EVENT_BYTES: Final = 256 * 1024
 
+_MAX_FOUND_DOCUMENTS: Final = 20
+_MAX_FLAGGED_ANSWERS: Final = 50
+_MAX_FLAGGED_BYTES: Final = 4 * 1024 * 1024
+_QUEUE_LENGTH: Final = 500
 _TIMEOUT_SECONDS: Final = 15.0
 
 log = logging.getLogger(__name__)
@@ -48,6 +53,10 @@ class Api:
         app.router.add_get(f"/lists/{{name:{'|'.join(LISTS)}}}", self._show_list)
         app.router.add_get("/flagged-answers", self._show_flagged_answers)
         app.router.add_post("/feedback", self._take_feedback)
+        app.router.add_post("/reviews", self._take_review)
+        # The page's own, which may change with it.
+        app.router.add_get(f"/page/queues/{{name:{'|'.join(QUEUES)}}}", self._show_queue)
+        app.router.add_get("/page/answer", self._show_answer)
 
     def connect(self, backend: Backend) -> None:
         self._backend = backend
@@ -64,9 +73,11 @@ class Api:
         try:
             async with asyncio.timeout(self._timeout):
                 return await handler(request)
+        except InvalidEventError as error:
+            return error_reply(400, error.reason, error.message, error.field_path)
         except web.HTTPRequestEntityTooLarge as error:
             return error_reply(
-                error.status, "too_large", f"feedback may have at most {MAX_FEEDBACK_BYTES} bytes"
+                error.status, "too_large", f"an event may have at most {MAX_EVENT_BYTES} bytes"
             )
         except web.HTTPClientError as error:
             return no_such_route(error)
@@ -89,6 +100,9 @@ class Api:
 
     async def _show_document(self, request: web.Request) -> web.Response:
         document_id = request.match_info.get("id") or request.query.get("id")
+        if not document_id and "search" in request.query:
+            catalog = await (await self._kafka()).catalog()
+            return json_reply({"documents": catalog.search(request.query["search"], _MAX_FOUND_DOCUMENTS)})
         if not document_id:
             return error_reply(400, "missing_field", "ask for /documents/ID or /documents?id=ID", "id")
         catalog = await (await self._kafka()).catalog()
@@ -109,29 +123,48 @@ class Api:
         return json_reply(page._asdict())
 
     async def _show_flagged_answers(self, request: web.Request) -> web.Response:
-        records = await (await self._kafka()).flagged_answers()
-        return json_reply({"answers": list(_rendered(records))})
+        flagged = await (await self._kafka()).queues.queue(flagged_queue, _MAX_FLAGGED_ANSWERS)
+        fitting = bisect_right(
+            list(accumulate(len(each.citation.value) for each in flagged)), _MAX_FLAGGED_BYTES
+        )
+        return json_reply({"answers": await self._view(as_article, flagged[:fitting])})
+
+    async def _show_queue(self, request: web.Request) -> web.Response:
+        queue = await (await self._kafka()).queues.queue(QUEUES[request.match_info["name"]], _QUEUE_LENGTH)
+        return json_reply({"answers": await self._view(as_row, queue)})
+
+    async def _show_answer(self, request: web.Request) -> web.Response:
+        queued = await (await self._kafka()).queues.find(request.query.get("id", ""))
+        articles = await self._view(as_article, [queued] if queued else [])
+        return (
+            json_reply(articles[0])
+            if articles
+            else error_reply(404, "not_found", "No recent answer has this id.")
+        )
+
+    async def _view(self, view: View, answers: list[QueuedAnswer]) -> list[dict[str, object]]:
+        """On a thread, so that the status routes keep answering."""
+        return await asyncio.to_thread(viewed, view, answers, self._limits)
 
     async def _take_feedback(self, request: web.Request) -> web.Response:
-        body = await request.clone(client_max_size=MAX_FEEDBACK_BYTES).read()
-        try:
-            event = decode_feedback(body or b" ", self._limits)
-            await (await self._kafka()).send_feedback(event)
-        except InvalidEventError as error:
-            return error_reply(400, error.reason, error.message, error.field_path)
+        event = decode_feedback(await _body(request), self._limits)
+        backend = await self._kafka()
+        if looks_made_up(event.document_id):
+            stats = (await backend.catalog()).document(event.document_id)
+            if not (stats and stats.retrieved_count):
+                message = "names no document: a source that is sent as a bare string has no id of its own"
+                raise InvalidEventError("invalid_field", message, "document_id")
+        await backend.send_feedback(event)
+        return json_reply({"event_id": event.event_id}, status=202)
+
+    async def _take_review(self, request: web.Request) -> web.Response:
+        event = decode_review(await _body(request), self._limits)
+        await (await self._kafka()).send_review(event)
         return json_reply({"event_id": event.event_id}, status=202)
 
 
-def _rendered(records: list[flagged.FlaggedRecord]) -> Iterator[dict[str, object]]:
-    for record in records:
-        with suppress(InvalidEventError):
-            cited = decode(record.value, CitationEvent)
-            yield {
-                "answer_id": cited.answer_id,
-                "summary": cited.summary,
-                "issues": cited.verification.issues,
-                "html": html_fragment(None, cited, feedback=True),
-            }
+async def _body(request: web.Request) -> bytes:
+    return await request.clone(client_max_size=MAX_EVENT_BYTES).read() or b" "
 
 
 def _whole_number(text: str) -> int | None:

@@ -38,14 +38,15 @@ LISTS: Final[dict[str, Callable[[DocumentStats], float | None]]] = {
     "never-cited": _rank_never_cited,
 }
 
-_COUNTERS: Final = "retrieved, cited, clicked, positive, negative"
+_FIGURES: Final = "title, withdrawn, retrieved, cited, clicked, positive, negative"
+_SEARCHED_WORDS: Final = 20
 _RANKS: Final = ", ".join(f'"{name}"' for name in LISTS)
 _SCHEMA: Final = f"""
     PRAGMA journal_mode = OFF;
     PRAGMA synchronous = OFF;
     PRAGMA locking_mode = EXCLUSIVE;
     PRAGMA cache_size = -16384;
-    CREATE TABLE documents (id BLOB PRIMARY KEY, total, {_COUNTERS}, {_RANKS}, overwritten DEFAULT 0)
+    CREATE TABLE documents (id BLOB PRIMARY KEY, total, searched, {_FIGURES}, {_RANKS}, overwritten DEFAULT 0)
         WITHOUT ROWID;
     CREATE INDEX overwritten ON documents (id) WHERE overwritten;
 """ + "".join(
@@ -53,9 +54,10 @@ _SCHEMA: Final = f"""
 )
 # Counters only grow, so their total tells which of two records is the later one.
 _KEEP_LATEST: Final = f"""
-    INSERT INTO documents (id, total, {_COUNTERS}, {_RANKS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-    ON CONFLICT (id) DO UPDATE SET (total, {_COUNTERS}, {_RANKS}, overwritten) = (
-        ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, 0
+    INSERT INTO documents (id, total, searched, {_FIGURES}, {_RANKS})
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+    ON CONFLICT (id) DO UPDATE SET (total, searched, {_FIGURES}, {_RANKS}, overwritten) = (
+        ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, 0
     ) WHERE ?2 >= total
 """
 
@@ -100,15 +102,25 @@ class Catalog:
         return [document_id.decode() for (document_id,) in rows]
 
     def document(self, document_id: str) -> DocumentStats | None:
-        query = f"SELECT id, {_COUNTERS} FROM documents WHERE id = ?"
-        row = self._db.execute(query, (document_id.encode(errors="surrogatepass"),)).fetchone()
+        query = f"SELECT id, {_FIGURES} FROM documents WHERE id = ?"
+        row = self._db.execute(query, (_as_bytes(document_id),)).fetchone()
         return None if row is None else _stats(*row)
+
+    def search(self, text: str, limit: int) -> list[DocumentStats]:
+        """Documents whose id and title hold every word, in any case: that very id, then the most retrieved."""
+        words = [_as_bytes(word) for word in text.casefold().split()[:_SEARCHED_WORDS]]
+        rows = self._db.execute(
+            f"""SELECT id, {_FIGURES} FROM documents WHERE 1 {"AND instr(searched, ?) " * len(words)}
+                ORDER BY id != ?, retrieved DESC, id LIMIT ?""",
+            (*words, _as_bytes(text), limit),
+        )
+        return [_stats(*row) for row in rows]
 
     def page(self, name: str, limit: int, cursor: str | None = None) -> ListPage:
         """Up to `limit` documents of the list `name`, a key of `LISTS`, that follow the cursor."""
         after = (float("-inf"), b"") if cursor is None else _decode_cursor(cursor)
         rows = self._db.execute(
-            f"""SELECT "{name}", id, {_COUNTERS} FROM documents
+            f"""SELECT "{name}", id, {_FIGURES} FROM documents
                 WHERE "{name}" IS NOT NULL AND ("{name}", id) > (?, ?) ORDER BY "{name}", id LIMIT ?""",
             (*after, limit + 1),
         ).fetchall()
@@ -119,21 +131,32 @@ class Catalog:
 def _row(stats: DocumentStats) -> tuple[object, ...] | None:
     """None for figures that no count could give, which some other program must have written."""
     counters = (
+        stats.feedback_withdrawn,
         stats.retrieved_count,
         stats.cited_count,
         stats.clicked_count,
         stats.feedback_positive,
         stats.feedback_negative,
     )
-    total = sum(counters)
+    # A withdrawal takes one from the votes, so it counts twice.
+    total = sum(counters) + stats.feedback_withdrawn
     if min(counters) < 0 or total >= 2**63:
         return None
-    # As bytes, because SQLite leaves text with a NUL in it undefined.
-    return (stats.document_id.encode(), total, *counters, *[rank(stats) for rank in LISTS.values()])
+    title = stats.title or ""
+    searched = _as_bytes(f"{stats.document_id} {title}".casefold())
+    ranks = [rank(stats) for rank in LISTS.values()]
+    return (_as_bytes(stats.document_id), total, searched, _as_bytes(title), *counters, *ranks)
 
 
-def _stats(document_id: bytes, *counters: int) -> DocumentStats:
-    return stats_of(document_id.decode(), DocumentRow(-1, *counters))
+def _as_bytes(text: str) -> bytes:
+    """SQLite leaves text with a NUL in it undefined."""
+    return text.encode(errors="surrogatepass")
+
+
+def _stats(document_id: bytes, title: bytes, withdrawn: int, *counters: int) -> DocumentStats:
+    retrieved, cited, clicked, positive, negative = counters
+    stats = stats_of(document_id.decode(), DocumentRow(-1, retrieved, cited, clicked, positive, negative))
+    return msgspec.structs.replace(stats, title=title.decode() or None, feedback_withdrawn=withdrawn)
 
 
 def _encode_cursor(rank: float, document_id: bytes) -> str:

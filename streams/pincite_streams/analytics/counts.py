@@ -5,7 +5,15 @@ from collections.abc import Iterable, Iterator
 from typing import Final
 
 from pincite_schemas import FeedbackEvent, InvalidEventError, MetricsEvent
-from pincite_streams.analytics.formats import Count, CountBatch, Counter, fingerprint, partition_of
+from pincite_schemas.analytics import MAX_TITLE_CHARS
+from pincite_streams.analytics.formats import (
+    FORMAT_VERSION,
+    Count,
+    CountBatch,
+    Counter,
+    fingerprint,
+    partition_of,
+)
 
 # As in answer and feedback events. With this bound, no row can outgrow its topic.
 MAX_DOCUMENT_ID_CHARS: Final = 4096
@@ -19,6 +27,11 @@ _FEEDBACK_COUNTERS: Final[dict[str, Counter]] = {
     "incorrect": "negative",
     "misleading": "negative",
 }
+_WITHDRAWN_COUNTERS: Final[dict[str, Counter]] = {
+    "helpful": "positive_withdrawn",
+    "incorrect": "negative_withdrawn",
+    "misleading": "negative_withdrawn",
+}
 
 
 def counts_of_answer(event: MetricsEvent) -> list[Count]:
@@ -28,16 +41,21 @@ def counts_of_answer(event: MetricsEvent) -> list[Count]:
         for position, document_id in enumerate(document_ids):
             if not 0 < len(document_id) <= MAX_DOCUMENT_ID_CHARS:
                 raise _unusable_id(document_id, f"documents_{counter}[{position}]")
-            counts.append(Count(document_id, counter, fingerprint(counter, event.answer_id, document_id)))
+            title = event.document_titles.get(document_id, "") if counter == "retrieved" else ""
+            identity = fingerprint(counter, event.answer_id, document_id)
+            counts.append(Count(document_id, counter, identity, title[:MAX_TITLE_CHARS] or None))
     return counts
 
 
-def count_of_feedback(event: FeedbackEvent) -> Count:
-    return Count(
-        event.document_id,
-        _FEEDBACK_COUNTERS[event.type],
-        fingerprint("feedback", event.event_id, event.document_id),
-    )
+def counts_of_feedback(event: FeedbackEvent) -> list[Count]:
+    """A changed vote adds to a counter of withdrawn ones, so that counters only grow, in any order."""
+    counters = {"feedback": _FEEDBACK_COUNTERS[event.type]}
+    if event.replaces and event.type != "click":
+        counters["withdrawal"] = _WITHDRAWN_COUNTERS[event.replaces]
+    return [
+        Count(event.document_id, counter, fingerprint(kind, event.event_id, event.document_id))
+        for kind, counter in counters.items()
+    ]
 
 
 def batches_by_partition(counts: Iterable[Count], partitions: int) -> Iterator[tuple[int, CountBatch]]:
@@ -47,12 +65,17 @@ def batches_by_partition(counts: Iterable[Count], partitions: int) -> Iterator[t
     for count in counts:
         partition = partition_of(count.document_id, partitions)
         waiting[partition].append(count)
-        chars[partition] += len(count.document_id) + _CHARS_PER_COUNT
+        chars[partition] += len(count.document_id) + len(count.title or "") + _CHARS_PER_COUNT
         if chars[partition] >= MAX_BATCH_CHARS:
             del chars[partition]
-            yield partition, CountBatch(counts=waiting.pop(partition))
+            yield partition, _batch(waiting.pop(partition))
     for partition, rest in waiting.items():
-        yield partition, CountBatch(counts=rest)
+        yield partition, _batch(rest)
+
+
+def _batch(counts: list[Count]) -> CountBatch:
+    withdraws = any(count.counter.endswith("withdrawn") for count in counts)
+    return CountBatch(version=FORMAT_VERSION if withdraws else 1, counts=counts)
 
 
 def _unusable_id(document_id: str, field_path: str) -> InvalidEventError:

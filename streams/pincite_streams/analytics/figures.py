@@ -14,15 +14,18 @@ def smoothed_quality(positive: int, negative: int) -> float:
 
 
 def stats_of(document_id: str, row: DocumentRow) -> DocumentStats:
-    has_votes = row.positive or row.negative
+    positive = max(0, row.positive - row.positive_withdrawn)
+    negative = max(0, row.negative - row.negative_withdrawn)
     return DocumentStats(
         document_id=document_id,
         retrieved_count=row.retrieved,
         cited_count=row.cited,
         clicked_count=row.clicked,
-        feedback_positive=row.positive,
-        feedback_negative=row.negative,
+        feedback_positive=positive,
+        feedback_negative=negative,
         citation_rate=row.cited / row.retrieved if row.retrieved else None,
         click_through_rate=row.clicked / row.cited if row.cited else None,
-        quality_score=smoothed_quality(row.positive, row.negative) if has_votes else None,
+        quality_score=smoothed_quality(positive, negative) if positive or negative else None,
+        feedback_withdrawn=row.positive_withdrawn + row.negative_withdrawn,
+        title=row.title,
     )

@@ -16,7 +16,8 @@ from msgspec import UNSET, Struct, UnsetType
 
 from pincite_streams.errors import StreamsError
 
-FORMAT_VERSION: Final = 1
+# Format 2 adds the withdrawn counters. A batch without them stays at 1, which the first release reads.
+FORMAT_VERSION: Final = 2
 FINGERPRINT_BYTES: Final = 12
 
 KEY_PREFIX: Final = b"v1/"
@@ -26,19 +27,22 @@ SEEN_PREFIX: Final = KEY_PREFIX + b"seen/"
 
 START_OVER: Final = 'follow "Starting over" in docs/analytics.md'
 
-Counter = Literal["retrieved", "cited", "clicked", "positive", "negative"]
+Counter = Literal[
+    "retrieved", "cited", "clicked", "positive", "negative", "positive_withdrawn", "negative_withdrawn"
+]
 
 
 class StateError(StreamsError):
     """What is stored does not allow exact counts, so analytics stops. The message says what to do."""
 
 
-class Count(Struct, array_like=True, frozen=True, gc=False):
+class Count(Struct, array_like=True, frozen=True, omit_defaults=True, gc=False):
     """Add one to a document's counter, unless the fingerprint has been counted already."""
 
     document_id: str
     counter: Counter
     fingerprint: bytes
+    title: str | None = None
 
 
 class CountBatch(Struct, kw_only=True):
@@ -47,7 +51,7 @@ class CountBatch(Struct, kw_only=True):
     So is every document of the partition from the id `republish_from` on.
     """
 
-    version: int = FORMAT_VERSION
+    version: int = 1
     counts: list[Count] = []
     republish: list[str] = []
     republish_from: str | UnsetType = UNSET
@@ -71,6 +75,9 @@ class DocumentRow(Struct, gc=False):
     clicked: int = 0
     positive: int = 0
     negative: int = 0
+    positive_withdrawn: int = 0
+    negative_withdrawn: int = 0
+    title: str | None = None
 
 
 class SeenRow(Struct, gc=False):

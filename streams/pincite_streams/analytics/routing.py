@@ -7,7 +7,7 @@ from prometheus_client import CollectorRegistry, Counter
 from pincite_schemas import InvalidEventError, Limits, MetricsEvent, decode, decode_feedback
 from pincite_schemas.analytics import FeedbackType
 from pincite_streams.analytics import formats
-from pincite_streams.analytics.counts import batches_by_partition, count_of_feedback, counts_of_answer
+from pincite_streams.analytics.counts import batches_by_partition, counts_of_answer, counts_of_feedback
 from pincite_streams.analytics.formats import Count
 from pincite_streams.runtime.delivery import Delivery, Output, Record
 
@@ -47,7 +47,7 @@ class Router:
         except InvalidEventError as error:
             self._delivery.reject(record, error)
         else:
-            self._outbox.add([count_of_feedback(event)])
+            self._outbox.add(counts_of_feedback(event))
             self._delivery.submit(record, on_done=self._feedback.labels(event.type).inc)
 
     def _pack(self, counts: list[Count]) -> list[Output]:

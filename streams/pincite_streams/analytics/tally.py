@@ -96,6 +96,7 @@ class Tally:
                 row = rows[count.document_id] = self.document(count.document_id) or DocumentRow()
             if row.offset < offset:
                 setattr(row, count.counter, getattr(row, count.counter) + 1)
+                row.title = count.title or row.title
         for row in rows.values():
             row.offset = max(row.offset, offset)
         return rows

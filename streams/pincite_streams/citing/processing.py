@@ -18,6 +18,7 @@ from pincite_schemas import (
     VerdictCounts,
     decode_answer,
 )
+from pincite_schemas.analytics import MAX_TITLE_CHARS
 from pincite_streams.citing.apps import AppCiter
 from pincite_streams.kafka.dead_letters import internal_error
 
@@ -96,6 +97,11 @@ def metrics_event(event: AnswerEvent, citation: CitationEvent, timings: Timings)
             summary.backed or 0, summary.contradicted or 0, summary.not_found or 0, summary.undecided or 0
         ),
         decision=summary.decision,
+        document_titles={
+            source.id: source.title[:MAX_TITLE_CHARS]
+            for source in reversed(documents.values())
+            if source.title
+        },
     )
 
 

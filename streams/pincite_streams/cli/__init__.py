@@ -29,6 +29,7 @@ COMMANDS = {
     "tail": "Follow a topic.",
     "replay": "Resend dead letters.",
     "report": "Sum up citation events, and compare two runs.",
+    "export-labels": "Turn reviews into labelled answers.",
     "eval": "Score the verdicts against labelled answers.",
     "calibrate": "Fit the scores to your own labelled answers.",
 }
@@ -65,7 +66,7 @@ def build_app(arguments: Sequence[str]) -> typer.Typer:
 
 
 def _load(name: str) -> Callable[..., None]:
-    return with_settings(import_module(f"{__name__}.{name}").command)
+    return with_settings(import_module(f"{__name__}.{name.replace('-', '_')}").command)
 
 
 def _print_version(wanted: bool) -> None:

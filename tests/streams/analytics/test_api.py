@@ -6,7 +6,7 @@ from urllib.parse import quote
 import pytest
 
 from pincite_streams.settings import KafkaSettings
-from tests.support.analytics import counters, feedback_event, metrics_event, read, send
+from tests.support.analytics import counters, feedback_event, metrics_event, read, review_event, send
 from tests.support.processes import free_port, run_pincite, wait_until
 
 AWKWARD_IDS = [
@@ -97,6 +97,19 @@ class TestRoutes:
             (1, 1, 0, 0, 2)
         ]
 
+    def test_a_real_document_may_have_an_id_that_looks_made_up(self, pair):
+        send(pair.kafka, pair.topics.metrics, [metrics_event("d1", ["source-7"], ["source-7"])])
+        wait_for_counters(pair, {"source-7": (1, 1, 0, 0, 0)})
+
+        assert pair.open.request("/feedback", feedback_event("e", "click", "source-7")).status == 202
+
+    def test_a_posted_review_is_on_the_topic_when_answered(self, pair):
+        reply = pair.open.request("/reviews", review_event("r1", (0, 9), "unsupported"))
+
+        [record] = read(pair.kafka, pair.topics.reviews)
+        assert (reply.status, reply.json) == (202, {"event_id": "r1"})
+        assert (record.key, json.loads(record.value)["status"]) == (b"a1", "unsupported")
+
     @pytest.mark.parametrize(
         ("path", "body", "status", "reason", "field_path"),
         [
@@ -116,6 +129,10 @@ class TestRoutes:
             ("/feedback", feedback_event("e", "shrug", "lease"), 400, "invalid_field", "type"),
             ("/feedback", {"event_id": "e", "type": "click"}, 400, "missing_field", "document_id"),
             ("/feedback", {"comment": "x" * 270_000}, 413, "too_large", None),
+            ("/feedback", feedback_event("e", "helpful", "source-2"), 400, "invalid_field", "document_id"),
+            ("/reviews", review_event("e", (4, 4), "supported"), 400, "invalid_offsets", "char_end"),
+            ("/reviews", {"comment": "x" * 270_000}, 413, "too_large", None),
+            ("/page/answer?id=unknown", None, 404, "not_found", None),
         ],
     )
     def test_a_bad_request_gets_its_cause(self, pair, path, body, status, reason, field_path):
@@ -125,7 +142,16 @@ class TestRoutes:
         assert (reply.status, error["reason"], error["field_path"]) == (status, reason, field_path)
 
     @pytest.mark.parametrize(
-        "path", ["/", "/documents/good", "/lists/high-value", "/flagged-answers", "/feedback"]
+        "path",
+        [
+            "/",
+            "/documents/good",
+            "/lists/high-value",
+            "/flagged-answers",
+            "/feedback",
+            "/reviews",
+            "/page/answer",
+        ],
     )
     def test_with_a_token_only_the_token_gets_in(self, pair, path):
         body = feedback_event("refused", "click", "refused") if path == "/feedback" else None

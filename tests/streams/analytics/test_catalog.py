@@ -70,3 +70,36 @@ def test_an_outdated_record_is_ignored_and_reported_unless_a_current_one_follows
     assert catalog.document("stale").retrieved_count == 3
     assert catalog.take_overwritten(10) == ["stale"]
     assert catalog.take_overwritten(10) == []
+
+
+def test_a_changed_vote_is_later_than_the_vote_that_it_replaces(catalog):
+    before = stats("lease", positive=1)
+    after = stats("lease", positive=1, negative=1, positive_withdrawn=1)
+    catalog.update([before, after, before])
+
+    assert catalog.document("lease") == after
+    assert (after.feedback_positive, after.feedback_negative, after.quality_score) == (0, 1, 0.4)
+    assert catalog.take_overwritten(10) == ["lease"]
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("lease", ["lease", "old/lease-2", "d7"]),
+        ("STRASSE  lease", ["d7"]),
+        ("%", ["100%"]),
+        ("_", []),
+        ("\ud800", []),
+    ],
+)
+def test_a_document_is_found_by_words_of_its_id_or_title(catalog, text, found):
+    catalog.update(
+        [
+            stats("lease", retrieved=1),
+            stats("old/lease-2", retrieved=9),
+            stats("d7", retrieved=5, title="Lease of Hauptstraße 4"),
+            stats("100%", retrieved=1),
+        ]
+    )
+
+    assert [document.document_id for document in catalog.search(text, 10)] == found

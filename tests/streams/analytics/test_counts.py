@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from pincite_schemas import (
@@ -7,13 +9,14 @@ from pincite_schemas import (
     StatusCounts,
     Timings,
     VerdictCounts,
+    decode_feedback,
 )
 from pincite_streams.analytics import formats
 from pincite_streams.analytics.counts import (
     MAX_DOCUMENT_ID_CHARS,
     batches_by_partition,
-    count_of_feedback,
     counts_of_answer,
+    counts_of_feedback,
 )
 from pincite_streams.analytics.figures import stats_of
 from pincite_streams.analytics.formats import DocumentRow
@@ -38,7 +41,7 @@ def test_ids_that_join_to_the_same_text_have_different_fingerprints():
 
 def test_one_feedback_id_is_one_event_whatever_its_type():
     counts = [
-        count_of_feedback(FeedbackEvent(event_id="e1", type=kind, document_id="lease"))
+        counts_of_feedback(FeedbackEvent(event_id="e1", type=kind, document_id="lease"))[0]
         for kind in ("click", "helpful", "incorrect", "misleading")
     ]
 
@@ -92,3 +95,21 @@ def test_one_vote_ranks_nothing_first_or_last():
         return stats_of("d", DocumentRow(positive=positive, negative=negative)).quality_score
 
     assert quality(3, 7) < quality(0, 1) < quality(1, 0) < quality(7, 3)
+
+
+@pytest.mark.parametrize(
+    ("kind", "replaces", "counters", "version"),
+    [
+        ("incorrect", "helpful", ["negative", "positive_withdrawn"], 2),
+        ("incorrect", "misleading", ["negative", "negative_withdrawn"], 2),
+        ("click", "helpful", ["clicked"], 1),
+        ("helpful", {"the sender's": "own"}, ["positive"], 1),
+    ],
+)
+def test_only_a_changed_vote_needs_the_second_format(kind, replaces, counters, version):
+    event = {"event_id": "e", "type": kind, "document_id": "lease", "replaces": replaces}
+
+    [(_, batch)] = batches_by_partition(counts_of_feedback(decode_feedback(json.dumps(event))), 1)
+
+    assert ([count.counter for count in batch.counts], batch.version) == (counters, version)
+    assert len({count.fingerprint for count in batch.counts}) == len(counters)

@@ -1,118 +1,209 @@
 """The page in headless Chromium, served by real processes."""
 
+import json
+
 import pytest
 from playwright.sync_api import expect
 
 from pincite import cite
-from pincite_schemas import convert_answer, encode
-from tests.support.analytics import feedback_event, metrics_event, send
+from pincite_schemas import Timings, convert_answer, encode
+from pincite_streams.citing.processing import metrics_event as metrics_of
+from tests.support.analytics import feedback_event, metrics_event, read, send
 from tests.support.browser import chromium
 from tests.support.processes import wait_until
 
 pytestmark = pytest.mark.kafka
 
 MARKUP = "<img src=x onerror=\"document.title='run'\"></script>"
-LEASE = f"matters/lease {MARKUP}"
 RENT = "The tenant pays a rent of 900 euros on the first day of each month"
+WRONG_RENT = RENT.replace("900", "950")
 UNUSED = [f"archive/scan-{number:02}.pdf" for number in range(10)]
 
 
-def citation_event(answer_id, answer):
+def publish(pair, answer_id, text=f"{WRONG_RENT} [1].", with_answer=True, **fields):
+    """As a worker would. The answer has a document of its own, named after it."""
     source = {
-        "id": LEASE,
-        "title": MARKUP,
-        "text": f"{RENT}. Pets are {MARKUP} not allowed.",
+        "id": f"docs/{answer_id}",
+        "title": f"Lease {answer_id}",
+        "text": f"{RENT}.",
         "url": "javascript:1",
     }
-    return encode(cite(convert_answer({"answer_id": answer_id, "answer": answer, "sources": [source]})))
+    answer = convert_answer({"answer_id": answer_id, "answer": text, "sources": [source]} | fields)
+    cited, key = cite(answer), answer_id.encode()
+    if with_answer:
+        send(pair.kafka, pair.topics.answers, [encode(answer)], key)
+    send(pair.kafka, pair.topics.citations, [encode(cited)], key)
+    send(pair.kafka, pair.topics.metrics, [encode(metrics_of(answer, cited, Timings(0)))], key)
 
 
 @pytest.fixture(scope="module")
-def seeded(pair):
-    kafka, topics = pair.kafka, pair.topics
-    events = [
-        citation_event("sound", f"{RENT} [1]."),
-        citation_event(f"flagged {MARKUP}", f"{RENT} [1]. The landlord {MARKUP} repaints every spring [4]."),
-    ]
-    send(kafka, topics.citations, [*events, events[1], b"not an event"])
-    send(kafka, topics.metrics, [metrics_event("a1", [LEASE, "policy", *UNUSED], [LEASE, "policy"])])
-    send(kafka, topics.feedback, [feedback_event("f1", "incorrect", "policy")])
-    wait_until(lambda: pair.open.counters("policy") == (1, 1, 0, 0, 1), "the first counts")
-    return pair
+def browser():
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture
-def page(seeded):
+def page(pair, browser):
     """Fails its test on any script error, and on anything that the page's own policy blocks."""
     problems = []
-    with chromium() as browser:
-        page = browser.new_page()
-        expect.set_options(timeout=60_000)
-        page.on("pageerror", problems.append)
+    with browser.new_context() as context:
+        page = context.new_page()
+        expect.set_options(timeout=20_000)
+        page.on("pageerror", lambda error: problems.append(error))
         page.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
         yield page
     assert problems == []
 
 
-def listed(page, name):
-    return page.locator(f'[data-list="{name}"] tbody td:first-child')
+def button(scope, name):
+    return scope.get_by_role("button", name=name, exact=True)
 
 
-def test_a_reader_pages_the_lists_and_their_clicks_and_votes_are_counted(seeded, page):
-    page.goto(seeded.open.url)
+def sent(page, pair, topic, answer_id):
+    """What is on the topic once the page has nothing more to send."""
+    wait_until(lambda: page.evaluate("localStorage['pincite-outbox']") == "[]", "an empty outbox")
+    events = [json.loads(record.value) for record in read(pair.kafka, topic)]
+    return [event for event in events if event.get("answer_id") == answer_id]
 
-    expect(listed(page, "problematic")).to_have_text(["policy"])
-    expect(listed(page, "never-cited")).to_have_text(UNUSED[:8])
-    page.get_by_role("button", name="Next").click()
-    expect(listed(page, "never-cited")).to_have_text(UNUSED[8:])
-    page.get_by_role("button", name="Previous").click()
-    expect(listed(page, "never-cited")).to_have_text(UNUSED[:8])
 
-    expect(page.locator("article")).to_have_count(1)
-    expect(page.locator("article .pc-text")).to_contain_text(MARKUP)
-    page.locator(".pc-marker").first.click()
-    page.get_by_role("button", name="Helpful").click()
-    expect(listed(page, "high-value")).to_have_text([LEASE])
+def test_documents_are_paged_and_found_by_title_and_markup_stays_text(pair, page):
+    publish(pair, MARKUP, f"{RENT} [1]. The landlord {MARKUP} repaints [4].", question=MARKUP, app=MARKUP)
+    send(pair.kafka, pair.topics.citations, [b"not an event"])
+    send(pair.kafka, pair.topics.metrics, [metrics_event(f"u{n}", UNUSED) for n in range(3)])
+    send(pair.kafka, pair.topics.feedback, [feedback_event("f1", "incorrect", f"docs/{MARKUP}")])
+    page.goto(pair.open.url)
 
-    for vote in ("Incorrect", "Helpful", "Misleading"):
-        with page.expect_response("**/feedback"):
-            page.get_by_role("button", name=vote, exact=True).click()
-    wait_until(
-        lambda: (
-            seeded.open.metric("pincite_feedback_total") + seeded.guarded.metric("pincite_feedback_total")
-            == 6
-        ),
-        "the votes",
-    )
-    wait_until(lambda: seeded.open.counters(LEASE) == (1, 1, 1, 1, 2), "one click and each vote once")
+    unused = page.locator('[data-list="never-cited"]')
+    expect(unused.locator(".pc-title")).to_have_text(UNUSED[:8])
+    place = button(unused, "Next").evaluate("(next) => [next.offsetLeft, next.offsetTop]")
+    button(unused, "Next").click()
+    expect(unused.locator(".pc-title")).to_contain_text(UNUSED[8:])
+    assert button(unused, "Next").evaluate("(next) => [next.offsetLeft, next.offsetTop]") == place
+
+    names = [f"Lease {MARKUP}", f"docs/{MARKUP}"]
+    expect(page.locator('[data-list="problematic"] bdi')).to_contain_text(names)
+    page.get_by_label("Find a document").fill("LEASE onerror")
+    expect(page.locator(".found bdi")).to_have_text(names)
+    page.get_by_role("link", name=MARKUP).click()
+    expect(page.locator(".pc-source h4 bdi")).to_have_text(names)
+    expect(page.locator(".pc-text")).to_contain_text(MARKUP)
     assert page.locator("img, a[href^=javascript]").count() == 0
-    assert page.title() == "pincite analytics"
 
 
-def test_the_page_asks_for_the_token_and_owns_up_to_a_vote_that_failed(seeded, page):
-    page.goto(seeded.guarded.url)
+def test_flagged_answers_are_filtered_and_a_corrected_one_leaves(pair, page):
+    publish(pair, "fixed", f"## Rent\n\n- {WRONG_RENT} [1].\nAsk us.", app="lettings", question="How much?")
+    publish(pair, "unasked", with_answer=False, app="sales")
+    page.goto(pair.open.url)
 
-    for token in ("wröng", seeded.token):
-        expect(page.locator("#content")).to_be_hidden()
-        page.get_by_label("This server needs its token.").fill(token)
-        page.get_by_role("button", name="Continue").click()
-        expect(page.get_by_role("status")).to_have_text(
-            "" if token == seeded.token else "That token is not the right one."
-        )
-    expect(page.locator("article")).to_have_count(1)
+    page.get_by_label("App", exact=True).select_option("sales")
+    expect(page.locator(".pc-rows a")).to_have_text([f"{WRONG_RENT} [1]."])
+    page.get_by_label("App", exact=True).select_option("lettings")
+    page.get_by_role("link", name="How much?").click()
+    expect(page.locator(".pc-text h3")).to_have_text("Rent")
+    expect(page.locator(".pc-text li br")).to_have_count(1)
 
-    helpful = page.get_by_role("button", name="Helpful")
-    page.route("**/feedback", lambda route: route.abort())
-    helpful.click()
-    expect(page.get_by_role("alert")).to_contain_text("Your feedback was not recorded")
-    expect(helpful).to_have_attribute("aria-pressed", "false")
+    publish(pair, "fixed", f"{RENT} [1].", app="lettings")
+    page.get_by_role("link", name="All answers").click()
+    button(page, "Refresh").click()
+    expect(page.get_by_text("No answer matches these filters.")).to_be_visible()
+    assert "fixed" not in [
+        answer["answer_id"] for answer in pair.open.request("/flagged-answers").json["answers"]
+    ]
 
-    page.unroute("**/feedback")
-    with page.expect_response("**/feedback") as posted:
-        helpful.click()
-    assert posted.value.status == 202
 
-    linked = page.context.browser.new_page()
-    linked.goto(f"{seeded.guarded.url}/#token={seeded.token}")
-    expect(linked.locator("article")).to_have_count(1)
-    assert seeded.token not in linked.url
+def test_a_double_click_a_repeated_vote_and_a_changed_vote_each_count_once(pair, page):
+    publish(pair, "voted", f"{RENT} [1].")
+    page.goto(f"{pair.open.url}/#answer=voted")
+
+    page.locator(".pc-marker").dblclick()
+    button(page, "Helpful").dblclick()
+    page.reload()
+    expect(button(page, "Helpful")).to_have_attribute("aria-pressed", "true")
+    for vote in ("Helpful", "Incorrect", "Helpful", "Misleading"):
+        button(page, vote).click()
+
+    assert len({event["event_id"] for event in sent(page, pair, pair.topics.feedback, "voted")}) == 5
+    wait_until(
+        lambda: pair.open.request("/documents/docs/voted").json.get("feedback_withdrawn") == 3, "the votes"
+    )
+    assert pair.open.counters("docs/voted") == (1, 1, 1, 0, 1)
+
+
+def test_a_vote_whose_reply_is_lost_is_sent_again_and_counts_once(pair, page):
+    publish(pair, "lost", f"{RENT} [1].")
+    page.goto(f"{pair.open.url}/#answer=lost")
+
+    page.route("**/feedback", lambda route: (route.fetch(), route.abort()), times=1)
+    button(page, "Helpful").click()
+    expect(page.get_by_role("alert")).to_contain_text("Not confirmed yet")
+    expect(button(page, "Helpful")).to_have_attribute("aria-pressed", "true")
+
+    first, again = sent(page, pair, pair.topics.feedback, "lost")
+    assert first == again
+    expect(page.locator("#sending-problem")).to_be_empty()
+    wait_until(lambda: pair.open.counters("docs/lost") == (1, 1, 0, 1, 0), "the vote")
+
+
+def test_a_bare_source_has_no_votes(pair, page):
+    publish(pair, "bare", sources=[f"{RENT}."])
+    page.goto(f"{pair.open.url}/#answer=bare")
+
+    expect(page.locator(".pc-source")).to_have_count(1)
+    assert button(page, "Helpful").count() == 0
+
+
+def test_a_reviewer_marks_claims_and_finds_the_later_review_after_a_reload(pair, page):
+    publish(pair, "reviewed", f"😀 {WRONG_RENT} [1]. {RENT} [1].", question="Twice?", offset_unit="utf16")
+    page.goto(f"{pair.open.url}/#answer=reviewed")
+
+    button(page, "Right").dblclick()
+    button(page, "Wrong").click()
+    page.get_by_label("Comment").fill("It is 900.")
+    page.keyboard.press("Enter")
+    sent(page, pair, pair.topics.reviews, "reviewed")
+    page.goto(f"{pair.open.url}/#queue=random&q=Twice")
+    page.reload()
+    expect(page.locator(".pc-rows li")).to_contain_text(["1 reviewed"])
+    page.get_by_role("link", name="Twice?").click()
+    expect(button(page, "Wrong")).to_have_attribute("aria-pressed", "true")
+    expect(page.get_by_label("Comment")).to_have_value("It is 900.")
+    button(page, "Next claim").click()
+    button(page, "Right").click()
+
+    reviews = sent(page, pair, pair.topics.reviews, "reviewed")
+    second = len(f"😀 {WRONG_RENT} [1]. ") + 1
+    assert [(each["char_start"], each["status"], each["comment"], each["sampled"]) for each in reviews] == [
+        (0, "supported", None, False),
+        (0, "unsupported", None, False),
+        (0, "unsupported", "It is 900.", False),
+        (second, "supported", None, True),
+    ]
+
+
+def test_the_token_comes_from_the_form_or_from_a_link_in_an_open_tab(pair, page):
+    problem, content = page.locator("#load-problem"), page.locator("#content")
+    page.goto(f"{pair.guarded.url}/#token=100%")
+    expect(problem).to_have_text("That token is not the right one.")
+    expect(content).to_be_hidden()
+
+    page.goto(f"{pair.guarded.url}/#token={pair.token}")
+    expect(content).to_be_visible()
+    assert pair.token not in page.url
+
+    page.goto(f"{pair.guarded.url}/#token=wröng")
+    expect(content).to_be_hidden()
+    page.get_by_label("This server needs its token.").fill(pair.token)
+    button(page, "Continue").click()
+    expect(content).to_be_visible()
+    expect(problem).to_be_empty()
+
+
+def test_it_says_that_it_is_loading_or_cut_off_and_recovers(pair, page):
+    page.route("**/lists/*", lambda route: route.abort())
+    page.goto(pair.open.url)
+    expect(page.locator("#load-problem")).to_contain_text("The server cannot be reached")
+    expect(page.locator("#loading")).to_be_visible()
+
+    page.unroute("**/lists/*")
+    expect(page.locator("#content")).to_be_visible()
+    expect(page.locator("#loading")).to_be_hidden()

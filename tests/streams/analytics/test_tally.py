@@ -94,7 +94,7 @@ def test_rows_of_a_later_format_stop_the_restore(tally):
 
 def test_a_batch_of_a_later_format_is_not_taken_for_rubbish():
     with pytest.raises(StateError, match="upgrade"):
-        formats.decode_batch(b'{"version": 2, "counts": "in some new shape"}')
+        formats.decode_batch(b'{"version": 3, "counts": "in some new shape"}')
     with pytest.raises(msgspec.DecodeError):
         formats.decode_batch(b'{"version": 1, "counts": "in some new shape"}')
 

@@ -6,7 +6,10 @@ from pathlib import Path
 from string import Template
 from typing import NamedTuple
 
-from pincite.rendering import viewer_script, viewer_style
+from pincite.rendering.page import listing_script, page_style
+
+# They share one scope, and each uses only those before it.
+_SCRIPTS = ("server.js", "documents.js", "votes.js", "reviews.js", "start.js")
 
 
 class Page(NamedTuple):
@@ -15,8 +18,8 @@ class Page(NamedTuple):
 
 
 def build_page() -> Page:
-    style = viewer_style() + _asset("page.css")
-    script = viewer_script() + _asset("page.js")
+    style = page_style() + _asset("page.css")
+    script = listing_script() + '(() => {\n"use strict";\n' + "".join(map(_asset, _SCRIPTS)) + "})();\n"
     policy = (
         f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; connect-src 'self'; "
         "img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"

@@ -1,0 +1,1 @@
+"""What reviewers said of claims, and the labels that come of it."""
