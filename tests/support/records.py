@@ -1,6 +1,7 @@
 """Plain Kafka operations for tests that are not async. Nothing here knows pincite's events."""
 
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from functools import wraps
 
@@ -19,7 +20,9 @@ MAX_RECORD_BYTES = 16 * 1024 * 1024
 def blocking(function):
     @wraps(function)
     def run(*arguments, **options):
-        return asyncio.run(asyncio.wait_for(function(*arguments, **options), 300))
+        # A browser test's own thread has a loop running already.
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(asyncio.run, asyncio.wait_for(function(*arguments, **options), 300)).result()
 
     return run
 
