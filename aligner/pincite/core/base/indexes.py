@@ -2,4 +2,20 @@
 
 from typing import Final
 
+from librt.vecs import vec
+from mypy_extensions import i32, i64
+
 NONE: Final = -1
+
+
+def count_below(offsets: vec[i32], limit: i64) -> i64:
+    """How many of the ascending offsets lie below the limit."""
+    low: i64 = 0
+    high = len(offsets)
+    while low < high:
+        middle = (low + high) >> 1
+        if i64(offsets[middle]) < limit:
+            low = middle + 1
+        else:
+            high = middle
+    return low

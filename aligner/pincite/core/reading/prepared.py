@@ -5,9 +5,14 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i32, i64
 
+from pincite.core.base.indexes import NONE, count_below
+from pincite.core.reading.fields import KEY, Field, Line, Record
+from pincite.core.reading.measures import Measures
+from pincite.core.reading.scanning import Passage, kind_of_value, scan_key
+from pincite.core.reading.structure import find_lines
 from pincite.core.text import traits
 from pincite.core.text.chars import code_at, narrowed
-from pincite.core.text.sentences import find_sentences, item_marker_end
+from pincite.core.text.sentences import item_marker_end
 from pincite.core.text.tokenizer import Scanner
 from pincite.core.text.tokens import Tokens
 
@@ -15,7 +20,8 @@ from pincite.core.text.tokens import Tokens
 MAX_SENTENCE_TOKENS: Final = 200
 MAX_SENTENCE_CHARS: Final = 1500
 _MAX_PADDING: Final = 40
-_BAR: Final = 124
+_MAX_CAPTION_TOKENS: Final = 30
+_FIELD_BYTES: Final = 160
 NO_LEAD: Final = -1
 
 
@@ -24,28 +30,49 @@ class PreparedText:
     """Sentence `n` has the characters `starts[n]:ends[n]` and the tokens `firsts[n]:firsts[n + 1]`.
 
     `leads[n]` is the earlier sentence that it continues, such as the "shall not:" above a list, or a table's header.
+    A row of a table is a sentence too, and `records[n]` is the number of its record; NONE for prose.
     """
 
     def __init__(self, text: str, given_edges: list[int] | None, scanner: Scanner) -> None:
         narrow = narrowed(text)
-        # A list, because a vec that interpreted code passes to a compiled function is never freed.
-        edges = (
-            find_sentences(scanner.language, text, narrow, 0, len(text), True)
-            if given_edges is None
-            else vec[i64](given_edges)
-        )
         self.text = text
         self.tokens = Tokens(len(text) // 5 + 4, scanner.language)
         self.firsts = vec[i32]([0])
         self.starts = vec[i32]()
         self.ends = vec[i32]()
         self.leads = vec[i32]()
-        for at in range(0, len(edges), 2):
-            scanner.scan(text, narrow, edges[at], edges[at + 1], self.tokens)
-            self._add_sentence(edges[at], edges[at + 1])
+        self.records = vec[i32]()
+        self.fields: list[Field] = []  # in the order of their tokens
+        self.record_count: i64 = 0
+        self.measures = Measures(text, self.tokens)
+        done: i64 = 0
+        in_string = False
+        caption: i64 = NO_LEAD
+        for line in find_lines(text, narrow):
+            before = len(self.starts)
+            self._add_prose(
+                Passage(text, narrow, done, line.start, in_string and line.is_escaped), given_edges, scanner
+            )
+            if len(self.starts) > before:
+                caption = self._caption(before)
+            self._add_line(line, narrow, caption, scanner)
+            done, in_string = line.end, line.is_escaped
+        self._add_prose(Passage(text, narrow, done, len(text), False), given_edges, scanner)
+        self.measures.finish(self.fields)
 
     def is_table_row(self, sentence: i64) -> bool:
-        return code_at(self.text, i64(self.starts[sentence])) == _BAR
+        return self.records[sentence] != NONE
+
+    def field_at(self, token: i64) -> Field | None:
+        low: i64 = 0
+        high = len(self.fields)
+        while low < high:
+            middle = (low + high) >> 1
+            if self.fields[middle].last <= token:
+                low = middle + 1
+            else:
+                high = middle
+        return self.fields[low] if low < len(self.fields) and self.fields[low].first <= token else None
 
     def sentence_count(self) -> i64:
         return len(self.starts)
@@ -53,12 +80,70 @@ class PreparedText:
     def size_in_bytes(self) -> int:
         """About what this holds in memory, the text included."""
         tokens = max(2 * self.tokens.count(), len(self.text) // 5)
-        return len(self.text) * (1 if self.text.isascii() else 4) + 20 * tokens + 32 * len(self.starts) + 900
+        parts = 20 * tokens + 40 * len(self.starts) + _FIELD_BYTES * (len(self.fields) + self.record_count)
+        return len(self.text) * (1 if self.text.isascii() else 4) + parts + 1200
 
-    def _add_sentence(self, start: i64, end: i64) -> None:
+    def _add_prose(self, passage: Passage, given_edges: list[int] | None, scanner: Scanner) -> None:
+        edges = passage.sentences(scanner.language) if given_edges is None else passage.clipped(given_edges)
+        for at in range(0, len(edges), 2):
+            start, end = passage.scan(scanner, edges[at], edges[at + 1], self.tokens)
+            self._add_sentence(start, end, self._lead_of(start), NONE)
+
+    def _caption(self, earliest: i64) -> i64:
+        """The short sentence above a table, if there is one. It or the one before it may give a scale."""
+        last = len(self.starts) - 1
+        self.measures.read_caption(i64(self.starts[max(earliest, last - 1)]), i64(self.ends[last]))
+        return last if self.firsts[last + 1] - self.firsts[last] <= _MAX_CAPTION_TOKENS else i64(NO_LEAD)
+
+    def _add_line(self, line: Line, narrow: bytes, caption: i64, scanner: Scanner) -> None:
+        """One sentence, or more where a value is running text."""
+        lead = caption if line.lead is None else line.lead.sentence
+        line.sentence = lead
+        if not line.fields:
+            return
+        record = self._number(line.fields[-1].record)
+        opening, start = len(self.starts), line.start
+        for field in line.fields:
+            passage = Passage(self.text, narrow, field.start, field.end, line.is_escaped)
+            field.first = self.tokens.count()
+            if field.kind == KEY:
+                scan_key(passage, scanner, self.tokens)
+            else:
+                edges, end = passage.value_sentences(scanner.language), start
+                for at in range(0, len(edges), 2):
+                    if at:
+                        self._add_sentence(start, end, lead, record)
+                    low, end = passage.scan(scanner, edges[at], edges[at + 1], self.tokens)
+                    start = low if at else start
+                field.kind = kind_of_value(passage, self.tokens, field.first)
+            self._add_field(field)
+        self._add_sentence(start, line.end, lead, record)
+        if len(self.starts) > opening:
+            line.sentence = opening
+            for field in line.fields:
+                field.sentence = max(
+                    opening, min(count_below(self.firsts, field.first + 1), len(self.starts)) - 1
+                )
+        self.measures.read_line(line)
+
+    def _add_field(self, field: Field) -> None:
+        field.last, field.number = self.tokens.count(), len(self.fields)
+        self.fields.append(field)
+        self._number(field.record)
+        if field.kind != KEY and field.record.label == NONE:
+            field.record.label = field.number
+
+    def _number(self, record: Record) -> i64:
+        unnumbered: Record | None = record
+        while unnumbered is not None and unnumbered.number == NONE:
+            unnumbered.number = self.record_count
+            self.record_count += 1
+            unnumbered = unnumbered.parent
+        return record.number
+
+    def _add_sentence(self, start: i64, end: i64, lead: i64, record: i64) -> None:
         first: i64 = i64(self.firsts[len(self.firsts) - 1])
         last = self.tokens.count()
-        lead = self._lead_of(start)
         if first < last:
             start, end = self._without_padding(start, end, first, last)
         while first < last:
@@ -68,6 +153,7 @@ class PreparedText:
             self.starts = append(self.starts, i32(start))
             self.ends = append(self.ends, i32(stop))
             self.leads = append(self.leads, i32(lead))
+            self.records = append(self.records, i32(record))
             if cut < last:
                 first, start, lead = cut, i64(self.tokens.starts[cut]), len(self.starts) - 1
             else:
@@ -94,11 +180,8 @@ class PreparedText:
 
     def _lead_of(self, start: i64) -> i64:
         previous = len(self.starts) - 1
-        if previous < 0:
+        if previous < 0 or self.is_table_row(previous):
             return NO_LEAD
-        if code_at(self.text, start) == _BAR and self.is_table_row(previous):
-            header = i64(self.leads[previous])
-            return header if header != NO_LEAD and self.is_table_row(header) else previous
         opens_list = code_at(self.text, i64(self.ends[previous]) - 1) == 58
         is_item = item_marker_end(self.text, start) > start
         if opens_list and (i64(self.leads[previous]) == NO_LEAD or not is_item):
@@ -117,16 +200,3 @@ def clause_edge(tokens: Tokens, earliest: i64, latest: i64) -> i64:
         if bits & traits.AFTER_PAUSE and not found:
             pause, found = token, True
     return pause
-
-
-def count_below(offsets: vec[i32], limit: i64) -> i64:
-    """How many of the ascending offsets lie below the limit."""
-    low: i64 = 0
-    high = len(offsets)
-    while low < high:
-        middle = (low + high) >> 1
-        if i64(offsets[middle]) < limit:
-            low = middle + 1
-        else:
-            high = middle
-    return low

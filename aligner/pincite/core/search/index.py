@@ -6,10 +6,11 @@ from typing import final
 from librt.vecs import append, extend, vec
 from mypy_extensions import i32, i64
 
-from pincite.core.base.indexes import NONE
+from pincite.core.base.indexes import NONE, count_below
 from pincite.core.base.int_table import ABSENT, IntTable, value_in
 from pincite.core.base.terms import REST_OF_WORD, root_of
-from pincite.core.reading.prepared import NO_LEAD, PreparedText, count_below
+from pincite.core.reading.measures import AnswerFigures
+from pincite.core.reading.prepared import NO_LEAD, PreparedText
 from pincite.core.text import traits
 from pincite.core.text.language import Language
 from pincite.core.text.tokens import Tokens
@@ -25,6 +26,7 @@ class Slots:
     def __init__(self, answer: Tokens) -> None:
         self.table = IntTable(2 * answer.count())
         self.searched = vec[i32]()  # 1 for the slot of a content word
+        self.figures = AnswerFigures(answer)
         for token in range(answer.count()):
             self._add(answer.language, answer.terms[token], traits.is_content(i64(answer.traits[token])))
 
@@ -69,6 +71,8 @@ class SourceIndex:
         self.sentence_base = vec[i64]()  # by text
         for text in texts:
             self._append(text, slots)
+        for number, text in enumerate(texts):
+            text.measures.rescale(slots.figures, self.terms, self.token_base[number])
         for mend in mends:
             self._respell(mend)
         self.firsts = append(self.firsts, i32(total))
@@ -119,6 +123,10 @@ class SourceIndex:
 
     def is_table_row(self, sentence: i64) -> bool:
         return self.text_at(sentence).is_table_row(self.local_sentence(sentence))
+
+    def record_of(self, sentence: i64) -> i64:
+        """Its record's number within its text; NONE for prose."""
+        return i64(self.text_at(sentence).records[self.local_sentence(sentence)])
 
     def title_of(self, text: i64) -> i64:
         """The sentence that is this text's title, or NONE."""

@@ -17,6 +17,7 @@ RELATED_CREDIT: Final = 0.7
 _SCALE: Final = 1e6  # scores are ranked as integers
 _LENGTH_DAMPING: Final = 0.002
 _MAX_PASSAGE_CHARS: Final = 2500
+_MAX_LEADS: Final = 6  # above a row: its section, its headers and their caption
 _PHRASE_BONUS: Final = 0.4
 _NEIGHBOUR_GAIN: Final = 0.06  # of the claim's weight, for a neighbouring sentence to join a passage
 
@@ -137,10 +138,14 @@ class Prefilter:
         if sentence >= self.index.citable:
             return 0
         title = self.index.title_of(i64(self.index.text_of[sentence]))
-        lead = self.index.lead_of(sentence)
-        return (i64(0) if title == NONE else self.masks[title]) | (
-            i64(0) if lead == NONE else self.masks[lead]
-        )
+        words = i64(0) if title == NONE else self.masks[title]
+        lead = sentence
+        for _ in range(_MAX_LEADS if self.index.is_table_row(sentence) else 1):
+            lead = self.index.lead_of(lead)
+            if lead == NONE:
+                break
+            words |= self.masks[lead]
+        return words
 
     def near(self, first: i64, last: i64, reach: i64) -> i64:
         """The words within some sentences of a passage."""
@@ -158,6 +163,8 @@ class Prefilter:
     def _is_window(self, first: i64, last: i64) -> bool:
         """Whether one of the windows, which start every `window_stride` sentences, holds these sentences."""
         if self.index.text_of[first] != self.index.text_of[last]:
+            return False
+        if self.index.record_of(first) != self.index.record_of(last):
             return False
         if self.index.char_length(first, last) > _MAX_PASSAGE_CHARS:
             return False

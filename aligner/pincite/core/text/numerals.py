@@ -5,7 +5,9 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from pincite.core.base.int_table import code_set
 from pincite.core.base.terms import (
+    is_time,
     negated,
     number_term,
     opaque_term,
@@ -16,7 +18,7 @@ from pincite.core.base.terms import (
 )
 from pincite.core.text import chars, traits
 from pincite.core.text.chars import class_at, code_at, digit_value
-from pincite.core.text.language import Language, term_of
+from pincite.core.text.language import ENGLISH, Language, term_of
 from pincite.core.text.tokens import Tokens
 
 _COMMA: Final = 44
@@ -29,6 +31,10 @@ _MAX_GROUPS: Final = 12
 _ENDINGS: Final = frozenset(packed(ending) for ending in ("st", "nd", "rd", "th", "s", "er"))
 _MINUS: Final[i64] = term_of("minus")
 _CONTINENTAL_TIME: Final = re.compile(r"(?:[.:]([0-5][0-9]))?\s?Uhr\b|\s?h\s?([0-5][0-9])\b")
+_BEFORE_MINUS: Final = code_set(" \t\xa0([=|$:,;>\"'")
+_SECONDS: Final = re.compile(r":[0-5][0-9](?:\.[0-9]{1,9})?(?:Z|[-+][01][0-9]:?[0-5][0-9](?![0-9:]))?")
+_CLOCK_RANGE: Final = re.compile(r"[0-9]{1,2}:[0-9]{1,2}-[0-9]{1,2}:[0-9]{1,2}(?![0-9])")
+_COMPARISON: Final = re.compile(r"(?:[<≤≥]|(?<=[^-=>\n])>)=?(?=\s?[$€£¥]?[-−]?\.?[0-9])")
 _SCALE_LETTERS: Final = {ord("k"): 3, ord("m"): 6, ord("b"): 9, ord("t"): 12}
 
 
@@ -88,6 +94,17 @@ def read_figure(text: str, start: i64, limit: i64, placement: i64, tokens: Token
     else:
         tokens.add(term, traits.NUMBER | placement, start, end)
     return end
+
+
+def read_comparison(text: str, start: i64, limit: i64, placement: i64, tokens: Tokens) -> i64:
+    """Read the sign of "<5 mg" or "≥ 18" as "under" or "over", and return its end; 0 for an arrow or a quotation."""
+    found = _COMPARISON.match(text, start, limit)
+    if found is None:
+        return 0
+    word = "under" if found[0][0] in "<≤" else "over"
+    term, bits = ENGLISH.look_up(word)
+    tokens.add(term, bits | placement, start, found.end())
+    return found.end()
 
 
 def read_plain_digits(text: str, start: i64, limit: i64, placement: i64, tokens: Tokens) -> i64:
@@ -207,7 +224,7 @@ def _has_minus(text: str, start: i64, tokens: Tokens) -> bool:
         return False
     before = code_at(text, at - 1)
     in_range = tokens.last_traits() & (traits.NUMBER | traits.UNIT) != 0 and tokens.last_end() == at - 1
-    return before in (0, 32, 40, 61, 124, 0xA0, 0x24) and not in_range
+    return _BEFORE_MINUS.has(before or 32) and not in_range
 
 
 def _follows_minus(start: i64, tokens: Tokens) -> bool:
@@ -241,7 +258,8 @@ def _read_date(text: str, first: Digits, limit: i64, placement: i64, tokens: Tok
             tokens.add(tokens.language.months[month.value - 1], traits.DATE | bits, part.start, part.end)
         else:
             tokens.add(number_term(part.value, 0), traits.NUMBER | bits, part.start, part.end)
-    return third.end
+    has_time = code_at(text, third.end) == ord("T") and class_at(text, third.end + 1) == chars.DIGIT
+    return third.end + 1 if has_time and third.end < limit else third.end
 
 
 def _read_time(text: str, hour: Digits, limit: i64, placement: i64, tokens: Tokens) -> i64:
@@ -258,8 +276,13 @@ def _read_time(text: str, hour: Digits, limit: i64, placement: i64, tokens: Toke
     mark = code_at(text, end)
     if mark == _COLON or mark == _DOT:
         group = Digits(text, end + 1, limit)
-        if group.length == 2 and group.value < 60:
+        if (group.length == 2 and group.value < 60) or (
+            group.length == 1 and _in_clock_range(text, hour, tokens)
+        ):
             minutes, end = group.value, group.end
+            is_stamp = mark == _COLON and tokens.last_traits() & (traits.NUMBER | traits.DATE) != 0
+            seconds = _SECONDS.match(text, end, limit) if is_stamp else None
+            end = end if seconds is None else i64(seconds.end())
     shift, after = _read_meridiem(text, end, limit)
     if shift >= 0 and hour.value <= 12:
         minutes, end = (hour.value % 12 + shift) * 60 + minutes, after
@@ -269,6 +292,14 @@ def _read_time(text: str, hour: Digits, limit: i64, placement: i64, tokens: Toke
         return 0
     tokens.add(time_term(minutes), traits.NUMBER | placement, hour.start, end)
     return end
+
+
+def _in_clock_range(text: str, hour: Digits, tokens: Tokens) -> bool:
+    """Programs leave out the zeros of "9:0-17:30". Alone, 9:0 is a score."""
+    closes_range = is_time(tokens.last_term()) and tokens.last_end() == hour.start - 1
+    return code_at(text, hour.end) == _COLON and (
+        closes_range or _CLOCK_RANGE.match(text, hour.start) is not None
+    )
 
 
 def _read_meridiem(text: str, at: i64, limit: i64) -> tuple[i64, i64]:

@@ -22,7 +22,7 @@ from pincite.core.text.compounds import add_listed, add_symbol
 from pincite.core.text.detection import IN_ENGLISH, UNKNOWN, language_of
 from pincite.core.text.glossary import Glossary, glossary_for, has_glossary
 from pincite.core.text.language import ENGLISH, Language, spelling_key
-from pincite.core.text.numerals import read_figure, read_plain_digits
+from pincite.core.text.numerals import read_comparison, read_figure, read_plain_digits
 from pincite.core.text.sentences import item_marker_end
 from pincite.core.text.tokens import Tokens
 from pincite.core.text.unspaced import read_unspaced
@@ -121,8 +121,9 @@ class Scanner:
                 add_symbol(text[at], placement, at, tokens)
                 at += 1
             else:
-                placement = _after_punctuation(placement, kind)
-                at += 1
+                after = read_comparison(text, at, limit, placement, tokens) if _is_sign(text, at) else i64(0)
+                placement = i64(0) if after else _after_punctuation(placement, kind)
+                at = max(after, at + 1)
                 continue
             placement = traits.ATTACHED
 
@@ -252,6 +253,10 @@ def _after_punctuation(placement: i64, kind: i64) -> i64:
     elif kind == chars.HARD_STOP:
         placement |= traits.AFTER_BREAK
     return placement & ~traits.ATTACHED
+
+
+def _is_sign(text: str, at: i64) -> bool:
+    return i64(ord(text[at])) in (60, 62, 0x2264, 0x2265)
 
 
 def _is_ascii_letter(code: i64) -> bool:

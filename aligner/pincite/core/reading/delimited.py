@@ -1,0 +1,133 @@
+"""Finds tables with one row to a line: Markdown, SQL results, CSV, tabs and columns aligned with spaces."""
+
+import re
+from typing import Final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from pincite.core.reading.grids import Cell, Row, is_amount
+from pincite.core.text.chars import code_at, skip_blanks
+
+_DELIMITERS: Final = ("|", "│", "\t", ",", ";", "  ")
+_BARS: Final = ("|", "│")
+_RULE: Final = re.compile(r"[ \t:|+│┌┬┐├┼┤└┴┘]*+[-=─━]++[-=─━ \t:|+│┌┬┐├┼┤└┴┘]*+")
+_INLINE_RULE: Final = re.compile(r"\|(?: ?:?-{3,80}+:? ?\|){2,200}+")
+_BAR: Final = re.compile(r"(?<!\\)[|│]")
+_WIDE_GAP: Final = re.compile(r"(?<![$€£ ])  +")
+_SAMPLE_ROWS: Final = 3
+_MAX_HEADER_CELL: Final = 30  # characters, on average, where the delimiter occurs in prose too
+_MAX_HEADER: Final = 2000
+
+
+def delimited_rows(text: str, lines: vec[i64], first: i64) -> tuple[list[Row], i64]:
+    """The rows of a table that starts at this line, and the line after it. `lines` has starts and ends in turn."""
+    start, end = lines[2 * first], lines[2 * first + 1]
+    if 2 * first + 2 < len(lines) and end - start <= _MAX_HEADER:
+        for delimiter in _DELIMITERS:
+            if text.find(delimiter, start, end) >= 0 and _may_be_header(text, start, end, delimiter):
+                sample = _read_rows(text, lines, first, delimiter, _SAMPLE_ROWS)[0]
+                if _is_table(text, sample, delimiter):
+                    return _read_rows(text, lines, first, delimiter, len(lines))
+    return [], first
+
+
+def rows_on_one_line(text: str, start: i64, end: i64) -> list[Row]:
+    """A Markdown table that has lost its line breaks. Its rule says how many bars make a row."""
+    rule = _INLINE_RULE.search(text, start, end) if text.find("---", start, end) >= 0 else None
+    if rule is None:
+        return []
+    width = rule[0].count("|")
+    above = [found.start() for found in _BAR.finditer(text, start, rule.start())][-width:]
+    bars = above + [found.start() for found in _BAR.finditer(text, rule.end(), end)]
+    if len(above) < width or len(bars) < 2 * width:
+        return []
+    rows = [
+        _row(text, bars[at], bars[at + width - 1] + 1, "|") for at in range(0, len(bars) - width + 1, width)
+    ]
+    rows[0].is_header = True
+    return rows
+
+
+def _may_be_header(text: str, start: i64, end: i64, delimiter: str) -> bool:
+    if delimiter in _BARS or delimiter == "\t":
+        return True
+    cells: i64 = text.count(delimiter, start, end) + 1
+    return end - start <= _MAX_HEADER_CELL * cells and code_at(text, end - 1) not in (44, 46, 58, 59)
+
+
+def _read_rows(text: str, lines: vec[i64], first: i64, delimiter: str, most: i64) -> tuple[list[Row], i64]:
+    rows: list[Row] = []
+    line = first
+    while 2 * line < len(lines) and len(rows) < most:
+        start, end = lines[2 * line], lines[2 * line + 1]
+        if _RULE.fullmatch(text, start, end) is not None:
+            if not rows or (line > first + 2 * len(rows)):
+                break
+            if len(rows) == 1:
+                rows[0].is_header = True
+        elif text.find(delimiter, start, end) < 0:
+            break
+        else:
+            row = _row(text, start, end, delimiter)
+            if rows and not _fits(text, rows, row, delimiter):
+                break
+            rows.append(row)
+        line += 1
+    return rows, line
+
+
+def _fits(text: str, rows: list[Row], row: Row, delimiter: str) -> bool:
+    header = rows[0]
+    if len(rows) == 1 and len(row.cells) == len(header.cells) + 1 and delimiter in ("\t", "  "):
+        header.cells.insert(0, Cell(text, header.start, header.start))  # the corner is blank
+    is_ragged = header.is_header and delimiter in _BARS
+    return is_ragged or len(row.cells) == len(header.cells)
+
+
+def _row(text: str, start: i64, end: i64, delimiter: str) -> Row:
+    cells: list[Cell] = []
+    at = start
+    if delimiter in _BARS or delimiter == "  ":
+        for found in (_WIDE_GAP if delimiter == "  " else _BAR).finditer(text, start, end):
+            if found.start() > start:
+                cells.append(Cell(text, at, found.start()))
+            at = found.end()
+        if at < end:
+            cells.append(Cell(text, at, end))
+        return Row(start, end, cells)
+    while at <= end:
+        stop = _cell_end(text, at, end, delimiter)
+        cell = Cell(text, at, stop)
+        if cell.end - cell.start > 1 and code_at(text, cell.start) == 34 == code_at(text, cell.end - 1):
+            cell = Cell(text, cell.start + 1, cell.end - 1)
+        cells.append(cell)
+        at = stop + 1
+    return Row(start, end, cells)
+
+
+def _cell_end(text: str, start: i64, end: i64, delimiter: str) -> i64:
+    at = start if delimiter == "\t" else skip_blanks(text, start, end)
+    while at < end and code_at(text, at) == 34:  # a doubled quote opens the quoted part again
+        closing: i64 = text.find('"', at + 1, end)
+        at = at + 1 if closing < 0 else closing + 1
+    stop: i64 = text.find(delimiter, at, end)
+    return end if stop < 0 else stop
+
+
+def _is_table(text: str, rows: list[Row], delimiter: str) -> bool:
+    if len(rows) < 2 or len(rows[0].cells) < 2:
+        return False
+    if rows[0].is_header:
+        return True
+    width = len(rows[0].cells)
+    has_amounts = all(any(is_amount(text, cell) for cell in row.cells[1:]) for row in rows[1:])
+    if delimiter in _BARS:
+        return has_amounts or len(rows) > 2 or code_at(text, rows[0].start) == 124
+    if delimiter == "\t":  # but not "1.<tab>The tenant shall"
+        return has_amounts or (width > 2 and len(rows) > 2)
+    if any(code_at(text, row.end - 1) in (46, 59) for row in rows):
+        return False
+    if delimiter != "  " and text.find(delimiter + " ", rows[0].start, rows[0].end) < 0:
+        return (has_amounts or width > 2) and not any(is_amount(text, cell) for cell in rows[0].cells)
+    return len(rows) > 2 and has_amounts

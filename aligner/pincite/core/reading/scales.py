@@ -1,0 +1,59 @@
+"""Finds the notes that say in what a text's amounts are given: "(in thousands of US dollars)", "€m", "£'000"."""
+
+import re
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from pincite.core.text.language import term_of
+
+_MONEY: Final = r"(?:US ?|U\.S\. )?(?:[$€£¥]|USD|EUR|GBP|CHF|JPY|dollars|euros|pounds|yen|francs)"
+_WORDS: Final = "thousand|million|billion"
+_IN_PROSE: Final = re.compile(
+    rf"(?:({_MONEY}) )?\bin (?:({_MONEY}) ?)?({_WORDS})s(?: of ({_MONEY})|(?=[),.;:|]|\s*\n|\s*\Z| unless| except))",
+    re.I,
+)
+_IN_HEADING: Final = re.compile(
+    rf"(?:(?<![a-z])({_MONEY}) ?(?:in )?|[(_]|\bin )(?:({_WORDS})s?|(['’]?000)s?|(mn?|mm|bn|k))(?![\w,.])",
+    re.I,
+)
+_POWERS: Final = {"t": 3, "k": 3, "m": 6, "b": 9}
+_MAX_NOTE: Final = 40
+_SYMBOLS: Final = {"dollars": "$", "euros": "€", "pounds": "£", "francs": "chf"}
+
+
+@final
+class Scale:
+    """`currency` is a term, or 0."""
+
+    def __init__(self, start: i64, end: i64, power: i64, currency: str | None) -> None:
+        self.start = start
+        self.end = end
+        self.power = power
+        name = (currency or "").lower().split(" ")[-1].removeprefix("us$")
+        self.currency: i64 = term_of(_SYMBOLS.get(name, name or "$")) if currency else 0
+
+
+def scale_notes(text: str) -> list[Scale]:
+    """The notes that hold for all that follows them."""
+    notes: list[Scale] = []
+    for ending in ("illions", "housands"):
+        at = text.find(ending)
+        while at >= 0:
+            found = _IN_PROSE.search(text, max(0, at - _MAX_NOTE), at + _MAX_NOTE)
+            if found is not None and found.start() < at < found.end():
+                power = _POWERS[found[3][0].lower()]
+                notes.append(Scale(found.start(), found.end(), power, found[1] or found[2] or found[4]))
+            at = text.find(ending, at + 1)
+    notes.sort(key=lambda note: note.start)
+    return notes
+
+
+def scale_in(heading: str) -> Scale | None:
+    """The note in a caption, a header cell, a key or a row's label."""
+    found = _IN_HEADING.search(heading)
+    if found is None or (found[4] and not found[1]):  # without a currency, (m) is metres
+        return None
+    return Scale(
+        found.start(), found.end(), 3 if found[3] else _POWERS[(found[2] or found[4])[0].lower()], found[1]
+    )
