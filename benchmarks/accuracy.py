@@ -14,6 +14,7 @@ from benchmarks.trees import grow
 from benchmarks.workloads import read_records
 from pincite import CitationConfig, Citer
 from pincite.core.conflicts.rules import RULES
+from pincite.core.lookup.looking_up import LOOKUP_RULES
 from pincite.engine.calibration import DEFAULT_FILE, Calibration, Thresholds
 from pincite.evaluation.fitting import FOLDS, Examples, balancing_weights, examples_of, fit, fit_marker_bias
 from pincite.evaluation.labels import LabelledAnswer, labelled_answer
@@ -136,8 +137,8 @@ def report_rules(by_set: dict[str, Examples]) -> None:
             fired.update(example.rules)
             right.update(() if example.supported else example.rules)
     print("rules: fired, right")
-    for rule in RULES:
-        for key in sorted(key for key in fired if key[0] == rule.id) or [(rule.id, "")]:
+    for rule in [*(each.id for each in RULES), *LOOKUP_RULES]:
+        for key in sorted(key for key in fired if key[0] == rule) or [(rule, "")]:
             print(f"  {key[0]:20}{key[1]:20}{fired[key]:6}{right[key]:6}")
 
 

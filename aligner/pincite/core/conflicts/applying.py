@@ -9,10 +9,12 @@ from pincite.core.conflicts.polarity import claim_polarity, passage_polarity
 from pincite.core.conflicts.rules import CLOSE, DOUBT, LOOSE, PassageRule, claim_rules, passage_rules
 from pincite.core.pairing.match import Conflict, Match
 from pincite.core.pairing.survey import Survey
+from pincite.core.reading.fields import TEXT, WORDY
 
 # The share of the claim's other words that must be paired before a difference counts as a conflict.
 _LOOSE_FRAME: Final = 0.4
 _CLOSE_FRAME: Final = 0.5
+_OF_MEANING: Final = ("negation_mismatch", "opposite_word", "modal_mismatch")
 _LOOSE_RULES: Final = passage_rules(LOOSE)
 _CLOSE_RULES: Final = passage_rules(CLOSE)
 _DOUBT_RULES: Final = passage_rules(DOUBT)
@@ -37,16 +39,38 @@ def _apply(rules: list[PassageRule], match: Match, survey: Survey) -> None:
     for rule in rules:
         for conflict in rule.find(match, survey):
             conflict.rule = rule.id
-            match.conflicts.append(conflict)
+            if _is_in_prose(match, conflict):
+                match.conflicts.append(conflict)
+
+
+def _is_in_prose(match: Match, conflict: Conflict) -> bool:
+    """The order of a record's words says nothing, so its values are left to the lookup. A value's own words count."""
+    index = match.index
+    if not index.is_table_row(match.first_sentence):
+        return True
+    field = match.text().field_at(
+        match.origin + conflict.source_last - index.token_offset(match.first_sentence)
+    )
+    if field is None or field.kind != TEXT:
+        return field is not None and field.kind == WORDY
+    return field.last - field.first > 1 and conflict.code in _OF_MEANING
 
 
 def find_dispute(survey: Survey, whole_claim: bool) -> Dispute:
     """With the closest passage, or else by the first of the rules that look at all passages."""
     dispute = _with_closest_passage(survey)
+    lookup = survey.lookup
+    contested = None if lookup is None else lookup.contested
+    if contested is not None and contested.is_contradicted():
+        return Dispute(contested, contested.conflicts, [])
+    if contested is not None and not dispute.conflicts:
+        dispute = Dispute(contested, [], contested.conflicts)
+    if lookup is not None and lookup.derived:
+        return dispute
     if dispute.is_about_wording():
         for rule in _CLAIM_RULES:
             found = rule.find(survey) if whole_claim or rule.for_clauses else None
-            if found is not None:
+            if found is not None and all(_is_in_prose(found.match, each) for each in found.conflicts):
                 for conflict in found.conflicts:
                     conflict.rule = rule.id
                 return found

@@ -18,6 +18,7 @@ from pincite.core.text.comparators import comparator_of, direction_of
 from pincite.core.text.language import term_of
 
 _BY: Final[i64] = term_of("by")
+_PERCENT: Final[i64] = term_of("percent")
 _TO: Final[i64] = term_of("to")
 
 
@@ -64,7 +65,7 @@ def _unit_conflict(match: Match, token: i64, there: i64) -> Conflict | None:
     if claim.terms[token] != match.terms[there]:  # paired as a conversion
         return None
     both = i64(claim.traits[unit] & match.traits[other])
-    if not both & MEASURE:
+    if not both & MEASURE and _PERCENT not in (claim.terms[unit], match.terms[other]):
         return None
     return _conflict("currency_mismatch" if both & traits.CURRENCY else "unit_mismatch", match, token, there)
 

@@ -94,7 +94,7 @@ class Checker:
         budget = max(
             _MIN_VISITS_PER_WORD, _MAX_VISITS // (2 * searches_per_word * (layout.tokens.count() + 1))
         )
-        self._finder = Finder(Prefilter(self.index, options), options, budget)
+        self._finder = Finder(Prefilter(self.index, options), options, budget, layout.tokens)
         self._everywhere = Scope(vec[i64]([0, len(self.index.text_of)]), True)
         self._scopes: dict[tuple[int, ...], Scope] = {}
         self._grades: dict[tuple[int, int, tuple[int, ...] | None], Grade] = {}
@@ -175,6 +175,11 @@ class Checker:
             if self._clauses_checked == _MAX_CLAUSES:
                 survey.cut_short = True
                 return
+            if (
+                survey.lookup is not None
+                and claim.words_between(edges[at], edges[at + 1]) & survey.lookup.derived
+            ):
+                continue
             self._clauses_checked += 1
             first, last = claim.first + edges[at], claim.first + edges[at + 1]
             clause = Claim(self.layout.answer, self.layout.tokens, first, last, self._slots)

@@ -7,9 +7,9 @@ from mypy_extensions import i64
 
 from pincite.core.answer.cues import Cue
 from pincite.core.answer.layout import Span
+from pincite.core.base.indexes import count_below
 from pincite.core.judge.checker import MAX_SEARCHES, Checker, Grade
 from pincite.core.judge.marker_checks import MarkerCheck, check_markers
-from pincite.core.base.indexes import count_below
 
 _MAX_COVERED: Final = 4 * MAX_SEARCHES  # pairs of a marker and a claim, in one answer
 

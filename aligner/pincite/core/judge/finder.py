@@ -9,13 +9,17 @@ from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
 from pincite.core.base.options import Options
 from pincite.core.conflicts.applying import find_conflicts
+from pincite.core.judge.lookups import credit
+from pincite.core.lookup.looking_up import Clerk
 from pincite.core.pairing.acronyms import pair_acronyms
 from pincite.core.pairing.equivalents import pair_equivalents
+from pincite.core.pairing.lookup import Lookup
 from pincite.core.pairing.match import Match, rate
 from pincite.core.pairing.survey import Survey
 from pincite.core.pairing.tokens import pair_tokens
 from pincite.core.search.claim import Claim
 from pincite.core.search.prefilter import Prefilter, Scope
+from pincite.core.text.tokens import Tokens
 
 _MAX_COMPLEMENTS: Final = 3
 _MAX_TWIN_WORDS: Final = 2
@@ -39,7 +43,8 @@ NO_HINTS: Final = Hints([], [], True)
 
 @final
 class Finder:
-    def __init__(self, prefilter: Prefilter, options: Options, budget: i64) -> None:
+    def __init__(self, prefilter: Prefilter, options: Options, budget: i64, answer: Tokens) -> None:
+        self._clerk = Clerk(prefilter, answer)
         self._prefilter = prefilter
         self._options = options
         self._budget = budget
@@ -49,7 +54,25 @@ class Finder:
         if survey.ranked:
             self._gather_support(survey, hints)
             survey.spliced = self._is_spliced(survey)
+        survey.lookup = self._clerk.look_up(survey)
+        if survey.lookup is not None:
+            self._take_in(survey, survey.lookup, hints)
         return survey
+
+    def _take_in(self, survey: Survey, lookup: Lookup, hints: Hints) -> None:
+        """Match the passages that the lookup rests on, which may share few words with the claim."""
+        index, objection = self._prefilter.index, lookup.weightiest()
+        if objection is not None:
+            first, last = index.sentence_at(objection.source_first), index.sentence_at(objection.source_last)
+            lookup.contested = self._match(survey, first, min(last, first + _MAX_COMPLEMENTS), hints)
+            lookup.contested.conflicts = [objection.within(lookup.contested)]
+        if not survey.ranked and (lookup.contested is not None or lookup.sentences):
+            survey.ranked.append(lookup.contested or self._alone(survey, lookup.sentences[0], hints))
+            self._gather_support(survey, hints)
+        for sentence in list(dict.fromkeys(lookup.sentences))[:_MAX_COMPLEMENTS]:
+            if not any(each.first_sentence <= sentence <= each.last_sentence for each in survey.support):
+                survey.support.append(self._alone(survey, sentence, hints))
+        credit(survey, lookup)
 
     def find_for_clause(self, clause: Claim, scope: Scope) -> Survey:
         """Only a conflict counts here, so support is looked for only if there is one to settle."""

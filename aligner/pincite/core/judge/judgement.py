@@ -12,6 +12,7 @@ from pincite.core.conflicts.dispute import Dispute
 from pincite.core.conflicts.firmness import is_verbatim
 from pincite.core.judge.details import DETAILS, measure_details
 from pincite.core.judge.features import FEATURES, measure, unmatched_negations
+from pincite.core.judge.lookups import RECORD_DETAILS, is_borne_out, measure_records
 from pincite.core.judge.scorer import Bounds, Scorer, Signals
 from pincite.core.pairing.frames import is_compact
 from pincite.core.pairing.match import Conflict, Match
@@ -19,7 +20,7 @@ from pincite.core.pairing.survey import Survey
 from pincite.core.search.claim import Claim
 from pincite.core.text import traits
 
-MEASUREMENTS: Final = (*FEATURES, *DETAILS)
+MEASUREMENTS: Final = (*FEATURES, *DETAILS, *RECORD_DETAILS)
 _NO_EVIDENCE: Final = Bounds(0.0, 0.0)
 CONTRADICTED: Final = Bounds(0.0, 0.2)
 _INVENTED: Final = Bounds(0.0, 0.3)  # a figure, name or phrase from nowhere, or a clause made of scraps
@@ -101,7 +102,8 @@ def judge(survey: Survey, scorer: Scorer) -> Judgement:
         judgement.counter_evidence = dispute.match
     judgement.restriction = added_restriction(survey.ranked)
     judgement.signals = Signals(
-        measure(survey) + measure_details(survey, dispute), _bounds(judgement, dispute)
+        measure(survey) + measure_details(survey, dispute) + measure_records(survey),
+        _bounds(judgement, dispute),
     )
     judgement.rescore()
     return judgement
@@ -112,16 +114,22 @@ def _bounds(judgement: Judgement, dispute: Dispute) -> Bounds:
     claim, best = survey.claim, survey.ranked[0]
     if dispute.conflicts and not (dispute.is_about_wording() and _may_be_reworded(claim)):
         return CONTRADICTED
-    unknown = ~survey.found & ~claim.asked
-    if (claim.figures | claim.names) & unknown or survey.spliced or _adds_to_a_copy(survey, unknown):
+    unknown, borne_out = ~survey.found & ~claim.asked, is_borne_out(survey)
+    if (
+        (claim.figures | claim.names) & unknown
+        or survey.spliced
+        or (_adds_to_a_copy(survey, unknown) and not borne_out)
+    ):
         return _INVENTED
-    if judgement.restriction != NONE:
+    if judgement.restriction != NONE or (survey.lookup is not None and survey.lookup.rests_on_null):
         return _INVENTED
     if dispute.conflicts:
         return _REWORDED
     if dispute.doubts or unmatched_negations(survey):
         return _OPEN
-    if best.lacking() == 0 and is_compact(best):
+    if borne_out:
+        return _PIECED
+    if best.lacking() == 0 and is_compact(best) and (survey.lookup is None or not survey.lookup.unchecked):
         return _COPIED
     in_phrases = survey.phrased == claim.all and claim.share(survey.chained) >= 0.5
     return _PIECED if in_phrases and survey.in_support == claim.all else _OPEN

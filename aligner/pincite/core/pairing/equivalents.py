@@ -93,8 +93,8 @@ def are_equivalent(match: Match, token: i64, there: i64) -> bool:
     claim = match.claim
     ours, theirs = claim.terms[token], match.terms[there]
     if is_time(ours) or is_time(theirs):
-        both_say_which_half = (
-            claim.spelling(token, token)[-1] in "mM" and match.spelling(there, there)[-1] in "mM"
+        both_say_which_half = _says_which_half(claim.spelling(token, token)) and _says_which_half(
+            match.spelling(there, there)
         )
         return not both_say_which_half and _are_same_hour(ours, theirs)
     if not (is_number(ours) and is_number(theirs)):
@@ -112,6 +112,11 @@ def are_equivalent(match: Match, token: i64, there: i64) -> bool:
         ratio = match.language.unit_ratio(claim.terms[unit], match.terms[other_unit])
         return ratio > 0.0 and abs(value * ratio - other) <= _CONVERSION_TOLERANCE * abs(other)
     return _is_rounding(match, token, there)
+
+
+def _says_which_half(time: str) -> bool:
+    """As "9 am", "09:00" and "21:00" do, and "9:00" does not."""
+    return time[-1] in "mM" or (time[2:3] == ":" and not "10" <= time[:2] <= "12")
 
 
 def _are_same_hour(one: i64, other: i64) -> bool:

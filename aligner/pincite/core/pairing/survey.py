@@ -5,6 +5,7 @@ from typing import final
 from mypy_extensions import i64
 
 from pincite.core.base import bits
+from pincite.core.pairing.lookup import Lookup
 from pincite.core.pairing.match import Match
 from pincite.core.search.claim import Claim
 from pincite.core.search.prefilter import Prefilter, Scope
@@ -31,6 +32,7 @@ class Survey:
         self.in_support: i64 = 0
         self.near_best: i64 = 0
         self.near_support: i64 = 0
+        self.lookup: Lookup | None = None
         self.twins: list[Match] = []  # two sentences that each lack a word or two which the other has
         self.spliced = False  # one clause is put together from sentences that have nothing in common
 

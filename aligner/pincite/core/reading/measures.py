@@ -82,9 +82,9 @@ class Measures:
             elif field.kind == TEXT and field.number == field.record.label:
                 label = field
                 self._read_heading(field)
-            if field.kind == TEXT and field.last == field.first + 1:
-                if self._tokens.traits[field.first] & traits.CURRENCY:
-                    field.record.currency = self._tokens.terms[field.first]
+            is_one_word = field.kind == TEXT and field.last == field.first + 1
+            if is_one_word and self._tokens.traits[field.first] & traits.CURRENCY:
+                field.record.currency = self._tokens.terms[field.first]
 
     def finish(self, fields: list[Field]) -> None:
         """Let each note in prose hold for the figures after it. `fields` are in the order of their tokens."""
@@ -150,8 +150,8 @@ class Measures:
             if tokens.traits[token] & traits.CURRENCY:
                 heading.currency = term
             elif unit != ABSENT and not is_rate and not tokens.traits[token] & traits.NUMBER:
-                if term == _PERCENT or (token > heading.first and self._is_set_off(token, heading)):
-                    heading.unit = tokens.language.terms[unit]
+                is_unit = term == _PERCENT or (token > heading.first and self._is_set_off(token, heading))
+                heading.unit = tokens.language.terms[unit] if is_unit else heading.unit
         scale = self._scale_of(heading)
         if scale is not None:
             heading.power, heading.currency, heading.unit = scale.power, heading.currency or scale.currency, 0

@@ -1,5 +1,6 @@
 """Finds the notes that say in what a text's amounts are given: "(in thousands of US dollars)", "€m", "£'000"."""
 
+import html
 import re
 from typing import Final, final
 
@@ -51,7 +52,7 @@ def scale_notes(text: str) -> list[Scale]:
 
 def scale_in(heading: str) -> Scale | None:
     """The note in a caption, a header cell, a key or a row's label."""
-    found = _IN_HEADING.search(heading)
+    found = _IN_HEADING.search(html.unescape(heading))
     if found is None or (found[4] and not found[1]):  # without a currency, (m) is metres
         return None
     return Scale(

@@ -7,6 +7,7 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i32, i64
 
+from pincite.core.base.terms import opaque_term
 from pincite.core.reading.fields import FALSE, NULL, TEXT, TRUE, WORDY
 from pincite.core.reading.markup import read_markup
 from pincite.core.text import traits
@@ -25,6 +26,7 @@ _FLAGS: Final = {
     **dict.fromkeys(["false", "no", "nein", "non", "✗", "✘", "❌", "☐", "not included", "disabled"], FALSE),
     **dict.fromkeys(["null", "none", "nan", "n/a"], NULL),
 }
+_TICK: Final[i64] = opaque_term("✓")
 _ADDRESS: Final = re.compile(r"https?://\S+")
 
 
@@ -38,8 +40,8 @@ class Passage:
         self.narrow = narrow if plain is None else narrowed(plain.text)
         self.start: i64 = start if plain is None else i64(0)
         self.end: i64 = end if plain is None else i64(len(plain.text))
-        self._written_start = start
-        self._written_end = end
+        self.written_start = start
+        self.written_end = end
 
     def sentences(self, language: Language) -> vec[i64]:
         return find_sentences(language, self.text, self.narrow, self.start, self.end, True)
@@ -55,8 +57,8 @@ class Passage:
     def clipped(self, written_edges: list[int]) -> vec[i64]:
         """The parts of a caller's sentences that lie in this passage."""
         edges = vec[i64]()
-        at = bisect_right(written_edges, self._written_start) // 2 * 2
-        while at < len(written_edges) and written_edges[at] < self._written_end:
+        at = bisect_right(written_edges, self.written_start) // 2 * 2
+        while at < len(written_edges) and written_edges[at] < self.written_end:
             start, end = self._position(written_edges[at]), self._position(written_edges[at + 1])
             if start < end:
                 edges = append(append(edges, start), end)
@@ -110,6 +112,9 @@ def kind_of_value(passage: Passage, tokens: Tokens, first: i64) -> i64:
     """The kind of the value whose tokens have just been added."""
     count = tokens.count() - first
     if passage.end - passage.start <= _MAX_FLAG and (count == 0 or not tokens.traits[first] & traits.NUMBER):
-        return _FLAGS.get(passage.text[passage.start : passage.end].strip("* \ufe0f").lower(), TEXT)
+        kind: i64 = _FLAGS.get(passage.text[passage.start : passage.end].strip("* \ufe0f").lower(), TEXT)
+        if kind != TEXT and count == 0:  # a tick needs a token, to be quoted
+            tokens.add(_TICK, traits.FRAMING | traits.AFTER_BREAK, passage.written_start, passage.written_end)
+        return kind
     function_words = count - tokens.content_words(first, first + count)
     return WORDY if count >= _WORDY_TOKENS and 4 * function_words >= count else TEXT

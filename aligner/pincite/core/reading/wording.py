@@ -30,11 +30,8 @@ def in_words(text: PreparedText, sentence: i64) -> str:
 
 
 def _fields_in(text: PreparedText, sentence: i64) -> list[Field]:
-    """A tick has no token, so the fields are found by their characters."""
     first = text.field_at(i64(text.firsts[sentence]))
-    at = i64(0) if first is None else first.number
-    while at > 0 and text.fields[at - 1].end > i64(text.starts[sentence]):
-        at -= 1
+    at = len(text.fields) if first is None else first.number
     end = at
     while end < len(text.fields) and text.fields[end].start < i64(text.ends[sentence]):
         end += 1

@@ -10,6 +10,7 @@ CONFLICT_MESSAGES: Final = {
     "date_mismatch": "The source gives a different date.",
     "time_mismatch": "The source gives a different time.",
     "code_mismatch": "The source gives a different code.",
+    "derived_figure": "The source's own figures give a different result.",
     "negation_mismatch": "One side negates what the other states.",
     "opposite_word": "The source says the opposite.",
     "modal_mismatch": "One side requires what the other only allows.",

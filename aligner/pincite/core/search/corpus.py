@@ -7,9 +7,8 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from pincite.core.answer.directory import Directory
-from pincite.core.base.indexes import NONE
+from pincite.core.base.indexes import NONE, count_below
 from pincite.core.reading.prepared import PreparedText
-from pincite.core.base.indexes import count_below
 from pincite.core.search.index import SourceIndex
 from pincite.core.search.prefilter import Scope
 from pincite.sources.stretches import Stretch

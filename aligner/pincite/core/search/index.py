@@ -58,6 +58,7 @@ class SourceIndex:
     ) -> None:
         """Text `n` starts at `bases[n]` in its document, and text `titles[n]` is its title. Titles come last."""
         self._bases = bases
+        self._numbering = slots
         self.texts = texts
         self.titles = titles
         total: i64 = 0
@@ -89,6 +90,17 @@ class SourceIndex:
     def rarity(self, slot: i64) -> float:
         """Inverse frequency among the sentences."""
         return math.log(2.0 + float(self.citable) / float(max(1, self.occurrences(slot))))
+
+    def first_occurrence(self, term: i64) -> tuple[i64, i64]:
+        """The sentence and token at which a word of the answer first stands; NONE twice if nowhere."""
+        slot = self._numbering.of(term)
+        if slot == ABSENT or self.occurrences(slot) == 0:
+            return NONE, NONE
+        posting = self.postings[self.offsets[slot]]
+        return posting >> 32, posting & 0xFFFFFFFF
+
+    def sentence_at(self, token: i64) -> i64:
+        return count_below(self.firsts, token + 1) - 1
 
     def text_at(self, sentence: i64) -> PreparedText:
         return self.texts[i64(self.text_of[sentence])]

@@ -1,0 +1,75 @@
+"""Lets what was looked up in records, or worked out, bear on a claim's survey and on its measurements."""
+
+from typing import Final
+
+from pincite.core.base import bits
+from pincite.core.conflicts.firmness import words_of
+from pincite.core.pairing.lookup import Lookup
+from pincite.core.pairing.survey import Survey
+
+# The trees of calibration files name these, so a name keeps its meaning for ever.
+RECORD_DETAILS: Final = (
+    "passage_is_a_record",
+    "sources_have_records",
+    "share_placed",
+    "values_placed",
+    "values_loose",
+    "columns_checked",
+    "checks_left_open",
+    "figures_derived",
+    "record_conflicts",
+    "rests_on_null",
+)
+_WORDS_FOR_A_STRAY: Final = 3
+
+
+def credit(survey: Survey, lookup: Lookup) -> None:
+    """Count the words that were placed or worked out as found, and withdraw the conflicts over them."""
+    words = lookup.placed | lookup.derived
+    if lookup.objections:
+        words = lookup.derived
+    survey.found |= words
+    survey.exact |= words
+    survey.phrased |= words
+    survey.in_support |= words
+    survey.near_best |= words
+    survey.near_support |= words
+    survey.spliced = survey.spliced and words == 0
+    for match in survey.passages() + survey.twins:
+        match.context |= words
+        match.implies_negation = match.implies_negation or lookup.denies_rightly
+        match.conflicts = [each for each in match.conflicts if not words_of(match, each) & lookup.derived]
+
+
+def is_borne_out(survey: Survey) -> bool:
+    """Whether values or sums that were checked make up the claim, but for a word such as the verb."""
+    claim, lookup = survey.claim, survey.lookup
+    if lookup is None or lookup.objections or lookup.unchecked:
+        return False
+    checked = lookup.placed | lookup.derived
+    if checked == 0 or claim.figures & ~checked & ~survey.in_support:
+        return False
+    strays = claim.all & ~survey.found & ~claim.asked
+    cost = 2 * bits.count(strays & ~claim.common) + bits.count(strays & claim.common)
+    return (
+        _WORDS_FOR_A_STRAY * cost <= 2 * max(_WORDS_FOR_A_STRAY, bits.count(checked))
+        and 2 * bits.count(checked | survey.in_support) > claim.word_count()
+    )
+
+
+def measure_records(survey: Survey) -> list[float]:
+    lookup = survey.lookup
+    if lookup is None:
+        return [0.0] * len(RECORD_DETAILS)
+    return [
+        float(survey.index.is_table_row(survey.ranked[0].first_sentence)),
+        float(lookup.has_records),
+        survey.claim.share(lookup.placed),
+        float(lookup.values_placed),
+        float(lookup.values_loose),
+        float(lookup.columns_checked),
+        float(lookup.unchecked),
+        float(bits.count(lookup.derived & survey.claim.figures)),
+        float(len(lookup.objections)),
+        float(lookup.rests_on_null),
+    ]

@@ -1,0 +1,1 @@
+"""Looks a claim's values up in records and tables, and redoes its arithmetic."""

@@ -1,0 +1,187 @@
+"""Redoes the sums, differences, products and percentages behind a figure that no source gives.
+
+Any figure can be reached from a handful of others, so only the operation that the claim's words call for is tried.
+"""
+
+from typing import Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from pincite.core.base.terms import is_number, value_of
+from pincite.core.lookup.amounts import Stated
+from pincite.core.lookup.operands import Operand
+from pincite.core.search.claim import Claim
+from pincite.core.text.language import term_of, terms_of
+
+RISES: Final = terms_of("increase rise grow growth gain climb jump up raise expand")
+FALLS: Final = terms_of("decrease fall drop decline down shrink reduce reduction cut")
+_TOTALS: Final = terms_of(
+    "total totalling combined together altogether sum plus overall aggregate come add work"
+)
+_GAPS: Final = terms_of(
+    "more less fewer higher lower difference gap exceed remain remaining remainder left "
+    "extra additional cheaper longer shorter save saving outstanding change"
+)
+_MEANS: Final = terms_of("average")
+_RATIOS: Final = terms_of("margin share ratio proportion represent account")
+_REBATES: Final = terms_of("discount after tax vat interest commission surcharge penalty including net")
+_OF: Final[i64] = term_of("of")
+_TIMES: Final[i64] = term_of("times")
+_PERCENT: Final[i64] = term_of("percent")
+# Periods in a year, by a word that names the period.
+_PERIODS: Final = {
+    term_of(word): count
+    for words, count in (
+        ("year annual annually annum yearly", 1.0),
+        ("quarter quarterly", 4.0),
+        ("month monthly", 12.0),
+        ("week weekly", 52.0),
+    )
+    for word in words.split()
+}
+CUES: Final = RISES | FALLS | _TOTALS | _GAPS | _MEANS | _RATIOS
+_SURE_DIGITS: Final = 3  # a share with this many is no coincidence
+
+
+@final
+class Working:
+    """One way to a figure."""
+
+    def __init__(self, value: float, operands: list[Operand]) -> None:
+        self.value = value
+        self.operands = operands
+
+
+@final
+class Sums:
+    """`cues` are the terms with which the claim may say how it came by the figure."""
+
+    def __init__(self, claim: Claim, stated: Stated, operands: list[Operand], cues: frozenset[int]) -> None:
+        self._claim = claim
+        self._stated = stated
+        self._operands = operands
+        self._cues = cues
+        self.called_for: list[
+            Working
+        ] = []  # by the claim's words: if none of these is right, the figure is wrong
+        self.possible: list[Working] = []
+
+    def work_out(self, periods: list[float]) -> None:
+        """`periods` has, for each operand that is a rate, how many of its periods make a year; else 0."""
+        ours = self._stated.amount
+        if ours.unit == _PERCENT:
+            self._add_percentages()
+        alike = [each for each in self._operands if self._is_in_our_unit(each)]
+        self._add_sums(alike)
+        if ours.unit != _PERCENT:
+            for at, operand in enumerate(self._operands):
+                if operand in alike:
+                    self._add_products(operand)
+                    self._add_periods(operand, periods[at])
+
+    def _has(self, terms: frozenset[int]) -> bool:
+        return not self._cues.isdisjoint(terms)
+
+    def _is_in_our_unit(self, operand: Operand) -> bool:
+        ours, theirs = self._stated.amount, operand.amount
+        if operand.entry is not None and theirs.unit == 0:
+            return True
+        return ours.unit == theirs.unit or self._claim.language.unit_ratio(theirs.unit, ours.unit) > 0.0
+
+    def _value(self, operand: Operand) -> float:
+        return operand.amount.in_unit_of(self._stated.amount, self._claim.language)
+
+    def _add_sums(self, alike: list[Operand]) -> None:
+        is_change = self._has(_GAPS) or self._has(RISES) or self._has(FALLS)
+        for one, other in _pairs(alike):
+            if self._has(_TOTALS):
+                self.called_for.append(Working(self._value(one) + self._value(other), [one, other]))
+            if self._has(_MEANS):
+                self.called_for.append(Working((self._value(one) + self._value(other)) / 2.0, [one, other]))
+            if is_change:
+                is_percent = self._stated.amount.unit == _PERCENT
+                gap = Working(abs(self._value(one) - self._value(other)), [one, other])
+                (self.possible if is_percent else self.called_for).append(gap)
+                if one.is_restated or other.is_restated:  # "rose by 5 to 25"
+                    self.possible.append(Working(self._value(one) + self._value(other), [one, other]))
+        for count in range(3, len(alike) + 1):
+            for start in range(len(alike) - count + 1):
+                run = alike[start : start + count]
+                total = sum([self._value(each) for each in run])
+                if self._has(_TOTALS) or self._has(_MEANS):
+                    self.possible.append(Working(total / float(count) if self._has(_MEANS) else total, run))
+
+    def _add_percentages(self) -> None:
+        is_change = self._has(_GAPS) or self._has(RISES) or self._has(FALLS)
+        is_share = self._has(_RATIOS) or _OF in self._cues or self._stated.digits >= _SURE_DIGITS
+        for one, other in _pairs([each for each in self._operands if each.amount.unit != _PERCENT]):
+            low, high = sorted([abs(one.amount.value), abs(other.amount.value)])
+            if low == 0.0 or not one.amount.is_like(other.amount, self._claim.language):
+                continue
+            if is_change and not self._has(FALLS):
+                self.called_for.append(Working(100.0 * (high - low) / low, [one, other]))
+            if is_change and not self._has(RISES):
+                self.called_for.append(Working(100.0 * (high - low) / high, [one, other]))
+            if is_share:
+                self.possible.append(Working(100.0 * low / high, [one, other]))
+
+    def _add_products(self, operand: Operand) -> None:
+        value = self._value(operand)
+        for other in self._operands:
+            factor = other.amount.value
+            if other is operand or factor == 0.0:
+                continue
+            if other.amount.unit == _PERCENT:
+                if (
+                    any(term in _REBATES for term in self._claim.terms)
+                    or self._has(RISES)
+                    or self._has(FALLS)
+                    or other.is_restated
+                ):
+                    for share in (factor, 100.0 - factor, 100.0 + factor):
+                        self.possible.append(Working(value * share / 100.0, [operand, other]))
+            elif operand.amount.is_money and not other.amount.is_money:
+                if other.is_restated:
+                    self.called_for.append(Working(value * factor, [operand, other]))
+                elif self._has(_TOTALS):
+                    self.possible.append(Working(value * factor, [operand, other]))
+            elif _TIMES in self._cues and other.amount.unit == operand.amount.unit:
+                self.possible.append(Working(value / factor, [operand, other]))
+
+    def _add_periods(self, rate: Operand, per_year: float) -> None:
+        """A monthly fee for a year, or for "six months"."""
+        claim = self._claim
+        for token in range(claim.length() if per_year else 0):
+            ours = _PERIODS.get(claim.terms[token], 0.0)
+            count = 1.0
+            if (
+                token > 0
+                and ours
+                and token - 1 != self._stated.amount.token
+                and is_number(claim.terms[token - 1])
+            ):
+                count = value_of(claim.terms[token - 1])
+            if ours and count * per_year != ours:
+                self.called_for.append(Working(self._value(rate) * count * per_year / ours, [rate]))
+
+
+def periods_a_year(terms: vec[i64], first: i64, end: i64) -> float:
+    """By the first word among these tokens that names a period; 0 if there is none."""
+    for token in range(first, end):
+        if terms[token] in _PERIODS:
+            return _PERIODS[terms[token]]
+    return 0.0
+
+
+def is_period(term: i64) -> bool:
+    return term in _PERIODS
+
+
+def _pairs(operands: list[Operand]) -> list[tuple[Operand, Operand]]:
+    return [
+        (one, other)
+        for at, one in enumerate(operands)
+        for other in operands[at + 1 :]
+        if one.goes_with(other)
+    ]

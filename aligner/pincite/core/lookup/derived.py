@@ -1,0 +1,236 @@
+"""Checks the figures of a claim that no source gives, but that may follow from those that they do give."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from pincite.core.base import bits
+from pincite.core.lookup.amounts import Stated, is_amount_at
+from pincite.core.lookup.arithmetic import CUES, FALLS, RISES, Sums, Working, is_period, periods_a_year
+from pincite.core.lookup.calendar import Day, days_among, ends_of, spans_between
+from pincite.core.lookup.entries import DAY, Entry
+from pincite.core.lookup.operands import Operand, find_operands, sentences_about
+from pincite.core.pairing.lookup import Lookup, Objection
+from pincite.core.pairing.survey import Survey
+from pincite.core.search.alignment import UNPAIRED
+from pincite.core.search.prefilter import Prefilter
+from pincite.core.text import traits
+from pincite.core.text.language import terms_of
+from pincite.core.text.tokens import Tokens
+
+_OF_DEADLINES: Final = terms_of(
+    "by until till expire expiry end deadline due later latest last through renew lapse"
+)
+_OF_DURATIONS: Final = terms_of(
+    "last take after later before earlier old age run span between apart for spend live"
+)
+_MAX_FIGURES: Final = 4
+_COPIED: Final = 0.5
+_MAX_DAYS: Final = 6
+_RATE_REACH: Final = 6
+_MAX_QUOTED: Final = 30  # tokens
+
+
+def check_derived(
+    survey: Survey, prefilter: Prefilter, entries: list[Entry], answer: Tokens, lookup: Lookup
+) -> None:
+    claim = survey.claim
+    lacking = claim.figures & ~survey.in_support & ~lookup.derived
+    if lacking and bits.count(lacking) <= _MAX_FIGURES:
+        _Derivation(survey, prefilter, entries, answer, lookup).check(lacking)
+
+
+@final
+class _Derivation:
+    def __init__(
+        self, survey: Survey, prefilter: Prefilter, entries: list[Entry], answer: Tokens, lookup: Lookup
+    ) -> None:
+        self._survey = survey
+        self._claim = survey.claim
+        self._index = prefilter.index
+        self._prefilter = prefilter
+        self._entries = entries
+        self._lookup = lookup
+        self._operands = find_operands(survey, prefilter, entries, answer)
+
+    def check(self, lacking: i64) -> None:
+        claim = self._claim
+        for token in claim.words:
+            if bits.has(lacking, claim.word_at[token]) and is_amount_at(claim.terms, claim.traits, token):
+                stated = Stated(claim, token)
+                if not stated.amount.is_year() and not self._check_amount(stated):
+                    self._check_duration(stated)
+        for day in days_among(claim.language, claim.terms, claim.traits, 0, claim.length()):
+            if claim.words_between(day.first, day.last + 1) & lacking:
+                self._check_day(day)
+
+    def _cues(self, first: i64, last: i64) -> frozenset[int]:
+        """A word that the claim copies from a sentence with another figure in this one's place announces no sum."""
+        claim = self._claim
+        cues = {int(term) for term in claim.terms}
+        for match in self._survey.ranked[:1]:
+            if match.alignment >= _COPIED and any(
+                each.first <= last and first <= each.last for each in match.conflicts
+            ):
+                cues -= {int(claim.terms[at]) for at in range(claim.length()) if match.pairs[at] != UNPAIRED}
+        return frozenset(cues)
+
+    def _check_amount(self, stated: Stated) -> bool:
+        amount = stated.amount
+        operands = [each for each in self._operands if each.amount.value != amount.value]
+        sums = Sums(self._claim, stated, operands, self._cues(amount.first, amount.last))
+        sums.work_out([self._periods_a_year(operand) for operand in operands])
+        for working in sums.called_for + sums.possible:
+            if stated.agrees_with(working.value) and self._is_about(working.operands):
+                if not self._object_to_direction(working):
+                    self._confirm(amount.first, amount.last, [each.sentence for each in working.operands])
+                return True
+        is_given = bits.has(self._survey.found, self._claim.word_at[amount.token])
+        meant = None if is_given else self._meant(sums.called_for)
+        if meant is not None:
+            tokens = [each.amount.first for each in meant.operands] + [
+                each.amount.last for each in meant.operands
+            ]
+            self._object(
+                amount.first,
+                amount.last,
+                min(tokens),
+                max(tokens),
+                meant.operands[0].amount.last,
+                meant.operands[0].amount.first,
+            )
+        return meant is not None
+
+    def _is_about(self, operands: list[Operand]) -> bool:
+        """Figures of which the claim says nothing are taken on trust only if it names nothing else."""
+        claim = self._claim
+        return claim.names & ~self._survey.found & ~claim.asked == 0 or any(each.words for each in operands)
+
+    def _meant(self, workings: list[Working]) -> Working | None:
+        """The working whose every operand the claim points to, more than to those of any other."""
+        best: Working | None = None
+        most: i64 = 0
+        is_tied = False
+        for working in workings:
+            counts = [bits.count(each.words) + 2 * i64(each.is_restated) for each in working.operands]
+            count = i64(min(counts)) * 100 + i64(sum(counts))
+            if best is not None and count == most and working.operands != best.operands:
+                is_tied = True
+            elif count > most and min(counts) > 0:
+                best, most, is_tied = working, count, False
+        return None if is_tied else best
+
+    def _periods_a_year(self, operand: Operand) -> float:
+        index, entry = self._index, operand.entry
+        if entry is None:
+            first, end = i64(index.firsts[operand.sentence]), i64(index.firsts[operand.sentence + 1])
+            after = operand.amount.last + 1
+            following = periods_a_year(index.terms, after, min(end, after + _RATE_REACH))
+            return following or periods_a_year(
+                index.terms, max(first, after - _RATE_REACH), operand.amount.first
+            )
+        key = entry.field.key
+        own = periods_a_year(index.terms, operand.amount.last + 1, entry.last)
+        return (
+            own
+            if own or key is None
+            else periods_a_year(index.terms, entry.base + key.first, entry.base + key.last)
+        )
+
+    def _object_to_direction(self, working: Working) -> bool:
+        """The difference is right, but the later figure is not the larger or smaller one that the claim says."""
+        claim, one, other = self._claim, working.operands[0], working.operands[-1]
+        moves = [at for at in range(claim.length()) if claim.terms[at] in RISES or claim.terms[at] in FALLS]
+        if (
+            len(moves) != 1
+            or one.when == other.when
+            or min(one.when, other.when) == 0
+            or (one.when > 99) != (other.when > 99)
+        ):
+            return False
+        later = one if one.when > other.when else other
+        has_risen = abs(later.amount.value) == max(abs(one.amount.value), abs(other.amount.value))
+        if has_risen == (claim.terms[moves[0]] in RISES):
+            return False
+        objection = Objection("opposite_word", moves[0], moves[0], later.amount.first, later.amount.last)
+        self._lookup.add_objection("direction", objection, True)
+        return True
+
+    def _source_days(self) -> list[Day]:
+        index, language = self._index, self._claim.language
+        days: list[Day] = []
+        for sentence in sentences_about(self._survey, self._prefilter):
+            days += days_among(
+                language,
+                index.terms,
+                index.traits,
+                i64(index.firsts[sentence]),
+                i64(index.firsts[sentence + 1]),
+            )
+        for entry in self._entries:
+            if entry.sort == DAY and len(days) < _MAX_DAYS:
+                days += days_among(language, index.terms, index.traits, entry.first, entry.last)
+        return days[:_MAX_DAYS]
+
+    def _check_duration(self, stated: Stated) -> None:
+        amount, index = stated.amount, self._index
+        if amount.unit == 0 or self._cues(amount.first, amount.last).isdisjoint(_OF_DURATIONS):
+            return
+        days = self._source_days()
+        for at, one in enumerate(days):
+            for other in days[at + 1 :]:
+                spans = spans_between(one, other, amount.unit, self._claim.language)
+                if any(stated.agrees_with(span) for span in spans):
+                    self._confirm(
+                        amount.first,
+                        amount.last,
+                        [index.sentence_at(one.first), index.sentence_at(other.first)],
+                    )
+                    return
+
+    def _check_day(self, day: Day) -> None:
+        if self._cues(day.first, day.last).isdisjoint(_OF_DEADLINES):
+            return
+        index = self._index
+        starts = self._source_days()
+        tried: list[Operand] = []
+        for start in starts:
+            for period in self._operands:
+                ends = ends_of(start, period.amount, self._claim.language)
+                if any(day.is_on(end) for end in ends) and (start.month or not day.month):
+                    self._confirm(day.first, day.last, [index.sentence_at(start.first), period.sentence])
+                    return
+                tried += [period] if ends else []
+        if len(tried) == 1 and starts[0].day and day.day and bits.count(tried[0].words) > 1:
+            amount = tried[0].amount
+            is_stated = any(day.is_on(start.ordinal()) for start in starts)
+            in_working_days = self._index.terms[amount.token + 1] != amount.unit
+            if not is_stated and not in_working_days:
+                low, high = min(amount.first, starts[0].first), max(amount.last, starts[0].last)
+                self._object(day.first, day.last, low, high, amount.last, amount.first)
+
+    def _confirm(self, first: i64, last: i64, sentences: list[int]) -> None:
+        claim, lookup = self._claim, self._lookup
+        lookup.derived |= claim.words_between(first, last + 1)
+        lookup.sentences += sentences
+        for token in claim.words:
+            term = claim.terms[token]
+            if term in CUES or term in _OF_DEADLINES or term in _OF_DURATIONS or is_period(term):
+                lookup.derived |= bits.bit(claim.word_at[token])
+                if is_period(term) and token > 0 and claim.traits[token - 1] & traits.NUMBER:
+                    lookup.derived |= bits.bit(claim.word_at[token - 1])
+
+    def _object(self, first: i64, last: i64, low: i64, high: i64, one_last: i64, one_first: i64) -> None:
+        """Quote the source from the first operand to the last if they are close, and else one of them."""
+        index, claim = self._index, self._claim
+        if (
+            high - low > _MAX_QUOTED
+            or index.text_of[index.sentence_at(low)] != index.text_of[index.sentence_at(high)]
+        ):
+            low, high = one_first, one_last
+        own = claim.words_between(first, last + 1)
+        strays = claim.all & ~self._survey.found & ~claim.asked & ~claim.common & ~own
+        is_clear = bits.count(strays) <= 2 and strays & claim.names == 0
+        self._lookup.add_objection(
+            "arithmetic", Objection("derived_figure", first, last, low, high), is_clear
+        )

@@ -1,0 +1,168 @@
+"""The values of records and tables, each with the words of one claim that it holds and that point to it."""
+
+from typing import Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from pincite.core.base import bits
+from pincite.core.base.indexes import NONE
+from pincite.core.base.terms import is_time
+from pincite.core.lookup.amounts import Amount, date_around, is_amount_at
+from pincite.core.reading.fields import KEY, TEXT, Field, Record
+from pincite.core.reading.prepared import PreparedText
+from pincite.core.search.claim import Claim
+from pincite.core.search.index import SourceIndex
+from pincite.core.search.prefilter import Prefilter, Scope, are_related
+from pincite.core.text import traits
+
+# What a value or a mention of one is.
+WORDS: Final = 0
+AMOUNT: Final = 1
+DAY: Final = 2
+TIME: Final = 3
+
+_MAX_LEADING_WORDS: Final = 2  # before the figure of a value such as "up to 25"
+
+
+@final
+class Entry:
+    """A value. Its tokens `first:last` are numbered as in the index."""
+
+    def __init__(self, field: Field, source: i64, index: SourceIndex) -> None:
+        self.field = field
+        self.source = source  # the number of its text
+        self.base: i64 = index.token_base[source]
+        self.first: i64 = self.base + field.first
+        self.last: i64 = self.base + field.last
+        self.sentence: i64 = index.sentence_base[source] + field.sentence
+        self.held: i64 = 0  # the claim's words in the value
+        self.in_key: i64 = 0  # in its own key
+        self.in_path: i64 = 0  # in that key and those above it
+        self.in_label: i64 = 0  # in the first value of its record and of that record's parents
+        self.in_record: i64 = 0  # in any value of these records
+        self.is_partly_named = False  # the claim has some words of its label, and lacks others
+        self.sort: i64 = WORDS
+        self.amount: Amount | None = None
+
+    def shares_column(self, other: "Entry") -> bool:
+        return self.source == other.source and self.field.column == other.field.column
+
+    def address(self, mentioned: i64) -> i64:
+        """The claim's words that point here. `mentioned` are those that stand for values."""
+        return self.in_path | ((self.in_label | (self.in_record & mentioned)) & ~self.held)
+
+
+@final
+class EntryFinder:
+    """Serves one answer, within a fixed budget of tokens read."""
+
+    def __init__(self, prefilter: Prefilter, budget: i64) -> None:
+        self._prefilter = prefilter
+        self._index = prefilter.index
+        self._left = budget
+        self._by_slot = vec[i64]([0] * len(prefilter.index.offsets))
+        self._term_by_slot = vec[i64]([0] * len(prefilter.index.offsets))
+        self.has_records = any(len(text.fields) > 0 for text in prefilter.index.texts)
+        self.cut_short = False
+
+    def find(self, claim: Claim, scope: Scope) -> list[Entry]:
+        """The values in scope that hold a word of the claim, or that one points to. The prefilter has its words."""
+        self.cut_short = False
+        index = self._index
+        for word in range(claim.word_count()):
+            slot = i64(claim.slots[claim.words[word]])
+            self._by_slot[slot] |= bits.bit(word)
+            self._term_by_slot[slot] = claim.terms[claim.words[word]]
+        entries: list[Entry] = []
+        for source in sorted(
+            {int(index.text_of[each]) for each in self._prefilter.touched if each < index.citable}
+        ):
+            text = index.texts[source]
+            if text.fields and self._afford(text.tokens.count()):
+                self._add_entries(text, source, scope, entries)
+        for slot_used in claim.slots:
+            self._by_slot[i64(slot_used)] = 0
+        return entries
+
+    def _afford(self, tokens: i64) -> bool:
+        self.cut_short = self.cut_short or tokens > self._left
+        self._left -= tokens if tokens <= self._left else 0
+        return not self.cut_short
+
+    def _add_entries(self, text: PreparedText, source: i64, scope: Scope, entries: list[Entry]) -> None:
+        index = self._index
+        base = index.token_base[source]
+        held = vec[i64]([self._words_in(base + field.first, base + field.last) for field in text.fields])
+        by_record = vec[i64]([0] * text.record_count)
+        for field in text.fields:
+            if field.kind == TEXT:
+                by_record[field.record.number] |= held[field.number]
+        for field in text.fields:
+            if field.kind == KEY or field.first == field.last:
+                continue
+            in_path, in_record = _in_path(field.key, held), _in_records(field.record, by_record)
+            if in_path | in_record | held[field.number] and scope.holds(
+                index.sentence_base[source] + field.sentence
+            ):
+                entry = Entry(field, source, index)
+                entry.held, entry.in_path, entry.in_record = held[field.number], in_path, in_record
+                entry.in_key = i64(0) if field.key is None else held[field.key.number]
+                self._read_labels(entry, text, held)
+                if field.kind == TEXT:
+                    self._read_figure(entry)
+                entries.append(entry)
+
+    def _words_in(self, first: i64, last: i64) -> i64:
+        slots, terms = self._index.slots, self._index.terms
+        words: i64 = 0
+        for token in range(first, last):
+            slot = i64(slots[token])
+            if slot != NONE and self._by_slot[slot] and are_related(self._term_by_slot[slot], terms[token]):
+                words |= self._by_slot[slot]
+        return words
+
+    def _read_labels(self, entry: Entry, text: PreparedText, held: vec[i64]) -> None:
+        record: Record | None = entry.field.record
+        while record is not None:
+            label = None if record.label == NONE else text.fields[record.label]
+            if label is not None and label.kind == TEXT and held[label.number]:
+                entry.in_label |= held[label.number]
+                if record is entry.field.record:
+                    words = text.tokens.content_words(label.first, label.last)
+                    entry.is_partly_named = bits.count(held[label.number]) < words
+            record = record.parent
+
+    def _read_figure(self, entry: Entry) -> None:
+        terms, kinds, field = self._index.terms, self._index.traits, entry.field
+        for token in range(entry.first, min(entry.last, entry.first + _MAX_LEADING_WORDS + 1)):
+            if not kinds[token] & (traits.NUMBER | traits.DATE):
+                continue
+            first, last = date_around(terms, kinds, token)
+            if first < last:
+                entry.sort = DAY
+            elif is_time(terms[token]):
+                entry.sort = TIME
+            elif is_amount_at(terms, kinds, token) and not kinds[token] & traits.VAGUE:
+                amount = Amount(terms, kinds, token)
+                if amount.unit == 0:
+                    amount.unit = field.unit or field.currency
+                    amount.is_money = field.unit == 0 and field.currency != 0
+                entry.sort, entry.amount = AMOUNT, amount
+            return
+
+
+def _in_path(key: Field | None, held: vec[i64]) -> i64:
+    words: i64 = 0
+    while key is not None:
+        words |= held[key.number]
+        key = key.key
+    return words
+
+
+def _in_records(record: Record | None, by_record: vec[i64]) -> i64:
+    words: i64 = 0
+    while record is not None:
+        words |= by_record[record.number]
+        record = record.parent
+    return words

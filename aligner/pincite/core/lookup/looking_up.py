@@ -1,0 +1,61 @@
+"""Runs the checks of this folder on one claim."""
+
+from typing import Final, final
+
+from pincite.core.lookup.columns import check_columns
+from pincite.core.lookup.derived import check_derived
+from pincite.core.lookup.entries import Entry, EntryFinder
+from pincite.core.lookup.flags import check_flags
+from pincite.core.lookup.mentions import Mentions
+from pincite.core.lookup.other_figures import check_other_figures, measured_figures
+from pincite.core.lookup.placing import check_values
+from pincite.core.pairing.lookup import Lookup
+from pincite.core.pairing.survey import Survey
+from pincite.core.search.prefilter import Prefilter
+from pincite.core.text.tokens import Tokens
+
+LOOKUP_RULES: Final = (
+    "misplaced_value",
+    "other_value",
+    "unit_of_value",
+    "opposite_value",
+    "flag",
+    "comparison",
+    "column_total",
+    "arithmetic",
+    "direction",
+    "other_figure",
+)
+_MAX_TOKENS_READ: Final = 6_000_000  # of records and tables, for the whole answer
+
+
+@final
+class Clerk:
+    """Serves one answer. The prefilter must still hold the words of the claim at hand."""
+
+    def __init__(self, prefilter: Prefilter, answer: Tokens) -> None:
+        self._prefilter = prefilter
+        self._answer = answer
+        self._finder = EntryFinder(prefilter, _MAX_TOKENS_READ)
+
+    def look_up(self, survey: Survey) -> Lookup | None:
+        """None for a claim that touches no record and has no figure to work out."""
+        claim, prefilter = survey.claim, self._prefilter
+        entries: list[Entry] = []
+        if self._finder.has_records:
+            entries = self._finder.find(claim, survey.scope)
+            survey.cut_short = survey.cut_short or self._finder.cut_short
+        amounts = measured_figures(claim)
+        if not entries and not amounts and not claim.figures & ~survey.in_support:
+            return None
+        lookup = Lookup()
+        lookup.has_records = len(entries) > 0
+        mentions = Mentions(survey, prefilter.index, entries) if entries else None
+        if mentions is not None:
+            check_columns(mentions, lookup)
+        check_derived(survey, prefilter, entries, self._answer, lookup)
+        if mentions is not None:
+            check_values(mentions, prefilter, lookup)
+            check_flags(mentions, lookup)
+        check_other_figures(survey, amounts, lookup)
+        return lookup

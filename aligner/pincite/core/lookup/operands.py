@@ -1,0 +1,150 @@
+"""The figures of the sources from which a claim's own figure may have been worked out."""
+
+from typing import Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i32, i64
+
+from pincite.core.base import bits
+from pincite.core.base.indexes import NONE
+from pincite.core.base.terms import is_number, value_of
+from pincite.core.lookup.amounts import Amount, is_amount_at
+from pincite.core.lookup.entries import Entry
+from pincite.core.pairing.survey import Survey
+from pincite.core.search.index import SourceIndex
+from pincite.core.search.prefilter import Prefilter
+from pincite.core.text import traits
+from pincite.core.text.language import Language
+from pincite.core.text.tokens import Tokens
+
+_MAX_OPERANDS: Final = 10
+_MAX_SENTENCES: Final = 5
+_RECALL: Final = 40  # tokens of the answer before the claim, whose figures it may build on
+
+
+@final
+class Operand:
+    """`words` are the claim's words that point to it. `when` is its year and month as one number, or 0."""
+
+    def __init__(self, amount: Amount, sentence: i64, words: i64, entry: Entry | None) -> None:
+        self.amount = amount
+        self.sentence = sentence
+        self.words = words
+        self.entry = entry
+        self.when: i64 = 0
+        self.is_restated = False  # by the claim itself
+
+    def goes_with(self, other: "Operand") -> bool:
+        """In a table, only the values of one row or one column do."""
+        one, two = self.entry, other.entry
+        return one is None or two is None or one.shares_column(two) or one.field.record is two.field.record
+
+
+def sentences_about(survey: Survey, prefilter: Prefilter) -> list[int]:
+    """The prose that the claim draws on, best first, and then the sentences beside the best."""
+    index = prefilter.index
+    found: list[int] = []
+    for match in survey.passages():
+        found += range(match.first_sentence, match.last_sentence + 1)
+    found += [int(sentence) for sentence in prefilter.best_sentences()]
+    for best in found[:1]:
+        found += [
+            each
+            for each in (best - 1, best + 1)
+            if 0 <= each < index.citable and index.text_of[each] == index.text_of[best]
+        ]
+    return [
+        each for each in dict.fromkeys(found) if survey.scope.holds(each) and not index.is_table_row(each)
+    ][:_MAX_SENTENCES]
+
+
+def find_operands(
+    survey: Survey, prefilter: Prefilter, entries: list[Entry], answer: Tokens
+) -> list[Operand]:
+    claim, index = survey.claim, prefilter.index
+    operands = _pointed_to(entries, index, claim.language)
+    for sentence in sentences_about(survey, prefilter):
+        first, end = i64(index.firsts[sentence]), i64(index.firsts[sentence + 1])
+        for token in range(first, end):
+            if is_amount_at(index.terms, index.traits, token) and not index.traits[token] & traits.VAGUE:
+                operand = Operand(
+                    Amount(index.terms, index.traits, token), sentence, prefilter.masks[sentence], None
+                )
+                operand.when = period_of(claim.language, index.terms, index.traits, first, end)
+                if not operand.amount.is_year() and not (token == first and not operand.amount.unit):
+                    operands.append(operand)
+    del operands[_MAX_OPERANDS:]
+    for token in range(claim.first + claim.length() - 1, max(0, claim.first - _RECALL) - 1, -1):
+        if len(operands) < _MAX_OPERANDS + 4 and is_amount_at(answer.terms, answer.traits, token):
+            _add_restated(operands, answer, token, survey, index)
+    return operands
+
+
+def _pointed_to(entries: list[Entry], index: SourceIndex, language: Language) -> list[Operand]:
+    """The values that most of the claim's words point to."""
+    ranked = sorted(
+        [
+            (-bits.count(entry.address(-1)), at)
+            for at, entry in enumerate(entries)
+            if entry.amount is not None and entry.address(-1)
+        ]
+    )
+    operands: list[Operand] = []
+    for _, at in ranked[:_MAX_OPERANDS]:
+        entry = entries[at]
+        amount = entry.amount
+        if amount is not None and not (amount.is_year() and entry.field.number == entry.field.record.label):
+            operand = Operand(amount, entry.sentence, entry.address(-1), entry)
+            for heading in (entry.field.key, index.texts[entry.source].fields[entry.field.record.label]):
+                if heading is not None and operand.when == 0:
+                    operand.when = period_of(
+                        language,
+                        index.terms,
+                        index.traits,
+                        entry.base + heading.first,
+                        entry.base + heading.last,
+                    )
+            operands.append(operand)
+    return operands
+
+
+def _add_restated(
+    operands: list[Operand], answer: Tokens, token: i64, survey: Survey, index: SourceIndex
+) -> None:
+    """A figure that the answer has just given counts if the sources have it."""
+    own = Amount(answer.terms, answer.traits, token)
+    if own.is_year() or answer.traits[token] & traits.VAGUE:
+        return
+    is_own = token >= survey.claim.first
+    for known in operands:
+        if known.amount.value == own.value:
+            known.is_restated = known.is_restated or is_own
+            return
+    sentence, there = index.first_occurrence(answer.terms[token])
+    if there != NONE and survey.scope.holds(sentence) and sentence < index.citable:
+        operand = Operand(Amount(index.terms, index.traits, there), sentence, 0, None)
+        operand.is_restated = is_own
+        operands.append(operand)
+
+
+def period_of(language: Language, terms: vec[i64], kinds: vec[i32], first: i64, end: i64) -> i64:
+    """100 times the one year among these tokens, plus the one month; 0 if there are several or none."""
+    year = month = i64(0)
+    for token in range(first, end):
+        if is_number(terms[token]) and Amount(terms, kinds, token).is_year():
+            if year:
+                return 0
+            year = i64(int(value_of(terms[token])))
+        elif kinds[token] & traits.DATE and month_of(language, terms[token]):
+            if month:
+                return 0
+            month = month_of(language, terms[token])
+    return 100 * year + month
+
+
+def month_of(language: Language, term: i64) -> i64:
+    """From 1 to 12, or 0 for any other term."""
+    for month in range(len(language.months)):
+        if language.months[month] == term:
+            return month + 1
+    return 0

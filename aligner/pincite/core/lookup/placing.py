@@ -1,0 +1,282 @@
+"""Checks that each value of a claim stands in the row and column that the claim says.
+
+The words that point to a value are its address. A mention is misplaced when another value has all of its
+address and more: "Basic costs 40" points to Basic's 12 by two words, and to Team's 40 by one.
+"""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from pincite.core.base import bits
+from pincite.core.lookup.entries import AMOUNT, DAY, TIME, WORDS, Entry
+from pincite.core.lookup.mentions import Mention, Mentions
+from pincite.core.pairing.lookup import Lookup, Objection
+from pincite.core.reading.fields import TEXT, WORDY, Record
+from pincite.core.search.prefilter import Prefilter
+from pincite.core.text import traits
+from pincite.core.text.comparators import EXACT
+from pincite.core.text.language import term_of
+
+_RESPECTIVELY: Final[i64] = term_of("respectively")
+_CODES: Final = {
+    AMOUNT: "number_mismatch",
+    DAY: "date_mismatch",
+    TIME: "time_mismatch",
+    WORDS: "name_mismatch",
+}
+_MAX_COMPARED: Final = 32  # different addresses of one mention
+
+
+@final
+class _Placing:
+    """Where one mention stands, and the value that the claim points to better, if there is one."""
+
+    def __init__(self, mention: Mention, near: i64) -> None:
+        self.mention = mention
+        self.near = near  # the other words of its part of the claim
+        self.holder: Entry | None = None
+        self.addresses: list[int] = []  # of all that hold it
+        self.own: i64 = 0  # the claim's other words in those values, such as a unit
+        self.rival: Entry | None = None
+        self.is_tied = False  # between rivals that differ
+
+
+def check_values(mentions: Mentions, prefilter: Prefilter, lookup: Lookup) -> None:
+    placings = [_place(each, mentions, prefilter) for each in mentions.all if not each.words & lookup.derived]
+    # A wrong pair is better reported at its figure than at its name.
+    for placing in [each for each in placings if each.mention.sort != WORDS] + [
+        each for each in reversed(placings) if each.mention.sort == WORDS
+    ]:
+        if mentions.is_negated(placing.mention.first):
+            lookup.unchecked += 1
+        elif placing.mention.bound != EXACT:
+            _check_bound(placing, mentions, lookup)
+        elif placing.rival is not None and _stands(placing, placing.rival, placings, mentions):
+            _object(placing, placing.rival, mentions, lookup)
+        elif placing.holder is not None:
+            _confirm(placing, placing.holder, mentions, lookup)
+    _check_opposites(mentions, lookup)
+
+
+def _place(mention: Mention, mentions: Mentions, prefilter: Prefilter) -> _Placing:
+    placing = _Placing(mention, mentions.parts[mention.first] & ~mention.words)
+    best: i64 = -1
+    for entry in mention.holders:
+        address = entry.address(mentions.words) & ~mention.words
+        if _rank(address, placing.near, entry) > best:
+            best, placing.holder = _rank(address, placing.near, entry), entry
+        if entry.field.kind == TEXT:  # "Basic, 5 seats" in one cell is its own address
+            address |= entry.held & ~mention.words
+            placing.own |= entry.held & ~mention.words
+        _note(placing, address)
+    for sentence in prefilter.touched:
+        words = prefilter.masks[sentence]
+        if words & mention.words == mention.words and _is_prose(mentions, mention, sentence):
+            _note(placing, (words | prefilter.context_of(sentence)) & ~mention.words)
+    _find_rival(placing, mentions)
+    return placing
+
+
+def _is_prose(mentions: Mentions, mention: Mention, sentence: i64) -> bool:
+    index = mentions.index
+    if not index.is_table_row(sentence):
+        return True
+    first, end = i64(index.firsts[sentence]), i64(index.firsts[sentence + 1])
+    holders = mention.holders[:_MAX_COMPARED]
+    return any(each.field.kind == WORDY and each.first < end and first < each.last for each in holders)
+
+
+def _note(placing: _Placing, address: i64) -> None:
+    if len(placing.addresses) < _MAX_COMPARED and address not in placing.addresses:
+        placing.addresses.append(address)
+
+
+def _rank(address: i64, near: i64, entry: Entry) -> i64:
+    return 256 * bits.count(address & near) + 2 * bits.count(address) + i64(not entry.is_partly_named)
+
+
+def _find_rival(placing: _Placing, mentions: Mentions) -> None:
+    mention = placing.mention
+    best: i64 = 0
+    for entry in mentions.entries:
+        address = entry.address(mentions.words) & ~mention.words
+        if (
+            address == 0
+            or entry.held & mention.words == mention.words
+            or not _is_alike(placing, entry, mentions)
+        ):
+            continue
+        rank = 2 * _rank(address, placing.near, entry) + i64(_has_same_key(entry, placing.holder, mentions))
+        if rank >= best and _outdoes(placing, entry, address | (entry.held & placing.own)):
+            rival = placing.rival
+            if rank > best or rival is None:
+                best, placing.rival, placing.is_tied = rank, entry, False
+            elif not _is_same_value(mentions, rival, entry):
+                placing.is_tied = True
+
+
+def _has_same_key(entry: Entry, holder: Entry | None, mentions: Mentions) -> bool:
+    one, other = entry.field.key, None if holder is None else holder.field.key
+    if holder is None or one is None or other is None or one.first == one.last or other.first == other.last:
+        return False
+    return (
+        mentions.index.terms[entry.base + one.last - 1] == mentions.index.terms[holder.base + other.last - 1]
+    )
+
+
+def _is_alike(placing: _Placing, entry: Entry, mentions: Mentions) -> bool:
+    mention, holder = placing.mention, placing.holder
+    if entry.field.kind != TEXT:
+        return False
+    if mention.sort != WORDS:
+        stated, amount = mention.stated, entry.amount
+        if stated is not None and amount is not None:
+            is_year = stated.amount.is_year() and not amount.is_year()
+            return stated.amount.is_like(amount, mentions.claim.language) and not is_year
+        return entry.sort == mention.sort
+    if holder is None:
+        return False
+    if entry.shares_column(holder):
+        return True
+    is_name = (
+        mention.words & mentions.claim.names != 0
+        and mentions.index.traits[entry.first] & (traits.CAPITAL | traits.FIGURE) == traits.CAPITAL
+    )
+    is_label = holder.field.number == holder.field.record.label
+    return is_name and not is_label and entry.sort == WORDS and entry.field.record is holder.field.record
+
+
+def _outdoes(placing: _Placing, entry: Entry, address: i64) -> bool:
+    near, holder = placing.near, placing.holder
+    for other in placing.addresses:
+        own: i64 = other
+        if own & near & ~address:
+            return False
+        if address & near == own & near and (own & ~address or own == address):
+            # "Revenue" is the whole of one label and only part of "Cost of revenue".
+            is_exact = holder is not None and holder.is_partly_named and not entry.is_partly_named
+            if not (is_exact and own == address and entry.in_label):
+                return False
+    return True
+
+
+def _is_same_value(mentions: Mentions, one: Entry, other: Entry) -> bool:
+    terms = mentions.index.terms
+    if one.last - one.first != other.last - other.first:
+        return False
+    return all(terms[one.first + at] == terms[other.first + at] for at in range(one.last - one.first))
+
+
+def _stands(placing: _Placing, rival: Entry, placings: list[_Placing], mentions: Mentions) -> bool:
+    """A rival that the claim states too is none, unless that statement is misplaced as well: a swap."""
+    for other in placings:
+        if other is not placing and rival in other.mention.holders:
+            is_swap = (
+                other.rival is not None
+                and other.near | other.mention.words != placing.near | placing.mention.words
+            )
+            return is_swap and placing.holder is not None and _RESPECTIVELY not in mentions.claim.terms
+    return True
+
+
+def _object(placing: _Placing, rival: Entry, mentions: Mentions, lookup: Lookup) -> None:
+    mention, holder = placing.mention, placing.holder
+    address = rival.address(mentions.words) & ~mention.words
+    stated = mention.stated
+    first, last = (
+        (mention.first, mention.last) if stated is None else (stated.amount.first, stated.amount.last)
+    )
+    strays = mentions.strays(mention.first, mentions.claim.words_between(first, last + 1))
+    is_clear = not placing.is_tied and strays <= bits.count(address) // 2
+    if holder is None:
+        if placing.is_tied or not address & placing.near:
+            return
+        is_clear = is_clear and _is_named(rival, mentions) and not placing.addresses
+    elif mention.sort == WORDS and not rival.shares_column(holder):
+        is_clear = is_clear and strays == 0 and rival.in_path & placing.near != 0
+    objection = Objection(_CODES[mention.sort], first, last, rival.first, rival.last - 1)
+    lookup.add_objection("other_value" if holder is None else "misplaced_value", objection, is_clear)
+
+
+def _is_named(entry: Entry, mentions: Mentions) -> bool:
+    """Whether the claim says which field it means, and not just which record."""
+    key = entry.field.key
+    if key is None:
+        return False
+    size = traits.count_content(mentions.index.traits, entry.base + key.first, entry.base + key.last)
+    return entry.in_key != 0 and 2 * bits.count(entry.in_key) >= size
+
+
+def _confirm(placing: _Placing, holder: Entry, mentions: Mentions, lookup: Lookup) -> None:
+    mention = placing.mention
+    address = holder.address(mentions.words) & ~mention.words
+    words = mention.words
+    stated = mention.stated
+    if stated is not None:
+        code = _unit_mismatch(placing, holder, mentions)
+        if code:
+            objection = Objection(
+                code, stated.amount.first, stated.amount.last, holder.first, holder.last - 1
+            )
+            lookup.add_objection("unit_of_value", objection, address != 0)
+            return
+        words = mentions.claim.words_between(stated.amount.first, stated.amount.last + 1)
+    if address:
+        lookup.placed |= words | address
+        lookup.values_placed += 1
+        lookup.sentences.append(holder.sentence)
+    else:
+        lookup.values_loose += 1
+
+
+def _unit_mismatch(placing: _Placing, holder: Entry, mentions: Mentions) -> str:
+    stated, theirs = placing.mention.stated, holder.amount
+    if stated is None or theirs is None or stated.amount.unit == 0 or stated.amount.value != theirs.value:
+        return ""
+    ours = stated.amount
+    if ours.is_money:
+        currency = theirs.unit if theirs.is_money else _currency_of(holder.field.record)
+        return "currency_mismatch" if currency and currency != ours.unit else ""
+    return "unit_mismatch" if theirs.unit and theirs.unit != ours.unit and not theirs.is_money else ""
+
+
+def _currency_of(record: Record | None) -> i64:
+    while record is not None and record.currency == 0:
+        record = record.parent
+    return i64(0) if record is None else record.currency
+
+
+def _check_bound(placing: _Placing, mentions: Mentions, lookup: Lookup) -> None:
+    """ "More than 100 goals" holds if the value that the claim points to is above 100."""
+    mention, rival, stated = placing.mention, placing.rival, placing.mention.stated
+    amount = None if rival is None else rival.amount
+    if rival is None or amount is None or stated is None or placing.is_tied:
+        lookup.unchecked += 1
+        return
+    excess = amount.in_unit_of(stated.amount, mentions.claim.language) - stated.amount.value
+    if excess * float(mention.bound) >= 0.0:
+        _confirm(placing, rival, mentions, lookup)
+    else:
+        _object(placing, rival, mentions, lookup)
+
+
+def _check_opposites(mentions: Mentions, lookup: Lookup) -> None:
+    """ "Low priority", where the only priority that the claim can mean is high."""
+    claim, terms = mentions.claim, mentions.index.terms
+    for token in claim.words:
+        if bits.has(mentions.known, claim.word_at[token]) or not claim.language.has_opposite(
+            claim.terms[token]
+        ):
+            continue
+        for entry in mentions.entries:
+            is_meant = entry.in_key & mentions.parts[token] != 0 and entry.last == entry.first + 1
+            if is_meant and claim.language.are_opposite(claim.terms[token], terms[entry.first]):
+                is_alone = sum([entry.shares_column(other) for other in mentions.entries]) == 1
+                is_clear = (is_alone or entry.in_label != 0) and not mentions.is_negated(token)
+                lookup.add_objection(
+                    "opposite_value",
+                    Objection("opposite_word", token, token, entry.first, entry.first),
+                    is_clear,
+                )
+                return

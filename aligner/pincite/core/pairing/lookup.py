@@ -1,0 +1,58 @@
+"""What came of looking up a claim's values and redoing its arithmetic."""
+
+from typing import final
+
+from mypy_extensions import i64
+
+from pincite.core.pairing.match import Conflict, Match
+
+
+@final
+class Objection:
+    """A conflict whose passage is yet to be matched. Source tokens are numbered as in the index; ends included."""
+
+    def __init__(self, code: str, first: i64, last: i64, source_first: i64, source_last: i64) -> None:
+        self.code = code
+        self.rule = ""
+        self.first = first
+        self.last = last
+        self.source_first = source_first
+        self.source_last = source_last
+        self.firm = False
+
+    def within(self, match: Match) -> Conflict:
+        last = min(self.source_last - match.origin, len(match.terms) - 1)
+        conflict = Conflict(self.code, self.first, self.last, self.source_first - match.origin, last)
+        conflict.rule, conflict.firm = self.rule, self.firm
+        return conflict
+
+
+@final
+class Lookup:
+    """The masks are sets of the claim's words."""
+
+    def __init__(self) -> None:
+        self.has_records = False
+        self.objections: list[Objection] = []
+        self.contested: Match | None = (
+            None  # the passage of the weightiest objection, with it as its conflict
+        )
+        self.placed: i64 = 0  # values that stand where the claim says, and the words that say where
+        self.derived: i64 = 0  # figures that follow from the sources' own, and the words that say how
+        self.sentences: list[int] = []  # that hold those values, or what they follow from
+        self.values_placed: i64 = 0
+        self.values_loose: i64 = 0  # in a record, but nothing ties them to the rest of the claim
+        self.columns_checked: i64 = 0  # totals, counts and comparisons that are right
+        self.unchecked: i64 = 0  # comparisons, counts and negations that could not be tested
+        self.denies_rightly = False  # its negation is a record's "false"
+        self.rests_on_null = False  # it asserts or denies what a record leaves open
+
+    def add_objection(self, rule: str, objection: Objection, firm: bool) -> None:
+        objection.rule, objection.firm = rule, firm
+        self.objections.append(objection)
+
+    def weightiest(self) -> Objection | None:
+        for objection in self.objections:
+            if objection.firm:
+                return objection
+        return self.objections[0] if self.objections else None
