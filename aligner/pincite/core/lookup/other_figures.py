@@ -31,7 +31,7 @@ def measured_figures(claim: Claim) -> list[Amount]:
 
 
 def check_other_figures(survey: Survey, amounts: list[Amount], lookup: Lookup) -> None:
-    """Another figure's clause has all that the claim says of this one, and this one's clause is about something else."""
+    """Another figure's clause has all that the claim says of this one, whose own is about something else."""
     claim, index = survey.claim, survey.index
     for amount in amounts:
         slot = i64(claim.slots[amount.token])
