@@ -6,7 +6,7 @@ from mypy_extensions import i64
 
 from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
-from pincite.core.lookup.entries import WORDS, Entry
+from pincite.core.lookup.entries import WORDS, ValueEntry
 from pincite.core.lookup.mentions import Mention, Mentions
 from pincite.core.pairing.lookup import Lookup, Objection
 from pincite.core.text import traits
@@ -63,10 +63,10 @@ def _than_after(mentions: Mentions, token: i64) -> i64:
     return NONE
 
 
-def _column_near(token: i64, mentions: Mentions) -> list[Entry]:
+def _column_near(token: i64, mentions: Mentions) -> list[ValueEntry]:
     """The amounts under the key that the claim names nearest to a token, and most fully."""
     claim = mentions.claim
-    best: Entry | None = None
+    best: ValueEntry | None = None
     best_rank: i64 = -1000
     seen: i64 = 0
     for entry in mentions.entries:
@@ -84,19 +84,21 @@ def _column_near(token: i64, mentions: Mentions) -> list[Entry]:
     return column if len(column) > 1 else []
 
 
-def _value(entry: Entry, like: Entry, mentions: Mentions) -> float:
+def _value(entry: ValueEntry, like: ValueEntry, mentions: Mentions) -> float:
     amount, other = entry.amount, like.amount
     return 0.0 if amount is None or other is None else amount.in_unit_of(other, mentions.claim.language)
 
 
-def _rows_named(column: list[Entry], words: i64, mentions: Mentions) -> list[Entry]:
+def _rows_named(column: list[ValueEntry], words: i64, mentions: Mentions) -> list[ValueEntry]:
     """Those that most of these words point to."""
     counts = [bits.count((entry.in_record | entry.in_label) & words & mentions.words) for entry in column]
     most = max(counts)
     return [entry for at, entry in enumerate(column) if counts[at] == most > 0]
 
 
-def _check_extreme(token: i64, sign: float, column: list[Entry], mentions: Mentions, lookup: Lookup) -> None:
+def _check_extreme(
+    token: i64, sign: float, column: list[ValueEntry], mentions: Mentions, lookup: Lookup
+) -> None:
     named = _rows_named(column, mentions.parts[token], mentions) or _rows_named(
         column, mentions.claim.all, mentions
     )
@@ -115,7 +117,7 @@ def _check_extreme(token: i64, sign: float, column: list[Entry], mentions: Menti
 
 
 def _check_comparison(
-    token: i64, than: i64, sign: float, column: list[Entry], mentions: Mentions, lookup: Lookup
+    token: i64, than: i64, sign: float, column: list[ValueEntry], mentions: Mentions, lookup: Lookup
 ) -> None:
     claim = mentions.claim
     left = _rows_named(column, claim.words_between(0, than), mentions)
@@ -129,14 +131,14 @@ def _check_comparison(
         _object(token, left[0], True, mentions, lookup)
 
 
-def _confirm(token: i64, entry: Entry, mentions: Mentions, lookup: Lookup) -> None:
+def _confirm(token: i64, entry: ValueEntry, mentions: Mentions, lookup: Lookup) -> None:
     lookup.placed |= mentions.claim.words_between(token, token + 1) | entry.address(mentions.words)
     lookup.values_placed += 1
     lookup.columns_checked += 1
     lookup.sentences.append(entry.sentence)
 
 
-def _object(token: i64, entry: Entry, is_clear: bool, mentions: Mentions, lookup: Lookup) -> None:
+def _object(token: i64, entry: ValueEntry, is_clear: bool, mentions: Mentions, lookup: Lookup) -> None:
     strays = mentions.strays(token, mentions.claim.words_between(token, token + 1))
     objection = Objection("opposite_word", token, token, entry.first, entry.last - 1)
     lookup.add_objection("comparison", objection, is_clear and strays <= 1)

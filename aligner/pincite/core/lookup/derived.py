@@ -8,7 +8,7 @@ from pincite.core.base import bits
 from pincite.core.lookup.amounts import Stated, is_amount_at
 from pincite.core.lookup.arithmetic import CUES, FALLS, RISES, Sums, Working, is_period, periods_a_year
 from pincite.core.lookup.calendar import Day, days_among, ends_of, spans_between
-from pincite.core.lookup.entries import DAY, Entry
+from pincite.core.lookup.entries import DAY, ValueEntry
 from pincite.core.lookup.operands import Operand, find_operands, sentences_about
 from pincite.core.pairing.lookup import Lookup, Objection
 from pincite.core.pairing.survey import Survey
@@ -32,7 +32,7 @@ _MAX_QUOTED: Final = 30  # tokens
 
 
 def check_derived(
-    survey: Survey, prefilter: Prefilter, entries: list[Entry], answer: Tokens, lookup: Lookup
+    survey: Survey, prefilter: Prefilter, entries: list[ValueEntry], answer: Tokens, lookup: Lookup
 ) -> None:
     claim = survey.claim
     lacking = claim.figures & ~survey.in_support & ~lookup.derived
@@ -43,7 +43,7 @@ def check_derived(
 @final
 class _Derivation:
     def __init__(
-        self, survey: Survey, prefilter: Prefilter, entries: list[Entry], answer: Tokens, lookup: Lookup
+        self, survey: Survey, prefilter: Prefilter, entries: list[ValueEntry], answer: Tokens, lookup: Lookup
     ) -> None:
         self._survey = survey
         self._claim = survey.claim

@@ -9,7 +9,7 @@ from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
 from pincite.core.base.terms import is_time
 from pincite.core.lookup.amounts import Amount, date_around, is_amount_at
-from pincite.core.reading.fields import KEY, TEXT, Field, Record
+from pincite.core.reading.fields import KEY, TEXT, RecordField, SourceRecord
 from pincite.core.reading.prepared import PreparedText
 from pincite.core.search.claim import Claim
 from pincite.core.search.index import SourceIndex
@@ -26,10 +26,10 @@ _MAX_LEADING_WORDS: Final = 2  # before the figure of a value such as "up to 25"
 
 
 @final
-class Entry:
+class ValueEntry:
     """A value. Its tokens `first:last` are numbered as in the index."""
 
-    def __init__(self, field: Field, source: i64, index: SourceIndex) -> None:
+    def __init__(self, field: RecordField, source: i64, index: SourceIndex) -> None:
         self.field = field
         self.source = source  # the number of its text
         self.base: i64 = index.token_base[source]
@@ -45,7 +45,7 @@ class Entry:
         self.sort: i64 = WORDS
         self.amount: Amount | None = None
 
-    def shares_column(self, other: "Entry") -> bool:
+    def shares_column(self, other: "ValueEntry") -> bool:
         return self.source == other.source and self.field.column == other.field.column
 
     def address(self, mentioned: i64) -> i64:
@@ -66,7 +66,7 @@ class EntryFinder:
         self.has_records = any(len(text.fields) > 0 for text in prefilter.index.texts)
         self.cut_short = False
 
-    def find(self, claim: Claim, scope: Scope) -> list[Entry]:
+    def find(self, claim: Claim, scope: Scope) -> list[ValueEntry]:
         """The values in scope that hold a word of the claim, or that one points to. The prefilter has its words."""
         self.cut_short = False
         index = self._index
@@ -74,7 +74,7 @@ class EntryFinder:
             slot = i64(claim.slots[claim.words[word]])
             self._by_slot[slot] |= bits.bit(word)
             self._term_by_slot[slot] = claim.terms[claim.words[word]]
-        entries: list[Entry] = []
+        entries: list[ValueEntry] = []
         for source in sorted(
             {int(index.text_of[each]) for each in self._prefilter.touched if each < index.citable}
         ):
@@ -90,7 +90,7 @@ class EntryFinder:
         self._left -= tokens if tokens <= self._left else 0
         return not self.cut_short
 
-    def _add_entries(self, text: PreparedText, source: i64, scope: Scope, entries: list[Entry]) -> None:
+    def _add_entries(self, text: PreparedText, source: i64, scope: Scope, entries: list[ValueEntry]) -> None:
         index = self._index
         base = index.token_base[source]
         held = vec[i64]([self._words_in(base + field.first, base + field.last) for field in text.fields])
@@ -105,7 +105,7 @@ class EntryFinder:
             if in_path | in_record | held[field.number] and scope.holds(
                 index.sentence_base[source] + field.sentence
             ):
-                entry = Entry(field, source, index)
+                entry = ValueEntry(field, source, index)
                 entry.held, entry.in_path, entry.in_record = held[field.number], in_path, in_record
                 entry.in_key = i64(0) if field.key is None else held[field.key.number]
                 self._read_labels(entry, text, held)
@@ -122,8 +122,8 @@ class EntryFinder:
                 words |= self._by_slot[slot]
         return words
 
-    def _read_labels(self, entry: Entry, text: PreparedText, held: vec[i64]) -> None:
-        record: Record | None = entry.field.record
+    def _read_labels(self, entry: ValueEntry, text: PreparedText, held: vec[i64]) -> None:
+        record: SourceRecord | None = entry.field.record
         while record is not None:
             label = None if record.label == NONE else text.fields[record.label]
             if label is not None and label.kind == TEXT and held[label.number]:
@@ -133,7 +133,7 @@ class EntryFinder:
                     entry.is_partly_named = bits.count(held[label.number]) < words
             record = record.parent
 
-    def _read_figure(self, entry: Entry) -> None:
+    def _read_figure(self, entry: ValueEntry) -> None:
         terms, kinds, field = self._index.terms, self._index.traits, entry.field
         for token in range(entry.first, min(entry.last, entry.first + _MAX_LEADING_WORDS + 1)):
             if not kinds[token] & (traits.NUMBER | traits.DATE):
@@ -152,7 +152,7 @@ class EntryFinder:
             return
 
 
-def _in_path(key: Field | None, held: vec[i64]) -> i64:
+def _in_path(key: RecordField | None, held: vec[i64]) -> i64:
     words: i64 = 0
     while key is not None:
         words |= held[key.number]
@@ -160,7 +160,7 @@ def _in_path(key: Field | None, held: vec[i64]) -> i64:
     return words
 
 
-def _in_records(record: Record | None, by_record: vec[i64]) -> i64:
+def _in_records(record: SourceRecord | None, by_record: vec[i64]) -> i64:
     words: i64 = 0
     while record is not None:
         words |= by_record[record.number]

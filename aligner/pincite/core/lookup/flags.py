@@ -7,7 +7,7 @@ from mypy_extensions import i32, i64
 
 from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
-from pincite.core.lookup.entries import Entry
+from pincite.core.lookup.entries import ValueEntry
 from pincite.core.lookup.mentions import Mentions
 from pincite.core.pairing.lookup import Lookup, Objection
 from pincite.core.reading.fields import FALSE, NULL, TRUE
@@ -47,7 +47,7 @@ def check_flags(mentions: Mentions, lookup: Lookup) -> None:
             _check(entry, token, _stance(claim, marks, token), mentions, lookup)
 
 
-def _check(entry: Entry, token: i64, stance: i64, mentions: Mentions, lookup: Lookup) -> None:
+def _check(entry: ValueEntry, token: i64, stance: i64, mentions: Mentions, lookup: Lookup) -> None:
     claim, kind, key = mentions.claim, entry.field.kind, entry.field.key
     if key is None or stance == _UNCLEAR:
         return
@@ -83,7 +83,7 @@ def _check(entry: Entry, token: i64, stance: i64, mentions: Mentions, lookup: Lo
         lookup.add_objection("flag", objection, is_specific or entry.in_key & claim.common == 0)
 
 
-def _is_named(entry: Entry, mentions: Mentions) -> bool:
+def _is_named(entry: ValueEntry, mentions: Mentions) -> bool:
     """The claim has the key's words. It may leave out one of three, or a first word that other keys have too."""
     key, index = entry.field.key, mentions.index
     if key is None:
@@ -99,7 +99,7 @@ def _is_named(entry: Entry, mentions: Mentions) -> bool:
     return missing <= words // 3 and not _is_part_of_a_name(entry, mentions)
 
 
-def _is_prefix(entry: Entry, mentions: Mentions) -> bool:
+def _is_prefix(entry: ValueEntry, mentions: Mentions) -> bool:
     key, terms = entry.field.key, mentions.index.terms
     for field in mentions.index.texts[entry.source].fields[:_MAX_FLAGS]:
         other = field.key
@@ -110,18 +110,20 @@ def _is_prefix(entry: Entry, mentions: Mentions) -> bool:
     return False
 
 
-def _is_part_of_a_name(entry: Entry, mentions: Mentions) -> bool:
+def _is_part_of_a_name(entry: ValueEntry, mentions: Mentions) -> bool:
     """The `street` of parking is not that of "12 State Street"."""
     key = entry.field.key
     in_lower_case = key is not None and not mentions.index.traits[entry.base + key.first] & traits.CAPITAL
     return in_lower_case and bits.count(entry.in_key) == 1 and entry.in_key & mentions.claim.names != 0
 
 
-def _row_words(entry: Entry, mentions: Mentions) -> i64:
+def _row_words(entry: ValueEntry, mentions: Mentions) -> i64:
     return entry.address(mentions.words) & ~entry.in_path
 
 
-def _subject(entry: Entry, pointed: list[Entry], named: list[Entry], mentions: Mentions) -> i64:
+def _subject(
+    entry: ValueEntry, pointed: list[ValueEntry], named: list[ValueEntry], mentions: Mentions
+) -> i64:
     """The claim's token at which it speaks of this field, or NONE if it may mean another row's."""
     claim, row = mentions.claim, _row_words(entry, mentions)
     key_token = _last_token(claim, entry.in_key)
@@ -188,6 +190,6 @@ def _is_predicate(claim: Claim, token: i64) -> bool:
     return claim.traits[token - 1] & (traits.AUXILIARY | traits.MODAL) != 0 or token == claim.length() - 1
 
 
-def _is_told_elsewhere(entry: Entry, mentions: Mentions) -> bool:
+def _is_told_elsewhere(entry: ValueEntry, mentions: Mentions) -> bool:
     """A review in the same record may well speak of the music that a field leaves open."""
     return any(other.held & entry.in_key == entry.in_key for other in mentions.entries)

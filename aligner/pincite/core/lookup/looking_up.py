@@ -4,7 +4,7 @@ from typing import Final, final
 
 from pincite.core.lookup.columns import check_columns
 from pincite.core.lookup.derived import check_derived
-from pincite.core.lookup.entries import Entry, EntryFinder
+from pincite.core.lookup.entries import EntryFinder, ValueEntry
 from pincite.core.lookup.flags import check_flags
 from pincite.core.lookup.mentions import Mentions
 from pincite.core.lookup.other_figures import check_other_figures, measured_figures
@@ -41,7 +41,7 @@ class Clerk:
     def look_up(self, survey: Survey) -> Lookup | None:
         """None for a claim that touches no record and has no figure to work out."""
         claim, prefilter = survey.claim, self._prefilter
-        entries: list[Entry] = []
+        entries: list[ValueEntry] = []
         if self._finder.has_records:
             entries = self._finder.find(claim, survey.scope)
             survey.cut_short = survey.cut_short or self._finder.cut_short

@@ -9,7 +9,7 @@ from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
 from pincite.core.base.terms import is_number, is_time
 from pincite.core.lookup.amounts import Amount, Stated, date_around, is_amount_at
-from pincite.core.lookup.entries import AMOUNT, DAY, TIME, WORDS, Entry
+from pincite.core.lookup.entries import AMOUNT, DAY, TIME, WORDS, ValueEntry
 from pincite.core.pairing.survey import Survey
 from pincite.core.reading.fields import TEXT
 from pincite.core.search.claim import Claim
@@ -32,7 +32,7 @@ class Mention:
         self.first = first
         self.last = last
         self.words = claim.words_between(first, last + 1)
-        self.holders: list[Entry] = []
+        self.holders: list[ValueEntry] = []
         self.stated: Stated | None = None
         self.bound: i64 = EXACT  # FLOOR for "more than 5", unless a value says just that
 
@@ -41,7 +41,7 @@ class Mention:
 class Mentions:
     """One claim, read against the values that it touches."""
 
-    def __init__(self, survey: Survey, index: SourceIndex, entries: list[Entry]) -> None:
+    def __init__(self, survey: Survey, index: SourceIndex, entries: list[ValueEntry]) -> None:
         claim = self.claim = survey.claim
         self.index = index
         self.entries = entries
@@ -110,7 +110,7 @@ class Mentions:
                 mention.holders.append(entry)
                 mention.bound = EXACT
 
-    def _rounds_to(self, entry: Entry, stated: Stated) -> bool:
+    def _rounds_to(self, entry: ValueEntry, stated: Stated) -> bool:
         language, terms, kinds = self.claim.language, self.index.terms, self.index.traits
         for token in range(entry.first, entry.last if entry.amount is not None else entry.first):
             if is_number(terms[token]):
@@ -128,7 +128,7 @@ class Mentions:
         word: i64 = 0
         while word < claim.word_count():
             longest: i64 = 0
-            holders: list[Entry] = []
+            holders: list[ValueEntry] = []
             for entry in self.entries:
                 if bits.has(entry.held & free, word) and entry.field.kind == TEXT:
                     run = self._run_from(word, entry.held & free)

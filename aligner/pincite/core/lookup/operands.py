@@ -9,7 +9,7 @@ from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
 from pincite.core.base.terms import is_number, value_of
 from pincite.core.lookup.amounts import Amount, is_amount_at
-from pincite.core.lookup.entries import Entry
+from pincite.core.lookup.entries import ValueEntry
 from pincite.core.pairing.survey import Survey
 from pincite.core.search.index import SourceIndex
 from pincite.core.search.prefilter import Prefilter
@@ -26,7 +26,7 @@ _RECALL: Final = 40  # tokens of the answer before the claim, whose figures it m
 class Operand:
     """`words` are the claim's words that point to it. `when` is its year and month as one number, or 0."""
 
-    def __init__(self, amount: Amount, sentence: i64, words: i64, entry: Entry | None) -> None:
+    def __init__(self, amount: Amount, sentence: i64, words: i64, entry: ValueEntry | None) -> None:
         self.amount = amount
         self.sentence = sentence
         self.words = words
@@ -59,7 +59,7 @@ def sentences_about(survey: Survey, prefilter: Prefilter) -> list[int]:
 
 
 def find_operands(
-    survey: Survey, prefilter: Prefilter, entries: list[Entry], answer: Tokens
+    survey: Survey, prefilter: Prefilter, entries: list[ValueEntry], answer: Tokens
 ) -> list[Operand]:
     claim, index = survey.claim, prefilter.index
     operands = _pointed_to(entries, index, claim.language)
@@ -80,7 +80,7 @@ def find_operands(
     return operands
 
 
-def _pointed_to(entries: list[Entry], index: SourceIndex, language: Language) -> list[Operand]:
+def _pointed_to(entries: list[ValueEntry], index: SourceIndex, language: Language) -> list[Operand]:
     """The values that most of the claim's words point to."""
     ranked = sorted(
         [

@@ -9,10 +9,10 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from pincite.core.base import bits
-from pincite.core.lookup.entries import AMOUNT, DAY, TIME, WORDS, Entry
+from pincite.core.lookup.entries import AMOUNT, DAY, TIME, WORDS, ValueEntry
 from pincite.core.lookup.mentions import Mention, Mentions
 from pincite.core.pairing.lookup import Lookup, Objection
-from pincite.core.reading.fields import TEXT, WORDY, Record
+from pincite.core.reading.fields import TEXT, WORDY, SourceRecord
 from pincite.core.search.prefilter import Prefilter
 from pincite.core.text import traits
 from pincite.core.text.comparators import EXACT
@@ -35,10 +35,10 @@ class _Placing:
     def __init__(self, mention: Mention, near: i64) -> None:
         self.mention = mention
         self.near = near  # the other words of its part of the claim
-        self.holder: Entry | None = None
+        self.holder: ValueEntry | None = None
         self.addresses: list[int] = []  # of all that hold it
         self.own: i64 = 0  # the claim's other words in those values, such as a unit
-        self.rival: Entry | None = None
+        self.rival: ValueEntry | None = None
         self.is_tied = False  # between rivals that differ
 
 
@@ -92,7 +92,7 @@ def _note(placing: _Placing, address: i64) -> None:
         placing.addresses.append(address)
 
 
-def _rank(address: i64, near: i64, entry: Entry) -> i64:
+def _rank(address: i64, near: i64, entry: ValueEntry) -> i64:
     return 256 * bits.count(address & near) + 2 * bits.count(address) + i64(not entry.is_partly_named)
 
 
@@ -116,7 +116,7 @@ def _find_rival(placing: _Placing, mentions: Mentions) -> None:
                 placing.is_tied = True
 
 
-def _has_same_key(entry: Entry, holder: Entry | None, mentions: Mentions) -> bool:
+def _has_same_key(entry: ValueEntry, holder: ValueEntry | None, mentions: Mentions) -> bool:
     one, other = entry.field.key, None if holder is None else holder.field.key
     if holder is None or one is None or other is None or one.first == one.last or other.first == other.last:
         return False
@@ -125,7 +125,7 @@ def _has_same_key(entry: Entry, holder: Entry | None, mentions: Mentions) -> boo
     )
 
 
-def _is_alike(placing: _Placing, entry: Entry, mentions: Mentions) -> bool:
+def _is_alike(placing: _Placing, entry: ValueEntry, mentions: Mentions) -> bool:
     mention, holder = placing.mention, placing.holder
     if entry.field.kind != TEXT:
         return False
@@ -147,7 +147,7 @@ def _is_alike(placing: _Placing, entry: Entry, mentions: Mentions) -> bool:
     return is_name and not is_label and entry.sort == WORDS and entry.field.record is holder.field.record
 
 
-def _outdoes(placing: _Placing, entry: Entry, address: i64) -> bool:
+def _outdoes(placing: _Placing, entry: ValueEntry, address: i64) -> bool:
     near, holder = placing.near, placing.holder
     for other in placing.addresses:
         own: i64 = other
@@ -161,14 +161,14 @@ def _outdoes(placing: _Placing, entry: Entry, address: i64) -> bool:
     return True
 
 
-def _is_same_value(mentions: Mentions, one: Entry, other: Entry) -> bool:
+def _is_same_value(mentions: Mentions, one: ValueEntry, other: ValueEntry) -> bool:
     terms = mentions.index.terms
     if one.last - one.first != other.last - other.first:
         return False
     return all(terms[one.first + at] == terms[other.first + at] for at in range(one.last - one.first))
 
 
-def _stands(placing: _Placing, rival: Entry, placings: list[_Placing], mentions: Mentions) -> bool:
+def _stands(placing: _Placing, rival: ValueEntry, placings: list[_Placing], mentions: Mentions) -> bool:
     """A rival that the claim states too is none, unless that statement is misplaced as well: a swap."""
     for other in placings:
         if other is not placing and rival in other.mention.holders:
@@ -180,7 +180,7 @@ def _stands(placing: _Placing, rival: Entry, placings: list[_Placing], mentions:
     return True
 
 
-def _object(placing: _Placing, rival: Entry, mentions: Mentions, lookup: Lookup) -> None:
+def _object(placing: _Placing, rival: ValueEntry, mentions: Mentions, lookup: Lookup) -> None:
     mention, holder = placing.mention, placing.holder
     address = rival.address(mentions.words) & ~mention.words
     stated = mention.stated
@@ -199,7 +199,7 @@ def _object(placing: _Placing, rival: Entry, mentions: Mentions, lookup: Lookup)
     lookup.add_objection("other_value" if holder is None else "misplaced_value", objection, is_clear)
 
 
-def _is_named(entry: Entry, mentions: Mentions) -> bool:
+def _is_named(entry: ValueEntry, mentions: Mentions) -> bool:
     """Whether the claim says which field it means, and not just which record."""
     key = entry.field.key
     if key is None:
@@ -208,7 +208,7 @@ def _is_named(entry: Entry, mentions: Mentions) -> bool:
     return entry.in_key != 0 and 2 * bits.count(entry.in_key) >= size
 
 
-def _confirm(placing: _Placing, holder: Entry, mentions: Mentions, lookup: Lookup) -> None:
+def _confirm(placing: _Placing, holder: ValueEntry, mentions: Mentions, lookup: Lookup) -> None:
     mention = placing.mention
     address = holder.address(mentions.words) & ~mention.words
     words = mention.words
@@ -230,7 +230,7 @@ def _confirm(placing: _Placing, holder: Entry, mentions: Mentions, lookup: Looku
         lookup.values_loose += 1
 
 
-def _unit_mismatch(placing: _Placing, holder: Entry, mentions: Mentions) -> str:
+def _unit_mismatch(placing: _Placing, holder: ValueEntry, mentions: Mentions) -> str:
     stated, theirs = placing.mention.stated, holder.amount
     if stated is None or theirs is None or stated.amount.unit == 0 or stated.amount.value != theirs.value:
         return ""
@@ -241,7 +241,7 @@ def _unit_mismatch(placing: _Placing, holder: Entry, mentions: Mentions) -> str:
     return "unit_mismatch" if theirs.unit and theirs.unit != ours.unit and not theirs.is_money else ""
 
 
-def _currency_of(record: Record | None) -> i64:
+def _currency_of(record: SourceRecord | None) -> i64:
     while record is not None and record.currency == 0:
         record = record.parent
     return i64(0) if record is None else record.currency

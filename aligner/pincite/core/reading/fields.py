@@ -19,10 +19,10 @@ NULL: Final = 5
 
 
 @final
-class Record:
+class SourceRecord:
     """A row or an object. What its parent says holds for it too."""
 
-    def __init__(self, parent: "Record | None") -> None:
+    def __init__(self, parent: "SourceRecord | None") -> None:
         self.parent = parent
         self.number: i64 = NONE  # within its text
         self.label: i64 = NONE  # the number of its first value
@@ -30,10 +30,12 @@ class Record:
 
 
 @final
-class Field:
+class RecordField:
     """A key or a value. `key` is a value's key, or the key above a key. Values of one `column` are alike."""
 
-    def __init__(self, kind: i64, start: i64, end: i64, key: "Field | None", record: Record) -> None:
+    def __init__(
+        self, kind: i64, start: i64, end: i64, key: "RecordField | None", record: SourceRecord
+    ) -> None:
         self.kind = kind
         self.start = start
         self.end = end
@@ -55,7 +57,7 @@ class Field:
 class Line:
     """Fields that are cited together. `lead` is the earlier line that they depend on, such as a header."""
 
-    def __init__(self, start: i64, end: i64, fields: list[Field], lead: "Line | None") -> None:
+    def __init__(self, start: i64, end: i64, fields: list[RecordField], lead: "Line | None") -> None:
         self.start = start
         self.end = end
         self.fields = fields
@@ -71,8 +73,10 @@ class Columns:
     def __init__(self) -> None:
         self._numbers: dict[tuple[int, str], int] = {}
 
-    def key(self, text: str, start: i64, end: i64, above: Field | None, record: Record) -> Field:
-        field = Field(KEY, start, end, above, record)
+    def key(
+        self, text: str, start: i64, end: i64, above: RecordField | None, record: SourceRecord
+    ) -> RecordField:
+        field = RecordField(KEY, start, end, above, record)
         field.column = self._numbers.setdefault((field.column, text[start:end]), len(self._numbers))
         return field
 

@@ -6,7 +6,7 @@ from typing import Final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from pincite.core.reading.fields import TEXT, Columns, Field, Line, Record
+from pincite.core.reading.fields import TEXT, Columns, Line, RecordField, SourceRecord
 from pincite.core.reading.grids import Cell, Row, table_lines
 from pincite.core.text.chars import code_at, is_capital
 
@@ -152,7 +152,7 @@ def _headings(text: str, start: i64, end: i64, run: list[Cell]) -> list[Cell]:
 
 def _triplet_lines(text: str, start: i64, end: i64, columns: Columns) -> list[Line]:
     lines: list[Line] = []
-    table = Record(None)
+    table = SourceRecord(None)
     record, label = table, ""
     label_column = columns.unnamed() if text.find(" = ", start, end) >= 0 else i64(-1)
     sign: i64 = text.find(" = ", start, end) if label_column >= 0 else -1
@@ -161,11 +161,11 @@ def _triplet_lines(text: str, start: i64, end: i64, columns: Columns) -> list[Li
         opening = max(low, text.rfind(". ", low, sign) + 1, text.rfind("\n", low, sign))
         found = _TRIPLET.match(text, opening, end)
         if found is not None and found.end(2) == sign:
-            record, label = (record if found[1] == label else Record(table)), found[1]
+            record, label = (record if found[1] == label else SourceRecord(table)), found[1]
             key = columns.key(text, found.start(2), sign, None, record)
-            name = Field(TEXT, found.start(1), found.end(1), None, record)
+            name = RecordField(TEXT, found.start(1), found.end(1), None, record)
             name.column = label_column
-            value = Field(TEXT, found.start(3), found.end(3), key, record)
+            value = RecordField(TEXT, found.start(3), found.end(3), key, record)
             lines.append(Line(name.start, found.end(), [name, key, value], None))
             start = found.end()
         sign = text.find(" = ", max(start, sign + 1), end)

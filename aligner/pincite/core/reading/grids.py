@@ -5,7 +5,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from pincite.core.reading.fields import KEY, TEXT, Columns, Field, Line, Record
+from pincite.core.reading.fields import KEY, TEXT, Columns, Line, RecordField, SourceRecord
 from pincite.core.text.chars import skip_blanks, trim_blanks
 
 MAX_COLUMNS: Final = 200
@@ -43,9 +43,9 @@ def is_amount(text: str, cell: Cell) -> bool:
 
 def table_lines(text: str, rows: list[Row], columns: Columns) -> list[Line]:
     """A row with only its first cell filled heads a section, and so is the parent of the rows below it."""
-    table = Record(None)
+    table = SourceRecord(None)
     lines: list[Line] = []
-    keys: list[Field | None] = []
+    keys: list[RecordField | None] = []
     count = _header_rows(text, rows)
     header: Line | None = None
     for row in rows[:count]:
@@ -57,29 +57,39 @@ def table_lines(text: str, rows: list[Row], columns: Columns) -> list[Line]:
     for at in range(count, len(rows)):
         row = rows[at]
         if _heads_section(row):
-            section, lead = Record(table), Line(row.start, row.end, [], header)
+            section, lead = SourceRecord(table), Line(row.start, row.end, [], header)
             line, record = lead, section
         elif _repeats_label(row):
-            line, record = Line(row.start, row.end, [], group_lead), Record(group)
+            line, record = Line(row.start, row.end, [], group_lead), SourceRecord(group)
         else:
-            line, record = Line(row.start, row.end, [], lead), Record(section)
+            line, record = Line(row.start, row.end, [], lead), SourceRecord(section)
         _add_values(row, line, record, keys, numbers, columns)
         if at + 1 < len(rows) and _repeats_label(rows[at + 1]) and not _repeats_label(row) and line.fields:
-            group, group_lead = Record(record.parent), line  # a label beside several rows is their parent
+            group, group_lead = (
+                SourceRecord(record.parent),
+                line,
+            )  # a label beside several rows is their parent
             line.fields[0].record = record.parent = group
         lines.append(line)
     return lines
 
 
 def _add_values(
-    row: Row, line: Line, record: Record, keys: list[Field | None], numbers: list[int], columns: Columns
+    row: Row,
+    line: Line,
+    record: SourceRecord,
+    keys: list[RecordField | None],
+    numbers: list[int],
+    columns: Columns,
 ) -> None:
     place: i64 = 0
     for cell in row.cells:
         while len(numbers) <= place:
             numbers.append(columns.unnamed())
         if not cell.is_empty():
-            field = Field(TEXT, cell.start, cell.end, keys[place] if place < len(keys) else None, record)
+            field = RecordField(
+                TEXT, cell.start, cell.end, keys[place] if place < len(keys) else None, record
+            )
             field.column = numbers[place]
             line.fields.append(field)
         place = min(place + cell.width, MAX_COLUMNS)
@@ -117,16 +127,18 @@ def _names_periods(text: str, row: Row) -> bool:
     )
 
 
-def _add_keys(row: Row, keys: list[Field | None], table: Record, columns: Columns) -> list[Field]:
+def _add_keys(
+    row: Row, keys: list[RecordField | None], table: SourceRecord, columns: Columns
+) -> list[RecordField]:
     """Put a header row's cells below the keys so far."""
-    fields: list[Field] = []
+    fields: list[RecordField] = []
     place: i64 = 0
     for cell in row.cells:
         end = min(place + cell.width, MAX_COLUMNS)
         while len(keys) < end:
             keys.append(None)
         if not cell.is_empty():
-            field = Field(KEY, cell.start, cell.end, keys[place] if place < end else None, table)
+            field = RecordField(KEY, cell.start, cell.end, keys[place] if place < end else None, table)
             fields.append(field)
             for spanned in range(place, end):
                 keys[spanned] = field

@@ -5,7 +5,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from pincite.core.reading.fields import KEY, TEXT, Columns, Field, Line, Record
+from pincite.core.reading.fields import KEY, TEXT, Columns, Line, RecordField, SourceRecord
 from pincite.core.text.chars import code_at, skip_blanks, trim_blanks
 
 _OPENING: Final = re.compile(
@@ -26,14 +26,16 @@ def opens_json(text: str, at: i64) -> bool:
 
 @final
 class _Container:
-    def __init__(self, is_object: bool, key: Field | None, record: Record, lead: Line | None) -> None:
+    def __init__(
+        self, is_object: bool, key: RecordField | None, record: SourceRecord, lead: Line | None
+    ) -> None:
         self.is_object = is_object
         self.key = key  # under which it stands
         self.record = record
         self.lead = lead
         self.is_record = False
-        self.pending: Field | None = None  # the key whose value comes next
-        self.values: list[Field] = []  # of an array
+        self.pending: RecordField | None = None  # the key whose value comes next
+        self.values: list[RecordField] = []  # of an array
 
 
 @final
@@ -47,7 +49,7 @@ class JsonReader:
         self._lines: list[Line] = []
         self._line: Line | None = None
         self._open: list[_Container] = []
-        self._header: list[Field] = []  # names the places of rows that are arrays
+        self._header: list[RecordField] = []  # names the places of rows that are arrays
 
     def read(self, start: i64) -> list[Line]:
         """The lines of the value that opens here, as far as it is well formed."""
@@ -83,14 +85,14 @@ class JsonReader:
 
     def _enter(self, is_object: bool, at: i64) -> None:
         if not self._open:
-            inner = _Container(is_object, None, Record(None), None)
+            inner = _Container(is_object, None, SourceRecord(None), None)
         else:
             outer = self._open[-1]
             if outer.is_object:
                 inner = _Container(is_object, outer.pending, outer.record, self._line or outer.lead)
                 outer.pending = None
             else:
-                inner = _Container(is_object, outer.key, Record(outer.record), outer.lead)
+                inner = _Container(is_object, outer.key, SourceRecord(outer.record), outer.lead)
                 inner.is_record = True
                 self._line = None
         self._open.append(inner)
@@ -107,7 +109,7 @@ class JsonReader:
         if closed.is_record or (line is not None and len(line.fields) > _SOFT_FIELDS):
             self._line = None
 
-    def _name_places(self, row: list[Field]) -> None:
+    def _name_places(self, row: list[RecordField]) -> None:
         if not self._header:
             is_header = all(code_at(self._text, field.end) in (34, 39) for field in row)
             self._header = [self._place(field, is_header) for field in row]
@@ -117,7 +119,7 @@ class JsonReader:
                 if key is not field:
                     field.key, field.column = (key if key.kind == KEY else field.key), key.column
 
-    def _place(self, field: Field, is_key: bool) -> Field:
+    def _place(self, field: RecordField, is_key: bool) -> RecordField:
         field.column = self._columns.unnamed()
         if is_key:
             field.kind, field.key = KEY, None
@@ -131,7 +133,7 @@ class JsonReader:
             key = inner.pending = self._columns.key(self._text, start, end, inner.key, inner.record)
             self._extend(opening, after).fields.append(key)
             return
-        field = Field(TEXT, start, end, inner.pending or inner.key, inner.record)
+        field = RecordField(TEXT, start, end, inner.pending or inner.key, inner.record)
         line = self._extend(opening, after)
         line.fields.append(field)
         if self._names_a_column(inner):

@@ -6,7 +6,7 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from pincite.core.reading.fields import TEXT, Columns, Field, Line, Record
+from pincite.core.reading.fields import TEXT, Columns, Line, RecordField, SourceRecord
 from pincite.core.text.chars import code_at
 
 _KEYED: Final = re.compile(
@@ -20,10 +20,10 @@ _MAX_DEPTH: Final = 16
 
 
 @final
-class _Level:
+class _Indentation:
     """What a line that is indented further belongs to."""
 
-    def __init__(self, indent: i64, key: Field | None, record: Record, line: Line | None) -> None:
+    def __init__(self, indent: i64, key: RecordField | None, record: SourceRecord, line: Line | None) -> None:
         self.indent = indent
         self.key = key
         self.record = record
@@ -61,7 +61,7 @@ def is_data(text: str, keys: list[re.Match[str]]) -> bool:
 
 def keyed_lines(text: str, keys: list[re.Match[str]], columns: Columns) -> list[Line]:
     """A new record starts where the first key comes again."""
-    levels = [_Level(-1, None, Record(None), None)]
+    levels = [_Indentation(-1, None, SourceRecord(None), None)]
     lines: list[Line] = []
     for found in keys:
         indent: i64 = found.start(2) - text.rfind("\n", max(0, found.pos - _SHORT_VALUE), found.pos)
@@ -71,13 +71,13 @@ def keyed_lines(text: str, keys: list[re.Match[str]], columns: Columns) -> list[
         key = columns.key(text, found.start(2), found.end(2), level.key, level.item)
         if level.first_column < 0 or key.column == level.first_column:
             is_list = level.first_column >= 0 or found[1] is not None or level.key is None
-            level.item = key.record = Record(level.record) if is_list else level.record
+            level.item = key.record = SourceRecord(level.record) if is_list else level.record
             level.first_column, level.item_line = key.column, None
         line = Line(found.pos, found.endpos, [key], level.item_line or level.line)
         level.item_line = level.item_line or line
         lines.append(line)
         if found.end() < found.endpos:
-            line.fields.append(Field(TEXT, found.end(), found.endpos, key, level.item))
+            line.fields.append(RecordField(TEXT, found.end(), found.endpos, key, level.item))
         elif len(levels) < _MAX_DEPTH:
-            levels.append(_Level(indent, key, level.item, line))
+            levels.append(_Indentation(indent, key, level.item, line))
     return lines

@@ -9,7 +9,7 @@ from mypy_extensions import i64
 from pincite.core.base.indexes import NONE, count_below
 from pincite.core.base.int_table import ABSENT, IntTable
 from pincite.core.base.terms import is_number, scaled, value_of
-from pincite.core.reading.fields import KEY, TEXT, Field, Line
+from pincite.core.reading.fields import KEY, TEXT, Line, RecordField
 from pincite.core.reading.scales import Scale, scale_in, scale_notes
 from pincite.core.text import traits
 from pincite.core.text.language import term_of, terms_of
@@ -70,7 +70,7 @@ class Measures:
         self._caption = notes[-1] if notes else scale_in(caption)
 
     def read_line(self, line: Line) -> None:
-        label: Field | None = None
+        label: RecordField | None = None
         if line.lead is None and all(field.kind == KEY for field in line.fields) and not line.is_escaped:
             self._caption = self._scale_of(line.fields[0]) or self._caption  # a table's corner
         for field in line.fields:
@@ -86,7 +86,7 @@ class Measures:
             if is_one_word and self._tokens.traits[field.first] & traits.CURRENCY:
                 field.record.currency = self._tokens.terms[field.first]
 
-    def finish(self, fields: list[Field]) -> None:
+    def finish(self, fields: list[RecordField]) -> None:
         """Let each note in prose hold for the figures after it. `fields` are in the order of their tokens."""
         self._scales.clear()
         tokens, notes = self._tokens, scale_notes(self._text)
@@ -112,7 +112,7 @@ class Measures:
             if applies:
                 terms[token] = meant
 
-    def _read_amount(self, field: Field, label: Field | None) -> None:
+    def _read_amount(self, field: RecordField, label: RecordField | None) -> None:
         self._inherit(field, field.key)
         self._inherit(field, label)
         caption = self._caption
@@ -139,7 +139,7 @@ class Measures:
         if not has_unit and _HAS_SCALE.search(written) is None:
             self._scalable = append(append(append(self._scalable, token), power), i64(is_sure))
 
-    def _read_heading(self, heading: Field) -> None:
+    def _read_heading(self, heading: RecordField) -> None:
         """In "Price per month" the month is no unit, and in "Day" the day is none."""
         tokens = self._tokens
         is_rate = False
@@ -156,30 +156,30 @@ class Measures:
         if scale is not None:
             heading.power, heading.currency, heading.unit = scale.power, heading.currency or scale.currency, 0
 
-    def _is_set_off(self, token: i64, heading: Field) -> bool:
+    def _is_set_off(self, token: i64, heading: RecordField) -> bool:
         """Whether a word ends its heading as in "Weight (kg)", `timeout_seconds` or `retentionDays`."""
         start = i64(self._tokens.starts[token])
         return token == heading.last - 1 and self._text[start - 1] != " "
 
-    def _scale_of(self, heading: Field) -> Scale | None:
+    def _scale_of(self, heading: RecordField) -> Scale | None:
         written = self._text[heading.start : min(heading.end, heading.start + _MAX_HEADING)]
         if written not in self._scales:
             self._scales[written] = scale_in(written)
         return self._scales[written]
 
-    def _is_never_scaled(self, heading: Field | None) -> bool:
+    def _is_never_scaled(self, heading: RecordField | None) -> bool:
         if heading is None:
             return False
         end = min(heading.end, heading.start + _MAX_HEADING)
         return _NEVER_SCALED.search(self._text, heading.start, end) is not None
 
-    def _has_figure(self, field: Field) -> bool:
+    def _has_figure(self, field: RecordField) -> bool:
         for token in range(field.first, min(field.last, field.first + _MAX_AMOUNT_TOKENS)):
             if self._tokens.traits[token] & (traits.NUMBER | traits.SPELLED) == traits.NUMBER:
                 return True
         return False
 
-    def _inherit(self, field: Field, heading: Field | None) -> None:
+    def _inherit(self, field: RecordField, heading: RecordField | None) -> None:
         if heading is not None and heading.number != NONE:
             field.unit = field.unit or heading.unit
             field.currency = field.currency or heading.currency

@@ -6,7 +6,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i32, i64
 
 from pincite.core.base.indexes import NONE, count_below
-from pincite.core.reading.fields import KEY, Field, Line, Record
+from pincite.core.reading.fields import KEY, Line, RecordField, SourceRecord
 from pincite.core.reading.measures import Measures
 from pincite.core.reading.scanning import Passage, kind_of_value, scan_key
 from pincite.core.reading.structure import find_lines
@@ -42,7 +42,7 @@ class PreparedText:
         self.ends = vec[i32]()
         self.leads = vec[i32]()
         self.records = vec[i32]()
-        self.fields: list[Field] = []  # in the order of their tokens
+        self.fields: list[RecordField] = []  # in the order of their tokens
         self.record_count: i64 = 0
         self.measures = Measures(text, self.tokens)
         done: i64 = 0
@@ -63,7 +63,7 @@ class PreparedText:
     def is_table_row(self, sentence: i64) -> bool:
         return self.records[sentence] != NONE
 
-    def field_at(self, token: i64) -> Field | None:
+    def field_at(self, token: i64) -> RecordField | None:
         low: i64 = 0
         high = len(self.fields)
         while low < high:
@@ -126,15 +126,15 @@ class PreparedText:
                 )
         self.measures.read_line(line)
 
-    def _add_field(self, field: Field) -> None:
+    def _add_field(self, field: RecordField) -> None:
         field.last, field.number = self.tokens.count(), len(self.fields)
         self.fields.append(field)
         self._number(field.record)
         if field.kind != KEY and field.record.label == NONE:
             field.record.label = field.number
 
-    def _number(self, record: Record) -> i64:
-        unnumbered: Record | None = record
+    def _number(self, record: SourceRecord) -> i64:
+        unnumbered: SourceRecord | None = record
         while unnumbered is not None and unnumbered.number == NONE:
             unnumbered.number = self.record_count
             self.record_count += 1

@@ -5,7 +5,7 @@ from typing import Final
 
 from mypy_extensions import i64
 
-from pincite.core.reading.fields import FALSE, KEY, NULL, TEXT, TRUE, Field
+from pincite.core.reading.fields import FALSE, KEY, NULL, TEXT, TRUE, RecordField
 from pincite.core.reading.markup import read_markup
 from pincite.core.reading.prepared import PreparedText
 from pincite.core.text.chars import narrowed
@@ -29,7 +29,7 @@ def in_words(text: PreparedText, sentence: i64) -> str:
     return "; ".join(parts).rstrip(".") + "." if parts else _plain(text.text[start:end], False)
 
 
-def _fields_in(text: PreparedText, sentence: i64) -> list[Field]:
+def _fields_in(text: PreparedText, sentence: i64) -> list[RecordField]:
     first = text.field_at(i64(text.firsts[sentence]))
     at = len(text.fields) if first is None else first.number
     end = at
@@ -38,7 +38,7 @@ def _fields_in(text: PreparedText, sentence: i64) -> list[Field]:
     return text.fields[at:end]
 
 
-def _stated(text: PreparedText, field: Field, start: i64, end: i64) -> str:
+def _stated(text: PreparedText, field: RecordField, start: i64, end: i64) -> str:
     value = _FLAG_WORDS.get(field.kind) or _plain(
         text.text[max(start, field.start) : min(end, field.end)], True
     )
