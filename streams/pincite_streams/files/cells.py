@@ -25,7 +25,7 @@ _UNDECODED = re.compile("[\ud800-\udfff]")
 _OPENS_LIST = re.compile(r"""\s*\[\s*(?:['"‘“{]|\]\s*\Z|[\w.]+\()""")
 _STRING = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
 # NumPy writes no commas, and Python would join the strings into one. A string left open is passed over.
-_STRING_AND_GAP = re.compile(rf"""({_STRING})(\s++(?=['"]))?|['"].*""")
+_STRING_AND_GAP = re.compile(rf"""({_STRING}|\}})(\s++(?=['"{{]))?|['"].*""")
 # One empty cell makes pandas write a whole column of ids as fractions.
 _ID_AS_FRACTION = re.compile(r"(\d+)\.00?")
 _LONGEST_DATE = 60

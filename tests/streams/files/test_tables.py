@@ -241,3 +241,9 @@ def test_a_row_of_totals_is_skipped_but_an_id_without_its_answer_is_named():
 def test_json_written_by_columns_is_named_as_that(column):
     [refusal] = read(json.dumps({"response": column(["A.", "B."]), "contexts": column([["x"], ["y", "z"]])}))
     assert "response: holds a whole column" in refusal
+
+
+def test_numpy_writes_no_commas_between_objects():
+    cell = "[{'id': 'a', 'text': '} {'}\n {'id': 'b', 'text': 'Two.'}]"
+    [event] = read(as_csv([["answer", "sources"], ["A.", cell]]))
+    assert [(source.id, source.text) for source in event.sources] == [("a", "} {"), ("b", "Two.")]

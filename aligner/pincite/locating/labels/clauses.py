@@ -16,7 +16,7 @@ from pincite.locating.labels.rules import ClauseForms
 _LONGEST_STEP = 3
 _OPEN_RUNS = 8
 _MOST_LINES = 20_000
-_MAY_BE_NUMBERED = re.compile(r"[\n\r\f\ufeff][ \t\xa0#*]{0,40}+(?=\(?\d|[IVX]{1,5}\.)")
+_MAY_BE_NUMBERED = re.compile(r"\n[ \t\xa0\ufeff#*]{0,40}+(?=\(?\d|[IVX]{1,5}\.)")
 _CAPITAL = re.compile(r"\W{1,12}+[A-ZÀ-Þ]")
 _LOOK_BEHIND = 40
 
@@ -53,8 +53,10 @@ def find_clauses(text: str, forms: ClauseForms) -> list[Clause]:
 
 
 def _numbered_lines(text: str, forms: ClauseForms) -> Iterator[_Line]:
-    for opening in islice(_MAY_BE_NUMBERED.finditer("\n" + text), _MOST_LINES):
-        start = opening.start() + len(opening[0][1:]) - len(opening[0][1:].lstrip())
+    # A pattern that starts with one literal is searched for many times faster than a choice of line ends.
+    lines = "\n" + text.replace("\r", "\n").replace("\f", "\n")
+    for opening in islice(_MAY_BE_NUMBERED.finditer(lines), _MOST_LINES):
+        start = opening.end() - 1 - len(opening[0].lstrip())
         match = forms.opening.match(text, opening.end() - 1)
         if match is None:
             continue

@@ -1,9 +1,13 @@
-"""Labels on two real books, against a reading of them that shares no code with the profiles."""
+"""Labels on real books and contracts, against a reading of them that shares no code with the profiles."""
+
+import gzip
+import json
+import re
 
 import pytest
 
 from pincite import chunk_document, cite
-from tests.support.places import locator_of
+from tests.support.places import locator_of, source
 from tests.support.requirements import shared_file
 
 
@@ -74,3 +78,19 @@ def test_the_scanned_yajurveda_is_labelled_by_book_despite_its_running_heads():
     expected = [f"YV {sum(start <= chunk.doc_char_start for start in openings)}" for chunk in chunks]
     assert [chunk.metadata["reference_label"] for chunk in chunks] == expected
     assert len(set(expected)) == 5
+
+
+def test_the_numbered_lines_of_real_contracts_get_their_own_number():
+    with gzip.open(shared_file("data/contractnli.jsonl.gz")) as file:
+        texts = [json.loads(line)["sources"][0]["text"] for line in file]
+    results = []
+    for text in texts:
+        locator = locator_of([source(text)])
+        lines = re.finditer(r"(?m)^ *(\d\d?(?:\.\d+)+|\d\d?(?=\.))\.? +(\S)", text)
+        places = [(line[1], locator.place(0, 0, *line.span(2))[1].section or "") for line in lines]
+        results.append([section.partition("(")[0] == f"§ {number}" for number, section in places])
+    numbered = [lines for lines in results if lines]
+    right, total = sum(map(sum, numbered)), sum(map(len, numbered))
+    print(f"{sum(map(any, numbered))} of {len(numbered)} contracts, {right} of {total} lines")
+    assert sum(map(any, numbered)) >= 0.95 * len(numbered) > 50
+    assert right >= 0.97 * total
