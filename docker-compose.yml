@@ -62,7 +62,7 @@ services:
     stop_grace_period: 40s
     restart: unless-stopped
 
-  # Makes the analytics API's token on the first start, so that none has to be committed.
+  # Makes the token of analytics and serve on the first start, so that none has to be committed.
   token:
     <<: *pincite
     entrypoint: [sh, -c]
@@ -80,6 +80,39 @@ services:
     healthcheck:
       <<: *checks
       test: [CMD, python, -c, "from urllib.request import *; build_opener(ProxyHandler({})).open('http://127.0.0.1:8080/healthz')"]
+    stop_grace_period: 40s
+    restart: unless-stopped
+
+  serve:
+    <<: *pincite
+    profiles: [serve]
+    command: [serve, --host, 0.0.0.0, --port, "8081", --token-file, token]
+    depends_on:
+      token: {condition: service_completed_successfully}
+    ports: ["127.0.0.1:8081:8081"]
+    volumes: ["analytics:/var/lib/pincite:ro"]
+    healthcheck:
+      <<: *checks
+      test: [CMD, python, -c, "from urllib.request import *; build_opener(ProxyHandler({})).open('http://127.0.0.1:8081/healthz')"]
+    stop_grace_period: 40s
+    restart: unless-stopped
+
+  audit:
+    <<: *pincite
+    profiles: [audit]
+    build:
+      context: .
+      dockerfile: deploy/Dockerfile
+      args: {EXTRAS: "[nli]"}
+    command: [audit, --metrics-host, 0.0.0.0, --metrics-port, "9466", --sample, "0.05"]
+    depends_on:
+      topics: {condition: service_completed_successfully}
+    volumes: ["models:/var/lib/pincite"]
+    healthcheck:
+      <<: *checks
+      test: [CMD, python, -c, "from urllib.request import *; build_opener(ProxyHandler({})).open('http://127.0.0.1:9466/healthz')"]
+      # The first start downloads and converts the reader's model.
+      start_period: 20m
     stop_grace_period: 40s
     restart: unless-stopped
 
@@ -127,4 +160,5 @@ services:
 volumes:
   kafka:
   analytics:
+  models:
   prometheus:

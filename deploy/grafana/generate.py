@@ -89,6 +89,12 @@ def lag(metric: str) -> dict[str, str]:
     return {"{{topic}}": f"sum by (topic) (max by (topic, partition) ({metric}))"}
 
 
+def with_audit(name: str) -> str:
+    return f'{{__name__=~"pincite_(audit_)?{name}"}}'
+
+
+OLDEST_UNREAD = with_audit("oldest_unread_timestamp_seconds")
+RETENTION = with_audit("retention_seconds")
 CACHE_HITS = rate("pincite_source_cache_hits_total")
 CACHE_MISSES = rate("pincite_source_cache_misses_total")
 CITING_ROUTES = 'route=~"/cite|/annotate"'
@@ -198,15 +204,15 @@ ROWS = {
             "The age of the oldest unread record, over its topic's retention. At 100% records are lost.",
             "percentunit",
             {
-                "{{job}}: {{topic}}": "max by (job, topic) ((time() - pincite_oldest_unread_timestamp_seconds)"
-                " / pincite_retention_seconds or 0 * pincite_retention_seconds)"
+                "{{job}}: {{topic}}": f"max by (job, topic) ((time() - {OLDEST_UNREAD}) / {RETENTION}"
+                f" or 0 * {RETENTION})"
             },
         ),
         Panel(
             "Skipped records",
             "Records that retention removed before they were read, since each process started.",
             "short",
-            {"{{job}}: {{topic}}": total("pincite_records_skipped_total", by="job, topic")},
+            {"{{job}}: {{topic}}": total(with_audit("records_skipped_total"), by="job, topic")},
         ),
     ],
     "Audit (all apps and models)": [
@@ -258,7 +264,7 @@ ROWS = {
             "Waiting requests",
             "Requests that wait for a free process.",
             "short",
-            {"{{lane}}": total("pincite_http_waiting", by="lane")},
+            {"waiting": total("pincite_http_waiting", by="")},
         ),
     ],
     "Readers and cache (all apps and models)": [

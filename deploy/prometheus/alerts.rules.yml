@@ -1,4 +1,5 @@
 # These use recording.rules.yml. Each `runbook` is a place in pincite's docs folder.
+# Audit has the series of a consumer under its own prefix, hence the selectors that match two names.
 groups:
   - name: pincite-quality
     rules:
@@ -107,8 +108,9 @@ groups:
       - alert: PinciteRecordsSkipped
         expr: |
           sum by (job, topic) (
-            increase(pincite_records_skipped_total[15m]) > 0
-            or (pincite_records_skipped_total > 0 unless last_over_time(pincite_records_skipped_total[1h] offset 15m))
+            increase({__name__=~"pincite_(audit_)?records_skipped_total"}[15m]) > 0
+            or ({__name__=~"pincite_(audit_)?records_skipped_total"} > 0
+              unless last_over_time({__name__=~"pincite_(audit_)?records_skipped_total"}[1h] offset 15m))
           )
         labels:
           severity: critical
@@ -121,8 +123,10 @@ groups:
       - alert: PinciteRetentionNear
         expr: |
           group by (job, topic) (
-            time() - pincite_oldest_unread_timestamp_seconds > pincite_retention_seconds / 2
-            or (pincite_consumer_lag or pincite_audit_consumer_lag) > pincite_retention_headroom_records
+            time() - {__name__=~"pincite_(audit_)?oldest_unread_timestamp_seconds"}
+              > {__name__=~"pincite_(audit_)?retention_seconds"} / 2
+            or {__name__=~"pincite_(audit_)?consumer_lag"}
+              > {__name__=~"pincite_(audit_)?retention_headroom_records"}
           )
         for: 5m
         labels:
@@ -135,8 +139,9 @@ groups:
       - alert: PinciteTopicRemade
         expr: |
           sum by (job, topic) (
-            increase(pincite_topics_remade_total[15m]) > 0
-            or (pincite_topics_remade_total > 0 unless last_over_time(pincite_topics_remade_total[1h] offset 15m))
+            increase({__name__=~"pincite_(audit_)?topics_remade_total"}[15m]) > 0
+            or ({__name__=~"pincite_(audit_)?topics_remade_total"} > 0
+              unless last_over_time({__name__=~"pincite_(audit_)?topics_remade_total"}[1h] offset 15m))
           )
         labels:
           severity: warning
@@ -147,8 +152,8 @@ groups:
 
       - alert: PinciteStalled
         expr: |
-          sum without (topic, partition) (pincite_consumer_lag) > 0
-          and rate(pincite_committed_records_total[2m]) == 0
+          sum without (topic, partition) ({__name__=~"pincite_(audit_)?consumer_lag"}) > 0
+          and rate({__name__=~"pincite_(audit_)?committed_records_total"}[2m]) == 0
         for: 2m
         labels:
           severity: critical
@@ -158,7 +163,7 @@ groups:
           runbook: docs/monitoring.md#pincitestalled
 
       - alert: PinciteNotReady
-        expr: pincite_ready == 0
+        expr: '{__name__=~"pincite_(audit_)?ready"} == 0'
         for: 5m
         labels:
           severity: critical

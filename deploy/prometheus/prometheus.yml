@@ -21,3 +21,17 @@ scrape_configs:
         type: A
         port: 8080
         refresh_interval: 15s
+
+  - job_name: pincite-serve
+    dns_sd_configs:
+      - names: [serve]
+        type: A
+        port: 8081
+        refresh_interval: 15s
+
+  - job_name: pincite-audit
+    dns_sd_configs:
+      - names: [audit]
+        type: A
+        port: 9466
+        refresh_interval: 15s

@@ -44,13 +44,13 @@ def find_compose():
 
 def test_compose_accepts_the_file():
     compose = require(find_compose(), "Docker Compose")
-    command = [*compose, "--profile", "traffic", "config", "--format", "json"]
+    command = [*compose, "--profile", "*", "config", "--format", "json"]
     result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (0, "")
     assert json.loads(result.stdout)["services"].keys() == SERVICES.keys()
 
 
-@pytest.mark.parametrize("name", ["topics", "worker", "analytics", "traffic"])
+@pytest.mark.parametrize("name", ["topics", "worker", "analytics", "serve", "audit", "traffic"])
 def test_each_command_is_accepted_and_points_at_the_broker(name):
     advertised = SERVICES["kafka"]["environment"]["KAFKA_ADVERTISED_LISTENERS"].split(",")
     assert f"INTERNAL://{settings_of(name)['kafka'].broker}" in advertised
@@ -63,11 +63,17 @@ def test_that_check_notices_a_mistake(mistake):
 
 
 def test_prometheus_and_the_health_checks_use_the_ports_that_the_apps_open():
-    worker, analytics = settings_of("worker")["worker"], settings_of("analytics")["analytics"]
-    ports = {"worker": worker.metrics_port, "analytics": analytics.port}
+    sections = {name: settings_of(name)[name] for name in ("worker", "audit", "analytics", "serve")}
+    addresses = {
+        name: (found.host, found.port)
+        if name in ("analytics", "serve")
+        else (found.metrics_host, found.metrics_port)
+        for name, found in sections.items()
+    }
+    ports = {name: port for name, (_, port) in addresses.items()}
     jobs = yaml.safe_load((ROOT / "deploy/prometheus/prometheus.yml").read_text())["scrape_configs"]
     assert {found["names"][0]: found["port"] for job in jobs for found in job["dns_sd_configs"]} == ports
-    assert worker.metrics_host == analytics.host == "0.0.0.0"
+    assert {host for host, _ in addresses.values()} == {"0.0.0.0"}
     for name, port in ports.items():
         assert f":{port}/healthz" in SERVICES[name]["healthcheck"]["test"][-1]
         assert int(SERVICES[name]["stop_grace_period"].removesuffix("s")) > StreamSettings().drain_timeout

@@ -10,13 +10,14 @@ import yaml
 
 from pincite_streams.settings.stream import StreamSettings
 from tests.support.analytics import http
+from tests.support.chat_server import ChatServer
 from tests.support.commands import accepted
 from tests.support.kubernetes import api_server, kustomize
 from tests.support.processes import Process, free_port, wait_until
 from tests.support.requirements import ROOT
 
 KUBERNETES = ROOT / "deploy" / "kubernetes"
-SERVICES = ["worker", "analytics"]
+SERVICES = ["worker", "analytics", "serve", "audit"]
 OPERATORS_KINDS = ("PodMonitor", "PrometheusRule", "ScaledObject")
 PROBES = ("startupProbe", "livenessProbe", "readinessProbe")
 
@@ -156,6 +157,8 @@ def test_the_containers_commands_start_and_pass_their_probes(objects, kafka, tmp
         for port in container_of(objects, service).get("ports", []):
             moved[str(port["containerPort"])] = ports[service]
         variables |= {"PINCITE_BROKER": kafka.broker, "PINCITE_TOPIC_PREFIX": kafka.topic_prefix}
+        # In place of the reader, which needs a model.
+        arguments += chat.flags if service == "audit" else []
         return Process([moved.get(word, word) for word in arguments], tmp_path / f"{service}.log", variables)
 
     def passes(service, path):
@@ -167,7 +170,7 @@ def test_the_containers_commands_start_and_pass_their_probes(objects, kafka, tmp
             return False
 
     # All at once, as after `kubectl apply`.
-    with ExitStack() as stack:
+    with ChatServer() as chat, ExitStack() as stack:
         running = {service: stack.enter_context(start(service)) for service in ["topics", *SERVICES]}
         assert running["topics"].wait() == 0, running["topics"].output
         for service in SERVICES:
@@ -177,6 +180,5 @@ def test_the_containers_commands_start_and_pass_their_probes(objects, kafka, tmp
         for scaler in (item for item in objects if item["kind"] == "ScaledObject"):
             [trigger] = scaler["spec"]["triggers"]
             metric, service = re.search(r'(\w+){job="pincite-(\w+)"', trigger["metadata"]["query"]).groups()
-            if service in ports:
-                assert f"# TYPE {metric} " in http(f"http://127.0.0.1:{ports[service]}/metrics").text
+            assert f"# TYPE {metric} " in http(f"http://127.0.0.1:{ports[service]}/metrics").text
         assert [running[service].stop() for service in SERVICES] == [0] * len(SERVICES)

@@ -320,6 +320,29 @@ tests:
               runbook: docs/monitoring.md#pinciterecordsskipped
       - {alertname: PinciteRecordsSkipped, eval_time: 80m}
 
+  - name: audit's own losses and failures fire too
+    interval: 1m
+    input_series:
+      - {series: 'pincite_audit_records_skipped_total{job="audit",topic="t"}', values: 0x5 900x5}
+      - {series: 'pincite_audit_ready{job="audit",instance="a"}', values: 0x10}
+    alert_rule_test:
+      - alertname: PinciteRecordsSkipped
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: audit, topic: t}
+            exp_annotations:
+              summary: Retention removed records before they were read.
+              description: audit has lost records of t in the last 15 minutes.
+              runbook: docs/monitoring.md#pinciterecordsskipped
+      - alertname: PinciteNotReady
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: audit, instance: a}
+            exp_annotations:
+              summary: A process is running but cannot consume.
+              description: audit at a has not been ready for 5 minutes.
+              runbook: docs/monitoring.md#pincitenotready
+
   - name: a record that has waited for half its topic's retention fires
     interval: 1m
     input_series:
@@ -342,7 +365,7 @@ tests:
     interval: 1m
     input_series:
       - {series: 'pincite_audit_consumer_lag{job="audit",topic="t",partition="0"}', values: 0+100x90}
-      - {series: 'pincite_retention_headroom_records{job="audit",topic="t",partition="0"}', values: 9000-100x90}
+      - {series: 'pincite_audit_retention_headroom_records{job="audit",topic="t",partition="0"}', values: 9000-100x90}
       - {series: 'pincite_consumer_lag{job="worker",topic="t",partition="0"}', values: 20x90}
       - {series: 'pincite_retention_headroom_records{job="worker",topic="t",partition="0"}', values: 9000x90}
     alert_rule_test:

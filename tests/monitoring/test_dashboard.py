@@ -1,4 +1,4 @@
-"""The dashboard's queries, in a real Prometheus that scrapes a real worker and analytics."""
+"""The dashboard's queries, in a real Prometheus that scrapes the real services."""
 
 import json
 import math
@@ -17,8 +17,10 @@ import yaml
 
 from pincite_streams.system.processes import start_child, stop_child
 from tests.support.analytics import Analytics, feedback_event, http, send
+from tests.support.chat_server import ChatServer
 from tests.support.processes import free_port, wait_until
 from tests.support.requirements import ROOT, require
+from tests.support.servers import Server
 from tests.support.workers import Served
 
 GRAFANA, PROMETHEUS = ROOT / "deploy" / "grafana", ROOT / "deploy" / "prometheus"
@@ -49,7 +51,6 @@ PLANTED = {
 }
 # As many clusters label their targets. Prometheus then renames our `app` and `role`.
 TARGET_LABELS = {"plain": {}, "kubernetes": {"app": "pincite", "role": "backend"}}
-NOT_YET_EXPORTED = re.compile("pincite_(audit|http|retention|oldest|records_skipped|topics_remade)")
 
 
 # The newer model needs a later Grafana than the classic one does.
@@ -120,14 +121,23 @@ def prometheus_scraping(ports, labels, directory):
 @pytest.fixture
 def processes(kafka, topics, tmp_path):
     require(shutil.which("prometheus") and shutil.which("promtool"), "prometheus and promtool")
-    with Served("worker", kafka, tmp_path / "worker.log") as worker, Analytics(kafka, tmp_path) as analytics:
-        worker.wait_for("/readyz")
-        yield worker, analytics.ready()
+    with (
+        ChatServer() as chat,
+        Served("worker", kafka, tmp_path / "worker.log") as worker,
+        Served("audit", kafka, tmp_path / "audit.log", *chat.flags) as audit,
+        Analytics(kafka, tmp_path) as analytics,
+        Server(tmp_path / "serve.log", "--processes", 1) as serve,
+    ):
+        running = {"worker": worker, "audit": audit, "analytics": analytics, "serve": serve}
+        for process in running.values():
+            process.wait_for("/readyz")
+        yield running
 
 
 @pytest.mark.kafka
+@pytest.mark.slow
 def test_every_panel_and_rule_has_data_and_the_rates_are_the_planted_ones(kafka, topics, processes, tmp_path):
-    worker, analytics = processes
+    worker = processes["worker"]
     rounds = count()
 
     def send_round():
@@ -142,17 +152,19 @@ def test_every_panel_and_rule_has_data_and_the_rates_are_the_planted_ones(kafka,
             [{**event, "variant": "v2", "sources": SOURCES} for event in events] + [b"not JSON"],
         )
         send(kafka, topics.feedback, [feedback_event(f"f{number}", "helpful", "lease")])
+        assert (
+            processes["serve"].post({"answer_id": "asked", "answer": TRUE, "sources": SOURCES}).status == 200
+        )
 
     rules = yaml.safe_load((PROMETHEUS / "recording.rules.yml").read_text())["groups"][0]["rules"]
     queries = [target["expr"] for panel in PANELS.values() for target in panel["targets"]]
     # No test can wait for the half hour that keeps a change out of its usual level.
     queries = [query.replace(" offset 30m", "") for query in queries]
     queries += [rule["record"] for rule in rules] + ['ALERTS{alertname="PinciteDeadLetters"}']
-    queries = [query for query in queries if not NOT_YET_EXPORTED.search(query)]
     # Before the first scrape, so that every series has the same samples to take a rate from.
     send_round()
     wait_until(lambda: worker.metric("pincite_answers_total") == len(PLANTED), "the first answers")
-    ports = {"worker": worker.port, "analytics": analytics.port}
+    ports = {name: process.port for name, process in processes.items()}
     queries += [f'role:pincite_processes:count{{role="{role}"}}' for role in ports]
 
     with ExitStack() as stack:
@@ -169,7 +181,7 @@ def test_every_panel_and_rule_has_data_and_the_rates_are_the_planted_ones(kafka,
                 time.sleep(0.3)
             assert_planted_rates(prometheus)
             assert_variables(prometheus)
-        outputs = [process.wait_for("/metrics") for process in processes]
+        outputs = [process.wait_for("/metrics") for process in processes.values()]
         assert_rules_name_real_metrics(servers[0], outputs)
     assert_metrics_are_valid_and_documented(outputs)
 
@@ -203,14 +215,13 @@ def assert_rules_name_real_metrics(prometheus, outputs):
     """The rules' own cases use made-up series, which would hide a wrong name."""
     rules = [rule for group in prometheus.api("rules")["groups"] for rule in group["rules"]]
     assert [rule["name"] for rule in rules if rule["health"] == "err"] == []
-    selectors = {
-        found for rule in rules for found in re.findall(r"(?<!:)\bpincite_\w+(?:{.*?})?", rule["query"])
-    }
-    selectors = {selector for selector in selectors if not NOT_YET_EXPORTED.search(selector)}
-    assert selectors
-    without_series = {selector for selector in selectors if not prometheus.query(selector)}
+    text = " ".join(rule["query"] for rule in rules)
+    of_both = re.findall(r"pincite_\(audit_\)\?(\w+)", text)
+    selectors = set(re.findall(r"(?<!:)\bpincite_\w+(?:{.*?})?", text))
+    selectors |= {prefix + name for prefix in ("pincite_", "pincite_audit_") for name in of_both}
+    assert of_both
     # Some have a series only in trouble.
-    assert without_series <= exported_names(outputs)
+    assert {selector for selector in selectors if not prometheus.query(selector)} <= exported_names(outputs)
 
 
 def exported_names(outputs):
@@ -221,7 +232,8 @@ def assert_metrics_are_valid_and_documented(outputs):
     for output in outputs:
         check = subprocess.run(["promtool", "check", "metrics"], input=output, capture_output=True, text=True)
         assert check.returncode == 0, check.stdout + check.stderr
-    documented = re.findall(r"`(pincite_\w+)`", (ROOT / "docs" / "monitoring.md").read_text())
-    assert {
-        name for name in set(documented) ^ exported_names(outputs) if not NOT_YET_EXPORTED.search(name)
-    } == set()
+    documented = set(re.findall(r"`(pincite_\w+)`", (ROOT / "docs" / "monitoring.md").read_text()))
+    exported = exported_names(outputs)
+    # The audit has the series of the other services under its own prefix.
+    assert documented - exported - {name.replace("_audit_", "_") for name in exported} == set()
+    assert {name.replace("_audit_", "_") for name in exported - documented} - documented == set()

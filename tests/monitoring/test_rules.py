@@ -34,6 +34,7 @@ def test_alerts_fire_and_stay_quiet_as_the_cases_say():
     assert "SUCCESS" in promtool("test", "rules", CASES)
 
 
+@pytest.mark.slow
 def test_they_do_so_too_where_targets_have_an_app_and_a_role_label(tmp_path):
     target = {"app": "pincite", "role": "worker"}
     # As text, or a series such as 0x60 would become a number.

@@ -29,13 +29,13 @@ spec:
       containers:
         - name: audit
           image: pincite-audit
-          args: [audit, --metrics-host, 0.0.0.0, --metrics-port, "9464"]
+          args: [audit, --metrics-host, 0.0.0.0, --metrics-port, "9466"]
           env:
             - {name: PINCITE_CONFIG, value: /etc/pincite/settings/pincite.toml}
           envFrom:
             - secretRef: {name: pincite-audit, optional: true}
           ports:
-            - {name: http, containerPort: 9464}
+            - {name: http, containerPort: 9466}
           # A new pod downloads and converts the reader's model.
           startupProbe: {httpGet: {path: /healthz, port: http}, periodSeconds: 5, timeoutSeconds: 5, failureThreshold: 240}
           livenessProbe: {httpGet: {path: /healthz, port: http}, periodSeconds: 10, timeoutSeconds: 5, failureThreshold: 3}

@@ -28,13 +28,13 @@ spec:
       containers:
         - name: serve
           image: pincite
-          args: [serve, --host, 0.0.0.0, --port, "8000", --token-file, /etc/pincite/api/token]
+          args: [serve, --host, 0.0.0.0, --port, "8081", --token-file, /etc/pincite/api/token]
           env:
             - {name: PINCITE_CONFIG, value: /etc/pincite/settings/pincite.toml}
           envFrom:
             - secretRef: {name: pincite-serve, optional: true}
           ports:
-            - {name: http, containerPort: 8000}
+            - {name: http, containerPort: 8081}
           startupProbe: {httpGet: {path: /healthz, port: http}, periodSeconds: 5, timeoutSeconds: 5, failureThreshold: 30}
           livenessProbe: {httpGet: {path: /healthz, port: http}, periodSeconds: 10, timeoutSeconds: 5, failureThreshold: 3}
           readinessProbe: {httpGet: {path: /readyz, port: http}, periodSeconds: 5, timeoutSeconds: 5, failureThreshold: 3}
@@ -68,7 +68,7 @@ metadata:
 spec:
   selector: {app.kubernetes.io/name: pincite, app.kubernetes.io/component: serve}
   ports:
-    - {name: http, port: 8000, targetPort: http}
+    - {name: http, port: 8081, targetPort: http}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget
