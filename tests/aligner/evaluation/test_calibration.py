@@ -143,6 +143,7 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, change, cause):
         align_citations("Tiles crack.", [], config=CitationConfig(calibration=str(path)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "floors"),
     [

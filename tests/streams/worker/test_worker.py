@@ -31,7 +31,7 @@ def public_data():
     return b"".join(gzip.decompress(path.read_bytes()) for path in paths)
 
 
-@pytest.mark.parametrize("lines", [bundled_examples, public_data])
+@pytest.mark.parametrize("lines", [bundled_examples, pytest.param(public_data, marks=pytest.mark.slow)])
 def test_kafka_gives_the_same_bytes_as_align(lines, stream):
     lines = lines()
     stream.send([(None, line) for line in lines.splitlines()])
