@@ -78,6 +78,15 @@ def cases(scale: float = 1) -> dict[str, Callable[[], dict]]:
         "1 MB of spaces": lambda: "Payment is due" + repeated(" ", _MB) + "within 30 days.",
         "1 MB of headings": lambda: numbered("# Section {0}.1\nFee {0} is due.\n", _MB),
         "1 MB of unclosed markup": lambda: repeated('<cite "(**`[^【<think ', _MB),
+        "1 MB of German compounds": lambda: numbered(
+            "Die Kündigungsfrist{} ist nicht der Zahlungstag. ", _MB
+        ),
+        "1 MB of refusals": lambda: repeated(
+            "The sources do not mention a fee, no, we do not see " * 18 + "it. ", _MB
+        ),
+        "1 MB of names in brackets": lambda: numbered(
+            "Fee due [f{0}.pdf] ([a](https://a.example/{0})). ", _MB
+        ),
         "1 MB of negations and figures": lambda: numbered("not ${} never May ", _MB),
     }
     built: dict[str, Callable[[], dict]] = {}

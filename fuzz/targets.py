@@ -70,6 +70,20 @@ def markers(data: bytes) -> object:
     return [(cue.start, cue.end, cue.index) for cue in cues.found]
 
 
+def languages(data: bytes) -> object:
+    """`answer|source`, read in each language that has a glossary; a short answer is also read with a question."""
+    answer, _, text = _text(data).partition("|")
+    results = []
+    for opening in ("Das ist nicht der ", "Es una de las ", "Ce ne sont pas les ", ""):
+        sources = [Source(id="lease", text=opening + (text or answer))]
+        event = AnswerEvent(
+            answer_id="a", answer=opening + answer, sources=sources, question="Is the fee due?"
+        )
+        results.append(cite(event))
+        assert_exact(event, results[-1])
+    return results
+
+
 def labels(data: bytes) -> object:
     """`answer|document`: the document is chunked under each profile, and cited by label."""
     answer, _, document = _text(data).partition("|")
@@ -169,7 +183,7 @@ def _adapted(adapter: Callable[..., AnswerEvent], response: object) -> object:
 
 TARGETS: dict[str, Callable[[bytes], object]] = {
     target.__name__: target
-    for target in (tokenizer, segmenter, markers, labels, aligner, codec, table, markup, providers)
+    for target in (tokenizer, segmenter, markers, languages, labels, aligner, codec, table, markup, providers)
 }
 
 

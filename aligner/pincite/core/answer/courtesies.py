@@ -37,7 +37,8 @@ _COURTESY: Final = re.compile(
     | not\ (?: legal | medical | financial ) \ advice
     | i (?: 'm | \ am ) \ (?: not\ an?\ (?: \w+\ )? {_ADVISER} | an\ ai ) [^;]{{0,120}} | as\ an\ ai
         (?: \ \w+ ){{0,2}}
-    | (?: for\ [^,]{{1,60}},\ )? (?: please\ | always\ | consider\ | you\ (?: may | might ) \ (?: want
+    | (?: for\ [^,]{{1,60}},\ )? (?: please\ | always\ | consider\ | (?<=advice,\ ) | (?<=guidance,\ )
+        | you\ (?: may | might ) \ (?: want
         | wish ) \ to\ (?: have\ )?
         | i (?: 'd | \ would )? \ (?: \w+ly\ )? (?: recommend | suggest ) \ (?: that\ )? (?: you\ )? (?: having\ )?
         | it (?: 's | \ is | \ may\ be | \ would\ be ) \ (?: always\ )?
@@ -45,6 +46,7 @@ _COURTESY: Final = re.compile(
         (?: (?: consult | check | confirm | verif | speak | talk | seek | ask | contact | review
             | refer ) \w*\ (?: \w+\ ){{0,6}}?
             | an?\ | your\ )? {_ADVISER} [^;]{{0,120}}
+    | please\ (?: verify | confirm | double-check ) \ (?: this | these | the\ above ) \b [^;]{{0,120}}
     | consult\ (?: with\ )? (?: an? | your ) \ (?: \w+\ ){{0,2}} {_ADVISER} \ for\ [^;]{{0,40}}
         (?: advice | guidance ) [^;]{{0,80}}
 

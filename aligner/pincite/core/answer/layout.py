@@ -30,6 +30,7 @@ _CLAUSE_EDGE: Final = re.compile(
 _MIN_CLAUSE_WORDS: Final = 3
 _RUN_IN_HEADING: Final = re.compile(r"\*\*([^*\d\x01\n]{1,60})(?:\.\*\*|\*\*\.)")
 _RUN_IN_LABEL: Final = re.compile(r"\*\*([^*\d\x01\n]{1,60}?)(?::\*\*|\*\*(?::| ?[—–]| -)) ?")
+_PLAIN_LABEL: Final = re.compile(r"([A-Z][a-z-]{2,20}(?: [A-Za-z&-]{1,20}){0,3}): (?=[A-Z])")
 _STEP_LABEL: Final = re.compile(r"[*_]{0,2}(?:step|option|method|tip) \d{1,2}[:.)]", re.I)
 
 
@@ -47,7 +48,7 @@ class Span:
         self.cues: list[Cue] = []
         self.under_negated_lead = False
         self.lack: Lack | None = None  # what it says that the sources do not have
-        self.after_label: i64 = 0  # the first token after a bold label, such as "**Deadline:**"
+        self.after_label: i64 = 0  # the first token after a label, such as "**Deadline:**"
 
 
 @final
@@ -64,7 +65,7 @@ class AnswerLayout:
         self.attributions: list[Cue] = []  # those that cover words of a claim
         self.scanner = scanner
         self._directory = directory
-        self._question = ""  # set if the one claim is read with it
+        self.question = ""  # set if the one claim is read with it
         self._bare_reply: tuple[Span, int, str] | None = None  # a "Yes.", its token and its word
         self._cues = _with_labels(written.found, label_cues, quiet) if label_cues else written.found
         own = set(label_cues)
@@ -78,7 +79,7 @@ class AnswerLayout:
         """Some tokens as plain text, for a model to read."""
         end = i64(self.tokens.ends[last - 1])
         words = self._words[i64(self.tokens.starts[first]) : end].replace(HIDDEN, "").replace("**", "")
-        return " ".join([*self._question.split(), *words.split()]) + "."
+        return " ".join([*self.question.split(), *words.split()]) + "."
 
     def tokens_of(self, question: str) -> Tokens:
         asked = Tokens(0, self.scanner.language)
@@ -143,7 +144,7 @@ class AnswerLayout:
             prefix_question(self.tokens, span.first, span.last, asked, False, True)
         else:
             return
-        span.last, span.after_label, self._question = self.tokens.count(), 0, question
+        span.last, span.after_label, self.question = self.tokens.count(), 0, question
 
     def attribute(self, cues: list[Cue]) -> None:
         """Take a provider's citations. One that covers no claim is a marker at its place."""
@@ -217,7 +218,9 @@ class AnswerLayout:
             span.lack = read_lack(tokens, lacking[0], lacking[1], purport.paper)
         if tokens.content_words(low, high):
             span.first, span.last = low, high
-            label = _RUN_IN_LABEL.match(self.prose, start, span.end)
+            label = _RUN_IN_LABEL.match(self.prose, start, span.end) or _PLAIN_LABEL.match(
+                self.prose, start, span.end
+            )
             if label is not None and is_heading(label[1]):
                 span.after_label = self._within(low, high, label.end(), span.end)[0]
 

@@ -13,7 +13,9 @@ _YEARS: Final = (1000, 2999)
 _SUPERSCRIPTS: Final = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _PLAIN_DIGITS: Final = str.maketrans(_SUPERSCRIPTS + "⁻˒", "0123456789-,")
 _POWERED_UNIT: Final = re.compile(r"met(?:er|re)s?|inch|feet|miles?|mol|sec|sin|cos", re.I)
-_ARRAYS: Final = frozenset(["argv", "args", "arr", "buf", "idx", "lst", "nums", "params", "str", "vec"])
+_ARRAYS: Final = frozenset(
+    ["argv", "args", "arr", "buf", "idx", "lst", "matrix", "nums", "params", "str", "vec"]
+)
 
 # Every repeat below is bounded, so that no input makes a search quadratic.
 _NOUN: Final = (
@@ -38,11 +40,12 @@ _FOUND: Final = re.compile(
             r"(?P<code>`[^`\n]{1,400}+`)",
             rf"\[\[(?P<doubled>{_LIST})\]\]{_ADDRESS}",
             rf"%\[(?P<fenced>{_LIST})\]%",
+            rf"\{{\{{(?={_NOUN})(?P<braced>{_LIST})\}}\}}",
             r"##(?P<from_zero>\d{1,4})\$\$",
             rf"\\?[\[［] ?(?P<listed>{_LIST}){_LOCATOR}(?:†[^\]\n]{{0,200}}+)? ?\\?[\]］]{_ADDRESS}",
             rf"【(?P<wide>{_LIST})(?:†[^】\n]{{0,200}}+)?】",
             rf"\((?:see )?(?={_NOUN})(?P<bracketed>{_LIST}){_LOCATOR}\)",
-            r"<(?:sup|ref|source|citation)>\[?(?P<raised>\d{1,3}(?:[,–-] ?\d{1,3}){0,20})\]?</\w{3,8}>",
+            r"<(?:sup|ref|source|cite|citation)>\[?(?P<raised>\d{1,3}(?:[,–-] ?\d{1,3}){0,20})\]?</\w{3,8}>",
             rf"(?P<superscript>[{_SUPERSCRIPTS}]{{1,3}}(?:[,˒⁻] ?[{_SUPERSCRIPTS}]{{1,3}}){{0,20}})",
             rf"\b(?P<prose>{_PROSE_LIST})(?![\w%]|[.,]\d)",
             r"【\d{1,4}:\d{1,4}†(?P<searched>[^】\n]{0,200}+)】",
@@ -63,6 +66,7 @@ _FOUND: Final = re.compile(
 _NUMBERED_FORMS: Final = (
     "doubled",
     "fenced",
+    "braced",
     "from_zero",
     "listed",
     "wide",
@@ -72,7 +76,7 @@ _NUMBERED_FORMS: Final = (
     "prose",
 )
 # Trying `_FOUND` at every position would cost more than the rest of the answer's reading.
-_TRIGGER: Final = re.compile(rf"[`\[［【(<%#\\\ue200-\ue206{_SUPERSCRIPTS}]")
+_TRIGGER: Final = re.compile(rf"[`\[［【(<{{%#\\\ue200-\ue206{_SUPERSCRIPTS}]")
 _WORD_TRIGGER: Final = re.compile(r"https?://|:?contentReference|(?:(?:file)?cite)?turn\d")
 _TURN: Final = re.compile(r"turn\d")
 _PROSE_TRIGGER: Final = re.compile(r" #?\d")
@@ -103,6 +107,7 @@ class _MarkerReader:
         self._answer = cues.answer
         self._positions = cues.directory.positions
         self._expanded = 0
+        self._subscript_end = -1
         self._spaces_its_markers = _SPACED_MARKER.search(cues.answer) is not None
 
     def read(self, start: int, end: int) -> None:
@@ -219,7 +224,11 @@ class _MarkerReader:
             return True  # an interval such as [0, 1], or rows[0]
         if found[form][0] in "SD" and indexes[0] not in self._positions and self.cues.is_quoted(found[0]):
             return True  # a source's own pointer to its supplement or exhibit
-        return word != "" and word.isascii() and self._is_subscript(word, found, indexes[0])
+        is_code = found.start() == self._subscript_end or (
+            word != "" and word.isascii() and self._is_subscript(word, found, indexes[0])
+        )
+        self._subscript_end = found.end() if is_code else -1
+        return is_code
 
     def _is_subscript(self, word: str, found: re.Match[str], index: int) -> bool:
         """Whether a bracket that touches a word is code, as in argv[2]."""

@@ -64,6 +64,9 @@ _ABOUT_WHAT_FOLLOWS: Final = re.compile(
         (?: mention | information (?= (?: \ is | \ was )? (?: \ provided | \ given | \ available | \ found )?
                 (?: \ (?: about | on | regarding | to\ (?: answer | determine | say | tell ) ) \b | \W*\Z ) )
             | (?: information | details? | references? | answer | indication ) (?= .{{0,120}}? \ {_IN_SOURCES} ) )
+    | \b i\ (?: looked | searched | checked | read ) \b .{{0,80}}? \ (?: found\ no(?:thing)?
+        | could(?: \ not | n't ) \ find ) \b
+    | \b something\ {_SOURCES}\ (?: {_TELL} | {_HOLD} ) | \b (?: outside | beyond ) \ the\ scope\ of\ {_SOURCES}
     | \b there (?: 's | \ is ) \ nothing (?= .{{0,120}}? \ {_IN_SOURCES} )
     """,
     re.VERBOSE,
@@ -76,7 +79,7 @@ _ABOUT_WHAT_PRECEDES: Final = re.compile(
     re.VERBOSE,
 )
 _ENGLISH_HINT: Final = re.compile(r"\b(?:no|not|none|nothing|nowhere|cannot|never|neither|unable|fails?|lacks?"
-                                  r"|insufficient|impossible|silent|unclear)\b|n't")  # fmt: skip
+                                  r"|outside|beyond|insufficient|impossible|silent|unclear)\b|n't")  # fmt: skip
 
 # Word order is freer in these languages, so each pattern asks only that its parts be in one sentence.
 _PAPERS: Final = r"""\b (?: dokument(?:e|en|ation)? | quellen? | unterlagen | kontext | texte?[ns]? | vertrag |

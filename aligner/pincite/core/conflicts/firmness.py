@@ -105,8 +105,17 @@ def _changes_meaning(match: Match, conflict: Conflict) -> bool:
     ours, theirs = i64(match.claim.traits[conflict.first]), i64(match.traits[conflict.source_first])
     if ours & theirs & traits.COMMON or theirs & traits.NUMBER:
         return False
+    if match.claim.is_borrowed(conflict.first):
+        return False
+    # Few synonyms of other languages are known, so there only a noun counts.
+    if match.language.is_continental and not _follows_an_article(match, conflict.first):
+        return False
     one, other = _spellings(match, conflict)
     return not (one.startswith(other) or other.startswith(one))
+
+
+def _follows_an_article(match: Match, token: i64) -> bool:
+    return token > 0 and match.claim.traits[token - 1] & traits.DETERMINER != 0
 
 
 def may_abbreviate(match: Match, conflict: Conflict) -> bool:

@@ -6,6 +6,7 @@ from typing import Final, final
 from pincite.core.conflicts.additions import added_negation
 from pincite.core.conflicts.assertion import unasserted
 from pincite.core.conflicts.dispute import Dispute
+from pincite.core.conflicts.lone_words import distant_opposite, look_alike
 from pincite.core.conflicts.parties import swap_conflicts
 from pincite.core.conflicts.phrases import phrase_dispute
 from pincite.core.conflicts.polarity import negation_conflicts
@@ -48,6 +49,8 @@ RULES: Final[list[PassageRule | ClaimRule]] = [
     PassageRule("swap", swap_conflicts, CLOSE),
     PassageRule("loose_opposite", loose_opposite, DOUBT),
     ClaimRule("crossed_twins", crossed_twins, for_clauses=True),
+    ClaimRule("look_alike", look_alike),
+    ClaimRule("distant_opposite", distant_opposite),
     ClaimRule("copied_phrase", phrase_dispute),
     ClaimRule("added_negation", added_negation),
     ClaimRule("unasserted", unasserted),

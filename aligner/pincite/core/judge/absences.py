@@ -7,6 +7,7 @@ from mypy_extensions import i64
 from pincite.core.answer.lacks import AMOUNT, MENTION, PARTICULAR, Lack
 from pincite.core.answer.layout import Span
 from pincite.core.base import bits
+from pincite.core.base.terms import is_time
 from pincite.core.conflicts.dispute import Dispute
 from pincite.core.judge.checker import Checker, Grade
 from pincite.core.pairing.match import Conflict, Match
@@ -79,4 +80,8 @@ def _is_value(match: Match, there: i64, needs: int) -> bool:
         return is_figure
     if needs == PARTICULAR:  # a capital after "the" is mostly a defined term, such as the Supplier
         return is_figure or (traits.is_name(kind) and not match.traits[there - 1] & traits.DETERMINER)
-    return kind & traits.DATE != 0 or (kind & traits.UNIT != 0 and match.terms[there] in _TIME_UNITS)
+    return (
+        kind & traits.DATE != 0
+        or is_time(match.terms[there])
+        or (kind & traits.UNIT != 0 and match.terms[there] in _TIME_UNITS)
+    )

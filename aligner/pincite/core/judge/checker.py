@@ -86,7 +86,9 @@ class Checker:
         self._slots = Slots(layout.tokens)
         self.index = SourceIndex(corpus.texts, corpus.titles, corpus.bases, self._slots, mends)
         self._question = IntTable(question.count())
-        for term in question.terms:
+        for term in question.terms[
+            : 0 if layout.question else question.count()
+        ]:  # a claim of them needs them
             self._question.put(root_of(term), 0)
         searches_per_word = 1 + min(
             20, sum(len(span.cues) for span in layout.spans) // max(1, len(layout.spans))
@@ -132,7 +134,7 @@ class Checker:
         return judgement
 
     def _drop_own_label(self, span: Span) -> None:
-        """A bold label is the writer's own heading, unless the sources have its words or the rest needs them."""
+        """A label is the writer's own heading, unless the sources have its words or the rest needs them."""
         tokens = self.layout.tokens
         if tokens.content_words(span.after_label, span.last) < _MIN_WORDS_AFTER_LABEL:
             return

@@ -28,6 +28,7 @@ _ONLY: Final[i64] = term_of("only")
 _THAN: Final[i64] = term_of("than")
 _SPELLED: Final = traits.NUMBER | traits.SPELLED
 _MIN_MODIFIER: Final = 4  # letters before a compound's head
+_MIN_STEM: Final = 3
 _MAX_REMEMBERED: Final = 20_000
 
 Meaning = tuple[int, int]  # a term and its traits
@@ -40,6 +41,7 @@ class Glossary:
         self.language = Language(read_lists("english"))
         self._stemmer: Any = import_module("Stemmer").Stemmer(name, 0)
         self._capitalises_nouns: bool = lists.get("capitalises_nouns", False)
+        self._last_ending: str = lists.get("last_ending", "")
         self._spellings = _spellings(lists)
         self._stems = {
             self._stem(word): (int(self._stem(word)), traits.COMMON) for word in lists["common"].split()
@@ -83,7 +85,7 @@ class Glossary:
                 return
             if tokens.last_term() == _A and (bits & traits.SCALE or _counts(term, bits)):  # "ein Jahr"
                 tokens.amend_last(
-                    number_term(1, 0), _SPELLED | (tokens.last_traits() & traits.PLACEMENT), start - 1
+                    number_term(1, 0), _SPELLED | (tokens.last_traits() & traits.PLACEMENT), tokens.last_end()
                 )
             if term == _THAN:
                 _read_restriction(text, tokens)
@@ -119,6 +121,8 @@ class Glossary:
 
     def _stem(self, word: str) -> int:
         stem: str = self._stemmer.stemWord(fold(word, False))
+        if len(stem) > _MIN_STEM + len(self._last_ending):
+            stem = stem.removesuffix(self._last_ending)
         return stem_word(fold(stem, True) or word, False)
 
 

@@ -19,6 +19,8 @@ _E: Final = 5
 _I: Final = 9
 _S: Final = 19
 _Y: Final = 25
+_AE: Final[i64] = packed("ae")
+_OE: Final[i64] = packed("oe")
 _ED: Final[i64] = packed("ed")
 _EED: Final[i64] = packed("eed")
 _ING: Final[i64] = packed("ing")
@@ -103,6 +105,16 @@ def _even_ending(letters: i64, length: i64) -> tuple[i64, i64]:
     return letters, length
 
 
+def _without_ligature(letters: i64, length: i64) -> tuple[i64, i64]:
+    """Anaemia is anemia, and oedema is edema."""
+    for back in range(3, length - 1):
+        pair = (letters >> (5 * back)) & 0x3FF
+        if pair == _AE or pair == _OE:
+            kept = 5 * (back + 1)
+            return ((letters >> (kept + 5)) << kept) | (letters & ((1 << kept) - 1)), length - 1
+    return letters, length
+
+
 def _stem(letters: i64, length: i64) -> tuple[i64, i64]:
     letters, length = _strip_inflection(letters, length)
     letters, length = _strip_derivation(letters, length)
@@ -111,12 +123,15 @@ def _stem(letters: i64, length: i64) -> tuple[i64, i64]:
 
 def stem_packed(letters: i64, length: i64) -> i64:
     """The term of a word of up to 12 letters."""
+    letters, length = _without_ligature(letters, length)
     letters, length = _stem(letters, length)
     return word_term(letters, length)
 
 
 def stem_word(word: str, stem: bool = True) -> i64:
     """The term of any folded word."""
+    if stem and len(word) > PACKED_LETTERS:
+        word = word.replace("ae", "e").replace("oe", "e")
     length: i64 = len(word)
     if not (word.isascii() and word.isalpha()):
         return foreign_term(word)

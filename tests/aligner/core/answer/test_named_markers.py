@@ -19,7 +19,8 @@ def read(answer, sources=SOURCES):
     "marker",
     [
         "[loom]", "[loom.docx]", "[loom.docx, p. 4]", "[loom.docx#page=2]", "(Source: loom.docx)", "(loom.docx)",
-        "[Quelle: loom]", "[S2]", "[2, cl. 6.2]", "[web:2]", "%[2]%", "##1$$", "【3:7†loom.docx】",
+        "[Quelle: loom]", "[S2]", "[2, cl. 6.2]", "[web:2]", "{{cite:2}}",
+        "%[2]%", "##1$$", "【3:7†loom.docx】",
         "([example.com](https://example.com/loom?v=2&utm_source=chat))", "[source](http://example.com/loom/?v=2#top)",
         "(https://example.com/loom?v=2)", "[[1]](https://example.com/loom?v=2)",
     ],
@@ -58,7 +59,7 @@ def test_the_words_of_a_link_stay_in_the_claim():
 @pytest.mark.parametrize(
     "answer",
     [
-        "Pass the name as argv[2] to it.",
+        "Pass the name as argv[2][1] to it.",
         "It cools overnigt [sic].",
         "Send it to [name] at once.",
         "The kiln (a large oven) cools.",

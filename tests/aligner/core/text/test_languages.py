@@ -64,6 +64,7 @@ def test_names_and_figures_show_no_language(text):
             "Mieter dürfen den Garten nutzen.",
             "Der Mieter muss den Garten nutzen.",
         ),
+        ("Der Umsatz ist um 4 % gestiegen.", "Der Umsatz wuchs um 4 %.", "Der Umsatz sank um 4 %."),
         ("Kaltmiete: 1.250 Euro", "Die Kaltmiete beträgt 1250 Euro.", "Die Kaltmiete beträgt 1,25 Euro."),
         ("El plazo es de treinta y cinco días.", "El plazo es de 35 días.", "El plazo es de 30 días."),
         (

@@ -14,6 +14,7 @@ def status(ours, theirs):
         "hypertension hyperthermia",
         "chlorpromazine chlorpropamide", "Australia Austria", "interstate interstellar", "transport transplant",
         "electrocardiogram electroencephalogram", "counterclaim counterparty", "methotrexate methadone",
+        "cefazolin ceftriaxone",
     ],
 )  # fmt: skip
 def test_words_that_only_look_alike_do_not_match(pair):
@@ -23,7 +24,7 @@ def test_words_that_only_look_alike_do_not_match(pair):
 
 @pytest.mark.parametrize(
     "pair",
-    ["confidential confidentiality", "authorisation authorization", "indemnify indemnification"],
+    ["confidential confidentiality", "authorisation authorization", "indemnify indemnification", "anaemia anemia", "oedema edema"],
 )  # fmt: skip
 def test_forms_of_one_word_match(pair):
     assert status(*pair.split()) == status(*reversed(pair.split())) == "supported"
