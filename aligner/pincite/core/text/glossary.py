@@ -28,7 +28,7 @@ _ONLY: Final[i64] = term_of("only")
 _THAN: Final[i64] = term_of("than")
 _SPELLED: Final = traits.NUMBER | traits.SPELLED
 _MIN_MODIFIER: Final = 4  # letters before a compound's head
-_MIN_STEM: Final = 3
+_MIN_STEM: Final = 4
 _MAX_REMEMBERED: Final = 20_000
 
 Meaning = tuple[int, int]  # a term and its traits
@@ -121,8 +121,8 @@ class Glossary:
 
     def _stem(self, word: str) -> int:
         stem: str = self._stemmer.stemWord(fold(word, False))
-        if len(stem) > _MIN_STEM + len(self._last_ending):
-            stem = stem.removesuffix(self._last_ending)
+        if self._last_ending and stem.endswith(self._last_ending, _MIN_STEM):
+            stem = self._stemmer.stemWord(stem.removesuffix(self._last_ending) + "e")
         return stem_word(fold(stem, True) or word, False)
 
 

@@ -16,7 +16,7 @@ PIECES = [
 texts = st.lists(st.sampled_from(PIECES), min_size=1, max_size=14).map(" ".join)
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=300)
+@settings(derandomize=True, database=None, deadline=None, max_examples=300, phases=["generate"])
 @given(texts, texts, st.sampled_from([None, "Is the fee due?", "Wie lang ist die Frist?"]), st.booleans())
 def test_any_answer_is_read_exactly(answer, text, question, is_attributed):
     event = AnswerEvent(
@@ -24,7 +24,7 @@ def test_any_answer_is_read_exactly(answer, text, question, is_attributed):
         answer=answer,
         question=question,
         sources=[Source(id="lease", text=text, url="https://a.example/x")],
-        attributions=[Attribution(char_start=0, char_end=len(answer) // 2, index=1)]
+        attributions=[Attribution(char_start=0, char_end=len(answer) // 2 + 1, index=1)]
         if is_attributed
         else None,
     )

@@ -24,7 +24,10 @@ def test_words_that_only_look_alike_do_not_match(pair):
 
 @pytest.mark.parametrize(
     "pair",
-    ["confidential confidentiality", "authorisation authorization", "indemnify indemnification", "anaemia anemia", "oedema edema"],
+    [
+        "confidential confidentiality", "authorisation authorization", "indemnify indemnification",
+        "anaemia anemia", "oedema edema",
+    ],
 )  # fmt: skip
 def test_forms_of_one_word_match(pair):
     assert status(*pair.split()) == status(*reversed(pair.split())) == "supported"
