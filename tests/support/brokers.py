@@ -60,6 +60,8 @@ def local_cluster(directory, nodes=3, properties=None):
         "offsets.topic.replication.factor": nodes,
         "transaction.state.log.replication.factor": nodes,
         "default.replication.factor": nodes,
+        # On a busy machine the first node waits long for the last.
+        "initial.broker.registration.timeout.ms": 600_000,
         **(properties or {}),
     }
     brokers = []

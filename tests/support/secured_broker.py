@@ -13,7 +13,7 @@ from tests.support.certificates import Authority
 PASSWORD = "correct-horse-7"
 KEY_PASSWORD = "battery-staple-9"
 # These users have no rights until a test grants some.
-ROLES = ("application", "worker", "analytics", "operator", "stranger")
+ROLES = ("application", "worker", "analytics", "audit", "operator", "stranger")
 
 _PROTOCOLS = {
     "OPEN": "PLAINTEXT",

@@ -11,6 +11,14 @@ from pincite_schemas import CitationEvent
 
 _STATUSES = ("supported", "partial", "unsupported")
 _PREFIX = "pincite_audit_"
+# These tell of the topic, whoever reads it, and one alert covers every service.
+_COMMON = (
+    "pincite_build_info",
+    "pincite_records_skipped",
+    "pincite_topics_remade",
+    "pincite_retention_",
+    "pincite_oldest_unread_",
+)
 
 
 class TwoVerdicts(NamedTuple):
@@ -75,5 +83,5 @@ class AuditRegistry(CollectorRegistry):
 
 
 def _own(name: str) -> str:
-    is_shared = name.startswith("pincite_") and not name.startswith((_PREFIX, "pincite_build_info"))
+    is_shared = name.startswith("pincite_") and not name.startswith((_PREFIX, *_COMMON))
     return _PREFIX + name.removeprefix("pincite_") if is_shared else name

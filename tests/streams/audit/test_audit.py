@@ -82,7 +82,40 @@ def test_a_sample_is_audited_and_counted_apart_from_the_worker(stream, audits, c
     series = {
         line.split()[2] for line in audit.get("/metrics")[1].splitlines() if line.startswith("# TYPE pincite")
     }
-    assert {name for name in series if not name.startswith("pincite_audit_")} == {"pincite_build_info"}
+    assert {name for name in series if not name.startswith("pincite_audit_")} == {
+        "pincite_build_info",
+        "pincite_oldest_unread_timestamp_seconds",
+        "pincite_records_skipped_total",
+        "pincite_retention_headroom_records",
+        "pincite_retention_seconds",
+        "pincite_topics_remade_total",
+    }
+
+
+@pytest.mark.kafka
+@pytest.mark.slow
+def test_a_topic_made_again_is_audited_from_its_start_and_what_retention_took_is_counted(
+    stream, audits, chat
+):
+    topic = stream.topics.answers
+    stream.send(answers(range(6)), partition=0)
+    audit = audits.start(*chat.flags, "--sample", 1)
+    audits.settled()
+    audit.send_signal(signal.SIGSTOP)
+    stream.records.remake(topic, 1)
+    stream.send(answers(range(100, 120)))
+    audit.send_signal(signal.SIGCONT)
+    wait_until(
+        lambda: len(keys(stream.records.read(stream.topics.audited))) == 26, "every answer", interval=0.5
+    )
+    audits.settled()
+    assert audit.stop() == 0
+
+    stream.send(answers(range(200, 210)))
+    stream.records.remove_before(topic, {0: 27})
+    audit = audits.start(*chat.flags, "--sample", 1)
+    assert len(keys(audits.settled())) == 29
+    assert audit.metric("pincite_records_skipped_total", topic=topic) == 7
 
 
 @pytest.mark.kafka

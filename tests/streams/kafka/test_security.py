@@ -1,3 +1,4 @@
+import asyncio
 import json
 import logging
 import re
@@ -12,6 +13,7 @@ from pincite_streams.settings import as_variables
 from tests.support.async_records import answer, read_records, write_records
 from tests.support.brokers import require_local_broker
 from tests.support.certificates import Authority
+from tests.support.chat_server import ChatServer
 from tests.support.docs import page
 from tests.support.pipelines import run_pipeline
 from tests.support.processes import free_port, run_pincite
@@ -60,6 +62,11 @@ async def test_the_documented_acls_are_enough(secured, prefix, spawn, tmp_path):
     await write_records(application, f"{prefix}.answers", b"not JSON")
     await run_pipeline(spawn, tmp_path, application, worker, analytics)
     assert run_pincite("replay", env=as_variables(operator)).stdout == "invalid_json: 1 resent\n"
+    with ChatServer() as chat:
+        audit = as_variables(secured.settings("plain", topic_prefix=prefix, sasl_username="audit"))
+        spawn("audit", "--metrics-port", free_port(), "--sample", 1, *chat.flags, env=audit)
+        while not await read_records(operator, f"{prefix}.audited"):
+            await asyncio.sleep(0.5)
 
 
 async def test_a_user_without_rights_is_told_so(secured, prefix):
