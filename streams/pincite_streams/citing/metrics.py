@@ -55,7 +55,7 @@ class AnswerCounts(NamedTuple):
 
     metrics: MetricsEvent
     # By the counter's name and its label's value.
-    counts: Multiset[tuple[str, str]]
+    counts: dict[tuple[str, str], int]
 
 
 def tally(outcome: Outcome) -> AnswerCounts:
@@ -72,7 +72,7 @@ def tally(outcome: Outcome) -> AnswerCounts:
     for used in cited.references:
         seen.append(("links", _best_link(used)))
         seen.append(("labels", "fallback" if _FALLBACK_LABEL.fullmatch(used.label) else "specific"))
-    return AnswerCounts(outcome.metrics, Multiset(seen))
+    return AnswerCounts(outcome.metrics, dict(Multiset(seen)))
 
 
 def _best_link(used: Reference) -> str:

@@ -4,9 +4,11 @@ import asyncio
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Final
+from typing import Final, TypeVar
 
 MAX_WAIT_SECONDS: Final = 2.0
+
+Result = TypeVar("Result")
 
 
 class OverloadedError(Exception):
@@ -40,14 +42,14 @@ class Lane:
         finally:
             self._in_hand -= 1
 
-    async def __aenter__(self) -> None:
-        """Wait for a turn."""
+    async def run(self, start: Callable[[], asyncio.Future[Result]]) -> Result:
+        """Start a job in its turn. A job whose caller has left holds its process, so it keeps its turn too."""
         waiter = object()
         self._waiting_since[waiter] = self._clock()
         try:
             await self._turns.acquire()
         finally:
             del self._waiting_since[waiter]
-
-    async def __aexit__(self, *_: object) -> None:
-        self._turns.release()
+        job = start()
+        job.add_done_callback(lambda _: self._turns.release())
+        return await asyncio.shield(job)

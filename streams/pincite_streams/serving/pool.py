@@ -75,14 +75,10 @@ class Pool:
             keeper.cancel()
         await asyncio.gather(*self._keepers, return_exceptions=True)
 
-    async def check(self, operation: Operation, body: bytes) -> Checked:
-        """Raises what the job raised. If this is cancelled while it waits, the job is never run."""
+    def submit(self, operation: Operation, body: bytes) -> asyncio.Future[JobResult]:
         ticket = _Ticket(operation, body, asyncio.get_running_loop().create_future())
         self._tickets.put_nowait(ticket)
-        result = await ticket.result
-        if isinstance(result, Exception):
-            raise result
-        return result
+        return ticket.result
 
     async def _keep_one_running(self, started: asyncio.Future[None]) -> None:
         while True:
@@ -133,9 +129,7 @@ class Pool:
             self.running -= 1
             self.cached_bytes -= size
 
-    async def _exchange(self, channel: _ChildSocket, ticket: _Ticket) -> JobResult | None:
-        if ticket.result.done():
-            return None
+    async def _exchange(self, channel: _ChildSocket, ticket: _Ticket) -> JobResult:
         if channel.reader.at_eof():  # It ended while idle, so the job is not to blame.
             self._tickets.put_nowait(ticket)
             raise EOFError
@@ -146,6 +140,5 @@ class Pool:
             async with asyncio.timeout(self._job_seconds):
                 result = cast(JobResult, await channel.receive())
         finally:
-            if not ticket.result.done():
-                ticket.result.set_result(result)
+            ticket.result.set_result(result)
         return result

@@ -126,8 +126,9 @@ class Routes:
         lane = self._small if len(body) <= SMALL_BYTES else self._large
         with lane.admit():
             body = await self._read_past(request, body, self._max_bytes)
-            async with lane:
-                checked = await self._pool.check(operation, body or b" ")
+            checked = await lane.run(partial(self._pool.submit, operation, body or b" "))
+            if isinstance(checked, Exception):
+                raise checked
             response = json_reply(msgspec.Raw(checked.body))
             if self._publisher is not None:
                 at = await self._publisher.publish(checked.counts.metrics.answer_id, body, request.headers)

@@ -185,8 +185,15 @@ def test_callers_at_once_each_get_their_own_reply(server):
         assert [json.loads(reply.body)["answer_id"] for reply in replies] == names
 
 
+def test_an_outage_of_the_llm_judge_is_no_fault_of_the_answer(tmp_path):
+    flags = ["--processes", 1, "--llm-url", f"http://127.0.0.1:{free_port()}/v1", "--llm-model", "m"]
+    with Server(tmp_path / "log", *flags) as server:
+        reply = server.post(EVENT | {"answer": "Guests may bring their pets outside."})
+        assert (reply.status, reply.error["reason"]) == (503, "unavailable")
+
+
 def test_a_process_that_dies_or_hangs_is_replaced(tmp_path):
-    with Server(tmp_path / "log", "--processes", 1, "--request-timeout", 2) as server:
+    with Server(tmp_path / "log", "--processes", 1, "--request-timeout", 3) as server:
         for question, expected in [("die", 500), ("sleep 600", 503)]:
             assert server.post(EVENT | {"question": question}).status == expected
             wait_until(lambda: server.post(EVENT).status == 200, "a new process")
