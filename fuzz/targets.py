@@ -19,6 +19,10 @@ from pincite.chunking.html_text import html_to_text
 from pincite.chunking.word.text import word_to_text
 from pincite.core.answer.directory import Directory
 from pincite.core.answer.markers import read_markers
+from pincite.core.reading.prepared import PreparedText
+from pincite.core.reading.wording import in_words
+from pincite.core.text.language import ENGLISH
+from pincite.core.text.tokenizer import Scanner
 from pincite.plugins.segmenters import sentence_ranges
 from pincite_schemas import (
     REASON_CODES,
@@ -116,6 +120,18 @@ def aligner(data: bytes) -> object:
     return cited
 
 
+def records(data: bytes) -> object:
+    """`answer`, a NUL, and a source with records or markup: sentences stay in order, and evidence is exact."""
+    answer, _, text = _text(data).rpartition("\0")
+    source = PreparedText(text, None, Scanner(ENGLISH, True, True, True, None))
+    _assert_apart(list(zip(source.starts, source.ends, strict=True)), len(text))
+    words = [in_words(source, sentence) for sentence in range(source.sentence_count())]
+    event = AnswerEvent(answer_id="a", answer=answer or text, sources=[Source(id="d", text=text)])
+    cited = cite(event)
+    assert_exact(event, cited)
+    return words, cited
+
+
 def codec(data: bytes) -> object:
     """An event is refused with a known reason, or survives a round trip; and reads do not change a file."""
     text = data.decode(errors="surrogateescape")
@@ -183,7 +199,7 @@ def _adapted(adapter: Callable[..., AnswerEvent], response: object) -> object:
 
 TARGETS: dict[str, Callable[[bytes], object]] = {
     target.__name__: target
-    for target in (tokenizer, segmenter, markers, languages, labels, aligner, codec, table, markup, providers)
+    for target in (tokenizer, segmenter, markers, languages, labels, aligner, records, codec, table, markup, providers)
 }
 
 

@@ -138,6 +138,7 @@ class Sums:
                     or self._has(RISES)
                     or self._has(FALLS)
                     or other.is_restated
+                    or operand.is_restated
                 ):
                     for share in (factor, 100.0 - factor, 100.0 + factor):
                         self.possible.append(Working(value * share / 100.0, [operand, other]))

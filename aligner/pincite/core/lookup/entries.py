@@ -102,9 +102,10 @@ class EntryFinder:
             if field.kind == KEY or field.first == field.last:
                 continue
             in_path, in_record = _in_path(field.key, held), _in_records(field.record, by_record)
-            if in_path | in_record | held[field.number] and scope.holds(
-                index.sentence_base[source] + field.sentence
-            ):
+            is_wanted = in_path | in_record | held[field.number] != 0 or is_time(
+                index.terms[base + field.first]
+            )
+            if is_wanted and scope.holds(index.sentence_base[source] + field.sentence):
                 entry = ValueEntry(field, source, index)
                 entry.held, entry.in_path, entry.in_record = held[field.number], in_path, in_record
                 entry.in_key = i64(0) if field.key is None else held[field.key.number]

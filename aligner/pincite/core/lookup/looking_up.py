@@ -6,6 +6,7 @@ from pincite.core.lookup.columns import check_columns
 from pincite.core.lookup.derived import check_derived
 from pincite.core.lookup.entries import EntryFinder, ValueEntry
 from pincite.core.lookup.flags import check_flags
+from pincite.core.lookup.hours import check_hours
 from pincite.core.lookup.mentions import Mentions
 from pincite.core.lookup.other_figures import check_other_figures, measured_figures
 from pincite.core.lookup.placing import check_values
@@ -20,6 +21,7 @@ LOOKUP_RULES: Final = (
     "unit_of_value",
     "opposite_value",
     "flag",
+    "opening_hours",
     "comparison",
     "column_total",
     "arithmetic",
@@ -57,5 +59,6 @@ class Clerk:
         if mentions is not None:
             check_values(mentions, prefilter, lookup)
             check_flags(mentions, lookup)
+            check_hours(mentions, lookup)
         check_other_figures(survey, amounts, lookup)
         return lookup

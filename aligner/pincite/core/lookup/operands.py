@@ -10,6 +10,7 @@ from pincite.core.base.indexes import NONE
 from pincite.core.base.terms import is_number, value_of
 from pincite.core.lookup.amounts import Amount, is_amount_at
 from pincite.core.lookup.entries import ValueEntry
+from pincite.core.lookup.figure_clauses import clause_of, clause_words
 from pincite.core.pairing.survey import Survey
 from pincite.core.search.index import SourceIndex
 from pincite.core.search.prefilter import Prefilter
@@ -67,13 +68,13 @@ def find_operands(
         first, end = i64(index.firsts[sentence]), i64(index.firsts[sentence + 1])
         for token in range(first, end):
             if is_amount_at(index.terms, index.traits, token) and not index.traits[token] & traits.VAGUE:
-                operand = Operand(
-                    Amount(index.terms, index.traits, token), sentence, prefilter.masks[sentence], None
-                )
-                operand.when = period_of(claim.language, index.terms, index.traits, first, end)
-                if not operand.amount.is_year() and not (token == first and not operand.amount.unit):
+                amount = Amount(index.terms, index.traits, token)
+                is_item_number = token == first and not amount.unit
+                if not amount.is_year() and not is_item_number and len(operands) < _MAX_OPERANDS:
+                    operand = Operand(amount, sentence, clause_words(claim, index, sentence, token)[0], None)
+                    low, high = clause_of(index, sentence, token)
+                    operand.when = period_of(claim.language, index.terms, index.traits, low, high)
                     operands.append(operand)
-    del operands[_MAX_OPERANDS:]
     for token in range(claim.first + claim.length() - 1, max(0, claim.first - _RECALL) - 1, -1):
         if len(operands) < _MAX_OPERANDS + 4 and is_amount_at(answer.terms, answer.traits, token):
             _add_restated(operands, answer, token, survey, index)

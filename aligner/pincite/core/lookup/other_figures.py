@@ -7,14 +7,13 @@ from mypy_extensions import i64
 from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
 from pincite.core.lookup.amounts import Amount, is_amount_at
+from pincite.core.lookup.figure_clauses import clause_of, clause_words
 from pincite.core.lookup.mentions import parts_of
 from pincite.core.pairing.lookup import Lookup, Objection
 from pincite.core.pairing.survey import Survey
 from pincite.core.search.claim import Claim
-from pincite.core.search.index import SourceIndex
 from pincite.core.text import traits
 
-_EDGE: Final = traits.AFTER_BREAK | traits.CONJUNCTION | traits.COORDINATOR
 _MAX_OCCURRENCES: Final = 4
 _MAX_PASSAGES: Final = 3
 _MIN_ADDRESS: Final = 2
@@ -59,7 +58,7 @@ def _held_address(survey: Survey, slot: i64, about: i64) -> i64:
     for at in range(index.offsets[slot], index.offsets[slot + 1]):
         sentence, token = index.postings[at] >> 32, index.postings[at] & 0xFFFFFFFF
         if survey.scope.holds(sentence):
-            words, foreign = _clause_words(survey.claim, index, sentence, token)
+            words, foreign = clause_words(survey.claim, index, sentence, token)
             if foreign == 0 or index.is_table_row(sentence) or index.refers_back(sentence):
                 return NONE
             held = max(held, 0) | (words & about)
@@ -80,7 +79,7 @@ def _rival(survey: Survey, amount: Amount, about: i64, held: i64) -> Amount | No
                 or not is_amount_at(index.terms, index.traits, token)
             ):
                 continue
-            words = _clause_words(claim, index, sentence, token)[0] & about
+            words = clause_words(claim, index, sentence, token)[0] & about
             lacks_little = (
                 bits.count(about & ~words) <= 1 and about & ~words & survey.found & ~claim.common == 0
             )
@@ -90,39 +89,7 @@ def _rival(survey: Survey, amount: Amount, about: i64, held: i64) -> Amount | No
                 and words & ~held & ~claim.common
                 and bits.count(words) >= _MIN_ADDRESS
             ):
-                first, end = _clause(index, sentence, token)
+                first, end = clause_of(index, sentence, token)
                 if not any(index.terms[at] == claim.terms[amount.token] for at in range(first, end)):
                     return other
     return None
-
-
-def _clause_words(claim: Claim, index: SourceIndex, sentence: i64, token: i64) -> tuple[i64, i64]:
-    """The claim's words in the clause of a token, and how many other words, figures aside, that clause has."""
-    first, end = _clause(index, sentence, token)
-    words = foreign = i64(0)
-    for there in range(first, end):
-        kind = i64(index.traits[there])
-        if traits.is_content(kind) and not kind & traits.FIGURE:
-            same: i64 = 0
-            for word in range(claim.word_count()):
-                same |= bits.bit(word) if claim.slots[claim.words[word]] == index.slots[there] else i64(0)
-            words |= same
-            foreign += same == 0 and not kind & traits.COMMON
-    return words, foreign
-
-
-def _clause(index: SourceIndex, sentence: i64, token: i64) -> tuple[i64, i64]:
-    """A clause ends at an "and" or the like only where another figure lies beyond it."""
-    low, high = i64(index.firsts[sentence]), i64(index.firsts[sentence + 1])
-    first, edge = low, i64(NONE)
-    for at in range(token, low, -1):
-        edge = at if index.traits[at] & _EDGE else edge
-        if edge != NONE and index.traits[at - 1] & traits.NUMBER:
-            first = edge
-            break
-    edge = NONE
-    for at in range(token + 1, high):
-        edge = at if index.traits[at] & _EDGE and edge == NONE else edge
-        if edge != NONE and index.traits[at] & traits.NUMBER:
-            return first, edge
-    return first, high

@@ -9,16 +9,19 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from pincite.core.base import bits
+from pincite.core.base.indexes import NONE
 from pincite.core.lookup.entries import AMOUNT, DAY, TIME, WORDS, ValueEntry
 from pincite.core.lookup.mentions import Mention, Mentions
 from pincite.core.pairing.lookup import Lookup, Objection
 from pincite.core.reading.fields import TEXT, WORDY, SourceRecord
+from pincite.core.search.claim import Claim
 from pincite.core.search.prefilter import Prefilter
 from pincite.core.text import traits
 from pincite.core.text.comparators import EXACT
 from pincite.core.text.language import term_of
 
 _RESPECTIVELY: Final[i64] = term_of("respectively")
+_BY: Final[i64] = term_of("by")
 _CODES: Final = {
     AMOUNT: "number_mismatch",
     DAY: "date_mismatch",
@@ -139,12 +142,24 @@ def _is_alike(placing: _Placing, entry: ValueEntry, mentions: Mentions) -> bool:
         return False
     if entry.shares_column(holder):
         return True
-    is_name = (
-        mention.words & mentions.claim.names != 0
-        and mentions.index.traits[entry.first] & (traits.CAPITAL | traits.FIGURE) == traits.CAPITAL
-    )
-    is_label = holder.field.number == holder.field.record.label
-    return is_name and not is_label and entry.sort == WORDS and entry.field.record is holder.field.record
+    is_name = mention.words & mentions.claim.names != 0 and entry.field.record is holder.field.record
+    if not is_name or not mentions.index.traits[entry.first] & traits.CAPITAL:
+        return False
+    role = entry.in_path if _has_same_key(entry, holder, mentions) else entry.in_key
+    has_figure = traits.count(mentions.index.traits[entry.first : entry.last], traits.FIGURE) > 0
+    return not has_figure and _is_given_role(mentions.claim, mention, role)
+
+
+def _is_given_role(claim: Claim, mention: Mention, role: i64) -> bool:
+    """As in "the broker is Ashby", "directed by Ashby" or "Ashby is the broker", and not "the Bergen flight"."""
+    for step in (-1, 1):
+        token, is_linked = (mention.first if step < 0 else mention.last) + step, False
+        while 0 <= token < claim.length() and claim.word_at[token] == NONE:
+            is_linked = is_linked or claim.traits[token] & traits.AUXILIARY != 0 or claim.terms[token] == _BY
+            token += step
+        if is_linked and 0 <= token < claim.length() and bits.has(role, claim.word_at[token]):
+            return True
+    return False
 
 
 def _outdoes(placing: _Placing, entry: ValueEntry, address: i64) -> bool:

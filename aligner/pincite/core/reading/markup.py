@@ -36,9 +36,9 @@ _COMMANDS: Final = {
     **dict.fromkeys(["le", "leq", "leqslant"], "≤"),
     **dict.fromkeys(["ge", "geq", "geqslant"], "≥"),
     **dict.fromkeys(["approx", "sim"], " about "),
-    **dict.fromkeys(["quad", "qquad", "cdot", "times", "pm", ",", ";", ":", " ", "\\"], " "),
+    **dict.fromkeys(["quad", "qquad", "cdot", "pm", ",", ";", ":", " ", "\\"], " "),
     **{sign: sign for sign in "%$&#_"},
-    **{"lt": "<", "gt": ">", "mu": "μ", "euro": "€", "pounds": "£", "degree": "°", "S": "§"},
+    **{"times": "×", "lt": "<", "gt": ">", "mu": "μ", "euro": "€", "pounds": "£", "degree": "°", "S": "§"},
     **{"alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "sigma": "σ", "lambda": "λ", "pi": "π"},
 }
 
@@ -124,6 +124,7 @@ def _read_one(text: str, at: i64, end: i64, is_escaped: bool, plain: Plain) -> i
         if found is None:
             return at
         meaning = "" if found[1] else "\n\n" if found[2] else "\n" if found[3] else " "
+        meaning = "^" if found[0] == "<sup>" else meaning
     else:
         after = _read_escape(text, at, end, is_escaped, plain) if opening == "\\" else at
         return after if after > at or is_escaped else _read_formula(text, at, end, plain)

@@ -12,7 +12,7 @@ from pincite.core.text.chars import narrowed
 
 _FLAG_WORDS: Final = {TRUE: "yes", FALSE: "no", NULL: "not given"}
 _POWER_WORDS: Final = {3: " thousand", 6: " million", 9: " billion"}
-_KEY_JOINT: Final = re.compile(r"_|(?<=[a-z]{2})(?=[A-Z][a-z])")
+_KEY_JOINT: Final = re.compile(r"_|(?<=[a-z])(?=[A-Z][a-z])")
 _BARE_AMOUNT: Final = re.compile(r"[^a-zA-Z%]+")
 
 

@@ -1,6 +1,7 @@
 """Reads figures written in digits: separators, decimal commas, signs, scales, dates and times."""
 
 import re
+import unicodedata
 from typing import Final, final
 
 from mypy_extensions import i64
@@ -35,6 +36,9 @@ _BEFORE_MINUS: Final = code_set(" \t\xa0([=|$:,;>\"'")
 _SECONDS: Final = re.compile(r":[0-5][0-9](?:\.[0-9]{1,9})?(?:Z|[-+][01][0-9]:?[0-5][0-9](?![0-9:]))?")
 _CLOCK_RANGE: Final = re.compile(r"[0-9]{1,2}:[0-9]{1,2}-[0-9]{1,2}:[0-9]{1,2}(?![0-9])")
 _COMPARISON: Final = re.compile(r"(?:[<≤≥]|(?<=[^-=>\n])>)=?(?=\s?[$€£¥]?[-−]?\.?[0-9])")
+_EXPONENT: Final = r"(?:⁻?[⁰¹²³⁴-⁹]{1,2}|\^[-−]?[0-9]{1,2})"
+_POWER: Final = re.compile(rf"(?<![$€£]10)({_EXPONENT})(?![0-9])")
+_TIMES_POWER: Final = re.compile(rf"(?: ?[×x] ?10(?=[^e])|(?=e))({_EXPONENT}|e[-+][0-9]{{1,2}})(?!\w)")
 _SCALE_LETTERS: Final = {ord("k"): 3, ord("m"): 6, ord("b"): 9, ord("t"): 12}
 
 
@@ -68,6 +72,9 @@ def read_figure(text: str, start: i64, limit: i64, placement: i64, tokens: Token
     if end:
         return end
     groups = _read_groups(text, first, limit, tokens.language.is_continental)
+    end = _read_power(text, groups, limit, placement, tokens)
+    if end:
+        return end
     end = groups[-1].end
     is_reference = tokens.last_traits() & traits.REFERENCE != 0 or code_at(text, start - 1) == 10
     term = _value(text, groups, is_reference, tokens.language)
@@ -94,6 +101,23 @@ def read_figure(text: str, start: i64, limit: i64, placement: i64, tokens: Token
     else:
         tokens.add(term, traits.NUMBER | placement, start, end)
     return end
+
+
+def _read_power(text: str, groups: list[Digits], limit: i64, placement: i64, tokens: Tokens) -> i64:
+    """Read 10⁶, 10^6, 2.5 × 10⁻³ or 2.5e-3 as one figure; else return 0."""
+    start, end = groups[0].start, groups[-1].end
+    follower = code_at(text, end + 1 if code_at(text, end) == 32 else end)
+    if follower < 128 and follower not in (94, 101, 120):
+        return 0
+    is_ten = len(groups) == 1 and groups[0].value == 10
+    found = _POWER.match(text, end, limit) if is_ten else None
+    base = number_term(1, 0) if found is not None else _value(text, groups, False, tokens.language)
+    found = found or _TIMES_POWER.match(text, end, limit)
+    if found is None or base == 0:
+        return 0
+    exponent = int(unicodedata.normalize("NFKC", found[1]).lstrip("^e").replace("−", "-"))
+    tokens.add(scaled(base, exponent), traits.NUMBER | placement, start, found.end())
+    return found.end()
 
 
 def read_comparison(text: str, start: i64, limit: i64, placement: i64, tokens: Tokens) -> i64:
