@@ -52,7 +52,7 @@ def _subject(message: EmailMessage, encoding: str | None) -> str:
         subject = str(policy.default.header_fetch_parse("subject", text))
     if "\ufffd" in subject:
         warnings.warn("the subject has characters that are not valid in its declared encoding", stacklevel=2)
-    return subject
+    return subject.strip()
 
 
 def _body(message: EmailMessage, encoding: str | None) -> str:
@@ -63,7 +63,7 @@ def _body(message: EmailMessage, encoding: str | None) -> str:
     try:
         text = decode(data, _charset(part) or (declared_in_html(data) if is_html else None) or encoding)
     except ValueError as error:
-        raise ValueError(f"in the body, {error}") from None
+        raise ValueError(f"the body: {error}") from None
     return html_to_text(text) if is_html else text
 
 

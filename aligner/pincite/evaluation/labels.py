@@ -60,7 +60,7 @@ class _Labelled(Struct):
 def labelled_answer(event: AnswerEvent, record: Mapping[str, Any]) -> LabelledAnswer:
     """The event with the labels of the record that it was read from, or `InvalidEventError`."""
     try:
-        labels = msgspec.convert(record, _Labelled).labels
+        labels = msgspec.convert(record, _Labelled, strict=False).labels
     except msgspec.ValidationError as error:
         cause, _, path = str(error).partition(" - at `$.")
         raise InvalidEventError("invalid_field", cause, path.rstrip("`") or "labels") from None

@@ -44,3 +44,8 @@ def test_a_broken_label_is_named(label, path, cause):
     with pytest.raises(InvalidEventError, match=cause) as refusal:
         check(**label)
     assert refusal.value.field_path == f"labels[0].{path}"
+
+
+def test_offsets_may_be_written_as_a_spreadsheet_writes_them():
+    [label] = check(char_start="4", char_end=19.0).labels
+    assert (label.char_start, label.char_end) == (4, 19)
