@@ -1,6 +1,6 @@
 """Fits how the reader's signals join the core's score, and reports each set by weights fitted without it.
 
-python -m benchmarks.reader DATA_DIR --cache FILE [--write] [--speed]
+python -m benchmarks.reader DATA_DIR --cache FILE [--write] [--speed] [--claims SET N ...]
 
 It needs the `nli` extra. The first run reads about 1,800 pairs; later ones take them from the cache.
 """
@@ -61,22 +61,21 @@ class Cache:
         return self._known[pair]
 
 
-def sample(answers) -> list[Sampled]:
+def sample(answers, count: int) -> list[Sampled]:
     """As evenly split between supported claims and others as the set allows."""
     claims = [(each, label) for each in answers for label in each.labels if label.status]
     random.Random(0).shuffle(claims)
     sides = ([c for c in claims if (c[1].status == "supported") == side] for side in (True, False))
     fewer, more = sorted(sides, key=len)
-    half = min(len(fewer), CLAIMS_A_SET // 2)
-    sizes = ((fewer, half), (more, CLAIMS_A_SET - half))
+    half = min(len(fewer), count // 2)
+    sizes = ((fewer, half), (more, count - half))
     return [Sampled(*claim, len(side) / size) for side, size in sizes for claim in side[:size]]
 
 
 def by_core(citer: Citer, claim: Sampled) -> list[Asked]:
-    draft = citer._begin(claim.labelled.event).draft
-    graded = zip(draft.checker.layout.spans, draft.grades, strict=True)
-    grades = [grade for span, grade in graded if grade and claim.label.is_about(span.start, span.end)]
-    return [Asked(draft.checker, judgement) for grade in grades for judgement in grade.judgements]
+    checker = citer._checker(claim.labelled.event)
+    spans = [s for s in checker.layout.spans if s.first < s.last and claim.label.is_about(s.start, s.end)]
+    return [Asked(checker, each) for s in spans for each in checker.grade(s, s.first, s.last, None).judgements]
 
 
 def example(asked: list[Asked], read) -> list[float] | None:
@@ -158,10 +157,13 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, required=True, help="keeps the model's readings")
     parser.add_argument("--write", action="store_true", help="replace the built-in weights")
     parser.add_argument("--speed", action="store_true", help="only compare the converted model with PyTorch")
+    parser.add_argument("--claims", nargs=2, action="append", default=[], metavar=("SET", "N"), help="not 300")
     arguments = parser.parse_args()
     read, citer = Cache(arguments.cache), Citer()
     citer._pipeline._options.has_tiers = True
-    samples = {name: sample(answers) for name, answers in read_sets(arguments.data_dir, SHARES).items()}
+    counts = dict.fromkeys(SHARES, CLAIMS_A_SET) | {name: int(count) for name, count in arguments.claims}
+    sets = read_sets(arguments.data_dir, [name for name in SHARES if counts[name]])
+    samples = {name: sample(answers, counts[name]) for name, answers in sets.items()}
     if arguments.speed:
         return report_speed(citer, [claim for claims in samples.values() for claim in claims])
     asked = {name: [by_core(citer, claim) for claim in claims] for name, claims in samples.items()}
