@@ -159,7 +159,7 @@ def main() -> None:
     parser.add_argument("--speed", action="store_true", help="only compare the converted model with PyTorch")
     parser.add_argument("--claims", nargs=2, action="append", default=[], metavar=("SET", "N"), help="not 300")
     arguments = parser.parse_args()
-    read, citer = Cache(arguments.cache), Citer()
+    read, citer = Cache(arguments.cache), Citer(cache_bytes=2**29)
     citer._pipeline._options.has_tiers = True
     counts = dict.fromkeys(SHARES, CLAIMS_A_SET) | {name: int(count) for name, count in arguments.claims}
     sets = read_sets(arguments.data_dir, [name for name in SHARES if counts[name]])

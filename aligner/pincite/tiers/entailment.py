@@ -7,6 +7,7 @@ from typing import Final, NamedTuple
 from pincite.core.answer.layout import AnswerLayout
 from pincite.core.judge.checker import Checker
 from pincite.core.judge.judgement import CONTRADICTED, Judgement
+from pincite.core.judge.lookups import is_borne_out
 from pincite.core.judge.scorer import logit
 from pincite.core.pairing.match import Match
 from pincite.core.search.claim import Claim
@@ -67,7 +68,17 @@ class EntailmentTier:
 
 
 def takes(judgement: Judgement) -> bool:
-    return judgement.obstacle is None and not _is_copy(judgement) and bool(premise_sentences(judgement))
+    is_settled = _is_copy(judgement) or _is_computed(judgement)
+    return judgement.obstacle is None and not is_settled and bool(premise_sentences(judgement))
+
+
+def _is_computed(judgement: Judgement) -> bool:
+    """Whether the core has worked out a sum, a count or a comparison, which the model cannot do."""
+    lookup = judgement.survey.lookup
+    if lookup is None:
+        return False
+    is_wrong = any(each.code == "derived_figure" for each in lookup.objections)
+    return is_wrong or (bool(lookup.derived or lookup.columns_checked) and is_borne_out(judgement.survey))
 
 
 def _is_copy(judgement: Judgement) -> bool:

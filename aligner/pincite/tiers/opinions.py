@@ -26,8 +26,12 @@ class Draft(NamedTuple):
     question: str | None
 
     def claims(self) -> list[Judgement]:
-        """The judgements against all sources, in the answer's order."""
-        return [judgement for grade in self.grades if grade for judgement in grade.judgements]
+        """The judgements against all sources, in the answer's order.
+
+        A disproof of "the sources do not say X" is not among them, since its claim is X itself.
+        """
+        judged = set(self.checker.judged)
+        return [each for grade in self.grades if grade for each in grade.judgements if each in judged]
 
     def waves(self) -> Iterator[list[Judgement]]:
         """Every judgement, then those on other sources for the markers that the last wave left weak."""

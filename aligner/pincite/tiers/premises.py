@@ -7,6 +7,7 @@ from typing import Final
 
 from pincite.core.base.indexes import NONE
 from pincite.core.judge.judgement import Judgement
+from pincite.core.reading.wording import in_words
 from pincite.core.search.claim import Claim
 from pincite.core.search.index import SourceIndex
 from pincite.core.search.prefilter import Scope
@@ -38,7 +39,7 @@ def premise_sentences(judgement: Judgement) -> dict[int, str]:
 
 
 def worded(index: SourceIndex, sentence: int) -> str:
-    return " ".join(index.sentence_text(sentence).split())
+    return " ".join(in_words(index.text_at(sentence), index.local_sentence(sentence)).split())
 
 
 def sentences_by_need(judgement: Judgement) -> Iterator[int]:
@@ -48,6 +49,7 @@ def sentences_by_need(judgement: Judgement) -> Iterator[int]:
     masks = _words_by_sentence(claim, index, survey.scope)
     passages = [*survey.ranked[:1], *filter(None, [judgement.counter_evidence])]
     needed = [at for match in passages for at in range(match.first_sentence, match.last_sentence + 1)]
+    needed += survey.lookup.sentences if survey.lookup else []
     lacking = claim.all
     for sentence in needed:
         lacking &= ~masks.get(sentence, 0)

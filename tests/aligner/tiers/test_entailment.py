@@ -83,3 +83,14 @@ def test_answers_are_read_together_and_no_pair_twice(citer, model):
     events = [event("Felines doze."), event("Ovens chill."), event("Felines doze.")]
     assert citer.cite_many(events) == [citer.cite(each) for each in events]
     assert [len(pairs) for pairs in model.calls] == [2]
+
+
+def test_a_record_is_put_into_words(citer, model):
+    citer.cite(event("Guests can leave cars with a valet.", ['{"name": "Inn", "valet_parking": false}']))
+    assert "valet parking: no" in model.calls[0][0][0]
+
+
+def test_a_false_statement_that_the_sources_are_silent_stays_contradicted(citer, model):
+    model.script = [("", "", "entailment")]
+    (span,) = citer.cite(event("The sources do not mention the kiln.")).spans
+    assert (span.finding, span.reasons[0].code) == ("contradicted", "stated_in_sources")

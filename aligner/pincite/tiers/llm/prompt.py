@@ -59,9 +59,10 @@ def build_prompt(draft: Draft, chars: int) -> Prompt:
     question = (draft.question or "")[:_MAX_LABEL_CHARS]
     room = chars - len(INSTRUCTIONS) - len(question) - _ENTRY_CHARS
     claims, entries, used = [], list[dict[str, Any]](), 0
+    open_to_ruling = set(draft.claims())
     for grade, checks in zip(draft.grades, draft.checks, strict=True):
         cited = sorted({draft.checker.corpus.indexes[at] for check in checks for at in check.cue.positions})
-        for judgement in grade.judgements if grade else []:
+        for judgement in filter(open_to_ruling.__contains__, grade.judgements if grade else []):
             entry = {"id": len(entries) + 1, "text": judgement.survey.claim.text, "cites": cited}
             size = len(_as_json(entry)) + 1
             if len(entries) < _MAX_CLAIMS and used + size <= _CLAIMS_SHARE * room:

@@ -131,8 +131,9 @@ def test_a_long_source_is_cut_to_what_bears_on_the_claims(chat):
     assert KILN in data_of(chat.requests[0])["sources"][0]["text"]
 
 
-def test_an_answer_without_claims_costs_no_request(chat):
-    assert judged(chat, finds_nothing, "## Overview")[0].status == "not_a_claim"
+@pytest.mark.parametrize("answer", ["## Overview", "The sources do not mention the kiln."])
+def test_an_answer_without_claims_costs_no_request(chat, answer):
+    assert judged(chat, finds_nothing, answer) == cite(event(answer)).spans
     assert chat.requests == []
 
 
