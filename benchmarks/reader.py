@@ -75,7 +75,9 @@ def sample(answers, count: int) -> list[Sampled]:
 def by_core(citer: Citer, claim: Sampled) -> list[Asked]:
     checker = citer._checker(claim.labelled.event)
     spans = [s for s in checker.layout.spans if s.first < s.last and claim.label.is_about(s.start, s.end)]
-    return [Asked(checker, each) for s in spans for each in checker.grade(s, s.first, s.last, None).judgements]
+    return [
+        Asked(checker, each) for s in spans for each in checker.grade(s, s.first, s.last, None).judgements
+    ]
 
 
 def example(asked: list[Asked], read) -> list[float] | None:
@@ -157,7 +159,9 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, required=True, help="keeps the model's readings")
     parser.add_argument("--write", action="store_true", help="replace the built-in weights")
     parser.add_argument("--speed", action="store_true", help="only compare the converted model with PyTorch")
-    parser.add_argument("--claims", nargs=2, action="append", default=[], metavar=("SET", "N"), help="not 300")
+    parser.add_argument(
+        "--claims", nargs=2, action="append", default=[], metavar=("SET", "N"), help="not 300"
+    )
     arguments = parser.parse_args()
     read, citer = Cache(arguments.cache), Citer(cache_bytes=2**29)
     citer._pipeline._options.has_tiers = True

@@ -1,8 +1,8 @@
-"""Fits how the model tiers blend with the core's score, and reports cross-validated figures and cost.
+"""Fits how the embeddings tier blends with the core's score, and reports cross-validated figures.
 
 python -m benchmarks.tiers DATA_DIR [--write] [--cache FILE]
 
-It needs the `embeddings` and `nli` extras, and about half an hour of one core.
+It needs the `embeddings` extra.
 """
 
 import argparse
@@ -10,7 +10,6 @@ import json
 import random
 import shelve
 import tempfile
-import time
 from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
@@ -18,18 +17,16 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.accuracy import SHARES, fit_by_fold, gather, held_out_citers, read_sets
-from pincite.config import DEFAULT_CONFIG
+from pincite.core.judge.forest import Forest
 from pincite.core.judge.scorer import Bounds, Scorer, Signals, logit
 from pincite.embeddings import SentenceTransformerEmbedder
 from pincite.engine.calibration import MODEL_WEIGHTS_FILE
 from pincite.evaluation.fitting import FOLDS, logistic_regression
 from pincite.evaluation.scoring import Prediction, Scorecard, area_under_roc, balanced_accuracy, error_rate
-from pincite.tiers.entailment import EntailmentTier
 from pincite.tiers.paraphrases import ParaphraseTier
 
 # Answers drawn from each set, since the models take about a second an answer.
 SAMPLE = {"ragtruth": 250, "wice": 349, "summedits": 301, "contractnli": 61, "expertqa": 178}
-SIGNALS = {"embeddings": ["similarity"], "nli": ["entailment", "contradiction"]}
 
 
 class Claim(NamedTuple):
@@ -60,23 +57,6 @@ class RememberedEmbedder:
         if new:
             self._store.update(zip(new, self._embedder.encode(new), strict=True))
         return [self._store[text] for text in texts]
-
-
-class RememberedEntailment(EntailmentTier):
-    def __init__(self, store: shelve.Shelf) -> None:
-        super().__init__(DEFAULT_CONFIG.nli_model)
-        self._store = store
-        self.pairs = 0
-        self.pair_seconds = 0.0
-
-    def chances(self, pairs):
-        started = time.process_time()
-        for pair in pairs:
-            if "\n".join(pair) not in self._store:
-                self._store["\n".join(pair)] = super().chances([pair])[0]
-                self.pairs += 1
-        self.pair_seconds += time.process_time() - started
-        return [self._store["\n".join(pair)] for pair in pairs]
 
 
 def judge(name: str, answers, citers, paraphrases: ParaphraseTier | None) -> list[Claim]:
@@ -128,7 +108,9 @@ def revise(claims: list[Claim], tier) -> tuple[list[float], float]:
     for claim, row in zip(taken, signals, strict=True):
         signals = Signals([], Bounds(claim.judgement.score, claim.judgement.score))
         signals.of_models["fitted"] = row
-        claim.judgement.score = Scorer(0.0, [], {"fitted": by_fold[claim.fold].tolist()}).score(signals)
+        claim.judgement.score = Scorer(
+            0.0, [], Forest(), 0.0, {"fitted": by_fold[claim.fold].tolist()}
+        ).score(signals)
     return logistic_regression(inputs, wanted, weights, unchanged).round(3).tolist(), len(taken) / len(claims)
 
 
@@ -171,23 +153,16 @@ def main() -> None:
         tempfile.TemporaryDirectory() as folder,
         shelve.open(arguments.cache or f"{folder}/outputs") as store,
     ):
-        paraphrases, entailment = ParaphraseTier(RememberedEmbedder(store)), RememberedEntailment(store)
-        tiers = {"embeddings": paraphrases, "nli": entailment}
+        paraphrases = ParaphraseTier(RememberedEmbedder(store))
         report("core alone", [claim for name in sets for claim in judge(name, sets[name], citers, None)])
         claims = [claim for name in sets for claim in judge(name, sets[name], citers, paraphrases)]
-        fitted = {}
-        for name, tier in tiers.items():
-            weights, share = revise(claims, tier)
-            fitted[name] = dict(zip(["bias", "core_score", *SIGNALS[name]], weights, strict=True))
-            report(f"and {name}, which takes {share:.0%} of the labels: {fitted[name]}", claims)
+        weights, share = revise(claims, paraphrases)
+        fitted = dict(zip(["bias", "core_score", "similarity"], weights, strict=True))
+        report(f"and embeddings, which take {share:.0%} of the labels: {fitted}", claims)
         if arguments.write:
-            MODEL_WEIGHTS_FILE.write_text(json.dumps(fitted, indent=2) + "\n")
-        for name, tier in tiers.items():
-            report_evidence(sets, citers, name, tier)
-    if entailment.pairs:
-        print(
-            f"{entailment.pair_seconds / entailment.pairs:.2f} s of CPU for each of {entailment.pairs} pairs"
-        )
+            every = json.loads(MODEL_WEIGHTS_FILE.read_text()) | {"embeddings": fitted}
+            MODEL_WEIGHTS_FILE.write_text(json.dumps(every, indent=2) + "\n")
+        report_evidence(sets, citers, "embeddings", paraphrases)
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ import pytest
 
 from pincite import annotate_answer
 from pincite_streams.kafka.topics import topic_names
+from tests.support.chat_server import ChatReply, ChatServer, finds_nothing
 from tests.support.docs import examples
 from tests.support.processes import free_port, has_ended, kafka_flags, run_pincite, wait_until
 from tests.support.records import Records
@@ -249,3 +250,10 @@ def test_without_its_broker_it_never_claims_to_have_published(tmp_path):
         assert (reply.status, server.get("/readyz")[0]) == (503, 503)
         assert "Pincite-Published" not in reply.headers
         assert server.metric("pincite_answers_total") == 0
+
+
+def test_an_outage_of_the_llm_judge_is_a_503(tmp_path):
+    with ChatServer(ChatReply({}, 429)) as chat, Server(tmp_path / "serve.log", *chat.flags) as server:
+        assert server.post(EVENT).status == 503
+        chat.reply = finds_nothing
+        assert json.loads(server.post(EVENT).body)["spans"][0]["judged_by"] == "llm"

@@ -21,7 +21,9 @@ def test_whatever_it_replies_the_evidence_is_exact_or_the_core_stands():
         return completion(said[-1])
 
     with ChatServer(reply) as chat:
-        (span,) = cite(EVENT, config=CitationConfig(llm_url=chat.url, llm_model="small", llm_timeout=600)).spans
+        (span,) = cite(
+            EVENT, config=CitationConfig(llm_url=chat.url, llm_model="small", llm_timeout=600)
+        ).spans
     assert len(said) == 1 and said[0]
     assert all(SOURCE[each.char_start : each.char_end] == each.evidence for each in span.citations)
     if span.judged_by is None:
