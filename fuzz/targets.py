@@ -1,6 +1,7 @@
 """What must hold of each parser on any input. A target returns what it parsed, to compare builds by."""
 
 import io
+import re
 import warnings
 from collections.abc import Callable, Iterable
 
@@ -24,6 +25,10 @@ from pincite.core.reading.wording import in_words
 from pincite.core.text.language import ENGLISH
 from pincite.core.text.tokenizer import Scanner
 from pincite.plugins.segmenters import sentence_ranges
+from pincite.rendering.prose import read_prose
+from pincite.rendering.records import lay_out
+from pincite.rendering.runs import runs_of
+from pincite.rendering.text import visible
 from pincite_schemas import (
     REASON_CODES,
     AnswerEvent,
@@ -197,9 +202,38 @@ def _adapted(adapter: Callable[..., AnswerEvent], response: object) -> object:
     return event
 
 
+def viewer(data: bytes) -> object:
+    """As an answer and as a source: what is shown comes in order, from where it says, and no word is lost."""
+    text = _text(data)
+    layouts = [list(runs_of(content)) for content in (read_prose(text), lay_out(text, [(0, len(text))]))]
+    for runs in layouts:
+        _assert_apart([(run.start, run.end) for run in runs if text], len(text))
+        for run in runs:
+            written = text[run.start : run.end]
+            assert visible(run.text) == visible(written) or written[0] in "&\\<"
+    edges = [0, *(edge for run in layouts[0] for edge in (run.start, run.end)), len(text)]
+    hidden = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    # Only a link's address, a list's number and a fence's language may go.
+    assert all(not any(map(str.isalpha, part)) or re.search(r"\]\(|```|~~~", part) for part in hidden)
+    return layouts
+
+
 TARGETS: dict[str, Callable[[bytes], object]] = {
     target.__name__: target
-    for target in (tokenizer, segmenter, markers, languages, labels, aligner, records, codec, table, markup, providers)
+    for target in (
+        tokenizer,
+        segmenter,
+        markers,
+        languages,
+        labels,
+        aligner,
+        records,
+        codec,
+        table,
+        markup,
+        providers,
+        viewer,
+    )
 }
 
 

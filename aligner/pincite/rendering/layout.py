@@ -22,6 +22,7 @@ from pincite_schemas import (
 AnswerLike = AnswerEvent | Mapping[str, Any] | None
 
 _LONGEST_MARKER = 60
+_SENTENCE_END = re.compile(r"[.!?\]。][*_)\"”]*$")
 _LINK_IN_WORDS = re.compile(r"\[[^\]]*?[^\W\d][^\]]*\]\(")
 
 
@@ -160,15 +161,13 @@ class ShownAnswer:
 
     def _piece_together(self) -> str:
         pieces: list[str] = []
-        paragraph, index = None, 0
+        previous, index = None, 0
         for span in self.cited.spans:
             own = span.answer_span
-            is_row = own.text.startswith("|") or own.text.endswith("|")
-            gap = "\n\n" if paragraph != own.paragraph_index else "\n" if is_row else " "
-            pieces += [gap if pieces else "", own.text]
+            pieces += [_gap_between(previous, span) if previous else "", own.text]
             text = MeasuredText(own.text, self.cited.offset_unit, own.char_start)
             self._add(span, text, index + len(pieces[-2]))
-            paragraph, index = own.paragraph_index, self.claims[-1].end
+            previous, index = span, self.claims[-1].end
         return "".join(pieces)
 
     def _is_written(self, marker: Marker, text: MeasuredText, start: int, end: int) -> bool:
@@ -226,6 +225,15 @@ class ShownAnswer:
 def position_of(reference: Reference) -> int:
     """The 0-based position of a reference's source in the answer event."""
     return reference.index - 1 if reference.source_index is None else reference.source_index
+
+
+def _gap_between(first: SpanCitations, second: SpanCitations) -> str:
+    """The event lacks what stood between two spans. One character after a full sentence is taken for a space."""
+    before, after = first.answer_span, second.answer_span
+    if before.paragraph_index != after.paragraph_index:
+        return "\n\n"
+    end = max([before.char_end, *(marker.char_end for marker in first.markers)])
+    return " " if after.char_start - end <= 1 and _SENTENCE_END.search(before.text[-8:]) else "\n"
 
 
 def _is_wording(written: str, markers: int) -> bool:

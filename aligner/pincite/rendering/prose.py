@@ -97,6 +97,8 @@ class _Tracer:
     def _code(self, token: "Token") -> None:
         self._find(token.markup + token.info)
         code = Node("code", "", [*self._find(token.content.rstrip("\n"))])
+        if not token.block:
+            self._find(token.markup)
         self._open[-1].children.append(Node("pre", "", [code]) if token.block else code)
 
     def _find(self, text: str) -> list[TracedRun | str]:

@@ -24,7 +24,7 @@ def command(
     topic: Annotated[
         str,
         typer.Argument(
-            help="citations, answers, feedback, metrics, document-stats, dead-letter, or a full name."
+            help="citations, answers, feedback, reviews, metrics, document-stats, dead-letter, or a full name."
         ),
     ] = "citations",
     from_beginning: Annotated[

@@ -4,7 +4,8 @@ import pytest
 
 from pincite import chunk_document, cite
 from pincite.rendering import html_fragment, html_page_end, html_page_start, render_html
-from tests.support.browser import chromium, serving
+from pincite_streams.demo.examples import example_answers
+from tests.support.browser import serving
 
 FEE = "The yearly fee is due within thirty days of the invoice."
 LAW = "English law governs every dispute under this agreement."
@@ -20,33 +21,6 @@ ANSWER = {
         }
     ],
 }
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    """Opens HTML from a file. A script error, a blocked resource or a request fails the test."""
-    contexts, faults = [], []
-
-    def show(html, **options):
-        contexts.append(browser.new_context(**options))
-        page = contexts[-1].new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("request", lambda request: request.url.startswith("file:") or faults.append(request.url))
-        (tmp_path / "page.html").write_text(html, encoding="utf-8")
-        page.goto((tmp_path / "page.html").as_uri())
-        return page
-
-    yield show
-    for context in contexts:
-        context.close()
-    assert not faults
 
 
 def page_of(answer):
@@ -194,3 +168,50 @@ def test_the_open_action_scrolls_a_web_page_to_the_evidence(show, tmp_path):
             " return box?.top >= 0 && box.bottom < innerHeight }"
         )
         assert opened.value.evaluate("scrollY") > 2000
+
+
+def is_on_screen(page, selector):
+    """Whether its middle is in the window, with nothing over it."""
+    return page.locator(selector).first.evaluate(
+        "(element) => { const box = element.getClientRects()[0];"
+        " return element.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2)) }"
+    )
+
+
+@pytest.mark.parametrize(("width", "height"), [(360, 640), (1280, 720)])
+def test_a_claim_and_its_evidence_are_seen_together_with_a_way_back(show, width, height):
+    answer = {**ANSWER, "answer": "## Heading\n\n" * 40 + ANSWER["answer"] + "\n\n## Heading" * 40}
+    page = show(page_of(answer), viewport={"width": width, "height": height})
+    marker, later = page.locator(".pc-marker").first, page.get_by_role("button", name="Next claim")
+    marker.click()
+    place = later.bounding_box()
+    assert is_on_screen(page, ".pc-chosen .pc-quote") and is_on_screen(page, "mark.pc-match")
+    later.click()
+    assert (highlighted(page), later.bounding_box()) == (LAW, place)
+    page.get_by_role("button", name="Back to the answer").click()
+    assert is_on_screen(page, ".pc-text :focus")
+
+
+def test_a_preview_never_shows_another_sources_evidence(show):
+    other = {"id": "menu", "title": "Menu", "text": "Soup is served at noon."}
+    page = show(page_of({**ANSWER, "answer": f"{FEE[:-1]} [2].", "sources": [*ANSWER["sources"], other]}))
+    page.locator(".pc-weak_support").hover()
+    shown = page.get_by_role("tooltip").locator("p").all_text_contents()
+    assert shown[1:] == ["Menu", "Nothing in this source matches this claim."]
+
+
+def test_each_finding_has_its_own_sign_and_underline_and_undecided_has_no_tint(show):
+    answer = {**ANSWER, "answer": " ".join([FEE] * 4)}
+    cited, findings = cite(answer), ["undecided", "backed", "contradicted", "not_found"]
+    for span, finding in zip(cited.spans, findings, strict=True):
+        span.finding = finding
+    page = show(render_html(answer, cited))
+    claims = [page.locator(f".pc-claim[data-is={finding}]") for finding in findings]
+    assert len({style_of(claim, "textDecorationStyle") for claim in claims}) == 4
+    assert page.locator(".pc-sign").all_text_contents() == ["?", "✓", "✗", "∅"]
+    assert style_of(claims[0], "backgroundColor").endswith("/ 0)")
+
+
+def test_the_disputed_cell_of_a_table_is_marked(show):
+    page = show(page_of(example_answers()[-1]))
+    assert page.locator(".pc-document td:has(.pc-disputed)").all_text_contents() == ["£12,400"]

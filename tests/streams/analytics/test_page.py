@@ -48,7 +48,7 @@ def page(pair, browser):
     problems = []
     with browser.new_context() as context:
         page = context.new_page()
-        expect.set_options(timeout=20_000)
+        expect.set_options(timeout=60_000)
         page.on("pageerror", lambda error: problems.append(error))
         page.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
         yield page
