@@ -217,7 +217,7 @@ groups:
 
       - alert: PinciteServeErrors
         expr: |
-          sum by (job) (rate(pincite_http_requests_total{route=~"/cite|/annotate", code=~"5..|429"}[5m]))
+          sum by (job) (rate(pincite_http_requests_total{route=~"/cite|/annotate", code=~"5.."}[5m]))
           / sum by (job) (rate(pincite_http_requests_total{route=~"/cite|/annotate"}[5m])) > 0.05
         for: 5m
         labels:

@@ -71,10 +71,11 @@ class Routes:
         app.middlewares.append(self._guard)
         app.router.add_get("/openapi.json", self._show_openapi)
         for operation in get_args(Operation):
-            app.router.add_post(f"/{operation}", partial(self._handle, operation))
-            self._seconds.labels(operation)
+            route = f"/{operation}"
+            app.router.add_post(route, partial(self._handle, operation))
+            self._seconds.labels(route)
             for status in STATUSES:
-                self._requests.labels(operation, status)
+                self._requests.labels(route, status)
 
     @web.middleware
     async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
@@ -89,10 +90,10 @@ class Routes:
         return json_reply(self._openapi)
 
     async def _handle(self, operation: Operation, request: web.Request) -> web.Response:
-        started = time.perf_counter()
+        route, started = request.path, time.perf_counter()
         response = await self._reply(operation, request)
-        self._requests.labels(operation, response.status).inc()
-        self._seconds.labels(operation).observe(time.perf_counter() - started)
+        self._requests.labels(route, response.status).inc()
+        self._seconds.labels(route).observe(time.perf_counter() - started)
         return response
 
     async def _reply(self, operation: Operation, request: web.Request) -> web.Response:

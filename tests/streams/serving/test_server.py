@@ -155,11 +155,11 @@ def test_the_openapi_document_describes_the_real_replies(server):
 
 
 def test_answers_are_counted_as_in_the_worker(server):
-    before = server.metric("pincite_http_requests_total", route="cite", code="200")
+    before = server.metric("pincite_http_requests_total", route="/cite", code="200")
     for _ in range(3):
         server.post(EVENT | {"app": "counted"})
     assert server.metric("pincite_findings_total", app="counted", finding="backed") == 6
-    assert server.metric("pincite_http_requests_total", route="cite", code="200") == before + 3
+    assert server.metric("pincite_http_requests_total", route="/cite", code="200") == before + 3
     assert server.metric("pincite_source_cache_hits_total") >= 2
     assert server.metric("pincite_build_info", role="serve") == server.metric("pincite_ready") == 1
 
