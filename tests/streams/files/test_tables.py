@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 
 from pincite_schemas import Limits
+from pincite_streams.cli.labelled import LabelledFile
 from pincite_streams.files import Answer, read_answer
 from pincite_streams.files.formats import read_records
 
@@ -247,3 +248,19 @@ def test_numpy_writes_no_commas_between_objects():
     cell = "[{'id': 'a', 'text': '} {'}\n {'id': 'b', 'text': 'Two.'}]"
     [event] = read(as_csv([["answer", "sources"], ["A.", cell]]))
     assert [(source.id, source.text) for source in event.sources] == [("a", "} {"), ("b", "Two.")]
+
+
+def test_labels_are_read_from_every_kind_of_table(tmp_path):
+    evidence = [[{"source_id": "msa", "char_start": 0, "char_end": 14}]]
+    labels = [
+        {"char_start": 0, "char_end": 7, "status": "supported"},
+        {"char_start": 8, "char_end": 14, "evidence": evidence},
+    ]
+    rows, cells = [ROWS[0] | {"labels": labels}], [[*HEADER, "Labels"], [*CELLS[0], str(labels)]]
+    (tmp_path / "jsonl").write_text(as_lines(rows))
+    (tmp_path / "csv").write_bytes(as_csv(cells, delimiter=";").encode())
+    (tmp_path / "xlsx").write_bytes(as_xlsx(A=cells))
+    parquet.write_table(pyarrow.Table.from_pylist(rows), tmp_path / "parquet")
+    first, *others = (list(LabelledFile(str(path), Limits())) for path in tmp_path.iterdir())
+    assert len(first[0].labels) == 2
+    assert others == [first] * 3
