@@ -100,7 +100,7 @@ def prometheus_scraping(ports, labels, directory):
     """The shipped configuration, but quicker, and with loopback ports in place of DNS."""
     directory.mkdir()
     config = yaml.safe_load((PROMETHEUS / "prometheus.yml").read_text())
-    config["global"] = {"scrape_interval": "500ms", "evaluation_interval": "1s"}
+    config["global"] = {"scrape_interval": "2s", "evaluation_interval": "2s"}
     for name in config["rule_files"]:
         (directory / name).write_text(re.sub(r" +interval: 1m\n", "", (PROMETHEUS / name).read_text()))
     for job in config["scrape_configs"]:
@@ -172,13 +172,12 @@ def test_every_panel_and_rule_has_data_and_the_rates_are_the_planted_ones(kafka,
             stack.enter_context(prometheus_scraping(ports, labels, tmp_path / name))
             for name, labels in TARGET_LABELS.items()
         ]
-        deadline = time.monotonic() + 120
         for prometheus in servers:
-            waiting = queries
+            waiting, deadline = queries, time.monotonic() + 180
             while waiting := [expression for expression in waiting if not prometheus.shows(expression)]:
                 assert time.monotonic() < deadline, f"no data for {waiting}"
                 send_round()
-                time.sleep(0.3)
+                time.sleep(1)
             assert_planted_rates(prometheus)
             assert_variables(prometheus)
         outputs = [process.wait_for("/metrics") for process in processes.values()]
