@@ -16,7 +16,7 @@ from pincite_streams.analytics.catalog import LISTS, CursorError
 from pincite_streams.analytics.page import build_page
 from pincite_streams.analytics.queues import QUEUES, QueuedAnswer, flagged_queue
 from pincite_streams.analytics.views import View, as_article, as_row, viewed
-from pincite_streams.errors import BrokerError
+from pincite_streams.errors import BrokerError, BrokerRefusedError
 from pincite_streams.web import access
 from pincite_streams.web.replies import PRIVATE_HEADERS, error_reply, json_reply, no_such_route, try_again
 
@@ -159,7 +159,11 @@ class Api:
 
     async def _take_review(self, request: web.Request) -> web.Response:
         event = decode_review(await _body(request), self._limits)
-        await (await self._kafka()).send_review(event)
+        try:
+            await (await self._kafka()).send_review(event)
+        except BrokerRefusedError as error:
+            # Not 503, which asks for a retry: a deployment may do without the topic.
+            return error_reply(403, "not_authorized", f"reviews cannot be written: {error}")
         return json_reply({"event_id": event.event_id}, status=202)
 
 

@@ -2,21 +2,26 @@ import asyncio
 import json
 import logging
 import re
+from contextlib import suppress
 
 import pytest
 from aiokafka import AIOKafkaClient
 from aiokafka.errors import KafkaConnectionError
 
+from pincite import cite
+from pincite_schemas import Limits, encode
 from pincite_streams import BrokerRefusedError, BrokerUnreachableError, Client, SettingsError
 from pincite_streams.kafka.connection import check_connection, connection_options
+from pincite_streams.kafka.topics import ensure_topics, topic_specs
 from pincite_streams.settings import as_variables
+from tests.support.analytics import feedback_event, http, review_event
 from tests.support.async_records import answer, read_records, write_records
 from tests.support.brokers import require_local_broker
 from tests.support.certificates import Authority
 from tests.support.chat_server import ChatServer
 from tests.support.docs import page
 from tests.support.pipelines import run_pipeline
-from tests.support.processes import free_port, run_pincite
+from tests.support.processes import free_port, run_pincite, wait_until
 from tests.support.secured_broker import PASSWORD, SecuredBroker
 
 # One group, so that parallel runs start the secured broker once.
@@ -67,6 +72,29 @@ async def test_the_documented_acls_are_enough(secured, prefix, spawn, tmp_path):
         spawn("audit", "--metrics-port", free_port(), "--sample", 1, *chat.flags, env=audit)
         while not await read_records(operator, f"{prefix}.audited"):
             await asyncio.sleep(0.5)
+
+
+async def test_analytics_goes_on_with_the_first_releases_acls(secured, prefix, spawn, tmp_path):
+    for user, operation, kind, name in documented_acls():
+        if user == "analytics" and name not in ("pincite.answers", "pincite.reviews"):
+            await secured.grant(user, operation, kind, name.replace("pincite", prefix))
+    admin, port = secured.settings("open", topic_prefix=prefix), free_port()
+    await ensure_topics(admin, topic_specs(admin, Limits()))
+    flagged = {"answer_id": "a", "answer": "Penguins juggle torches [9].", "sources": []}
+    await write_records(admin, f"{prefix}.answers", json.dumps(flagged).encode())
+    await write_records(admin, f"{prefix}.citations", encode(cite(flagged)))
+    rights = as_variables(secured.settings("plain", topic_prefix=prefix, sasl_username="analytics"))
+    spawn("analytics", "--port", port, "--data-dir", tmp_path, env=rights)
+
+    def request(path, body=None):
+        with suppress(OSError):
+            return http(f"http://127.0.0.1:{port}{path}", body)
+
+    wait_until(lambda: (reply := request("/readyz")) and reply.status == 200, "analytics")
+    for _ in range(2):
+        assert [each["answer_id"] for each in request("/flagged-answers").json["answers"]] == ["a"]
+    assert request("/reviews", review_event("r", (0, 8), "unsupported")).status == 403
+    assert request("/feedback", feedback_event("f", "click", "lease")).status == 202
 
 
 async def test_a_user_without_rights_is_told_so(secured, prefix):

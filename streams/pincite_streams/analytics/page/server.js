@@ -3,7 +3,7 @@ const TOKEN_KEY = "pincite-token";
 const OUTBOX_KEY = "pincite-outbox";
 // Longer than the server waits for Kafka.
 const PATIENCE_MS = 20000;
-const REFUSALS = [400, 413];
+const REFUSALS = [400, 403, 413];
 
 const { Listing, Pager, make, state } = window.pinciteViewer;
 const byId = (id) => document.getElementById(id);
