@@ -32,6 +32,8 @@ _RUN_IN_HEADING: Final = re.compile(r"\*\*([^*\d\x01\n]{1,60})(?:\.\*\*|\*\*\.)"
 _RUN_IN_LABEL: Final = re.compile(r"\*\*([^*\d\x01\n]{1,60}?)(?::\*\*|\*\*(?::| ?[—–]| -)) ?")
 _PLAIN_LABEL: Final = re.compile(r"([A-Z][a-z-]{2,20}(?: [A-Za-z&-]{1,20}){0,3}): (?=[A-Z])")
 _STEP_LABEL: Final = re.compile(r"[*_]{0,2}(?:step|option|method|tip) \d{1,2}[:.)]", re.I)
+_NO_LEAD: Final = vec[i64]()
+_MAX_LEAD: Final = 60
 
 
 @final
@@ -49,6 +51,7 @@ class Span:
         self.under_negated_lead = False
         self.lack: Lack | None = None  # what it says that the sources do not have
         self.after_label: i64 = 0  # the first token after a label, such as "**Deadline:**"
+        self.lead = _NO_LEAD  # the terms of the line that introduces its list
 
 
 @final
@@ -92,7 +95,7 @@ class AnswerLayout:
 
     def split(self, into_clauses: bool) -> None:
         """Cut the answer into sentences or clauses by our own rules."""
-        negated_lead = False
+        negated_lead, lead = False, _NO_LEAD
         narrow = narrowed(self.prose)
         for block in self.blocks:
             if not block.is_prose:
@@ -101,13 +104,17 @@ class AnswerLayout:
             negated_lead = negated_lead and block.is_item
             edges = find_sentences(self.tokens.language, self.prose, narrow, block.start, block.end, False)
             for at in range(0, len(edges), 2):
-                first = self.tokens.count()
                 if at == 0 and len(edges) > 2 and self._is_run_in_heading(edges[0], edges[1]):
                     self.spans.append(
                         Span(edges[0], edges[1], "clause" if into_clauses else "sentence", block.paragraph)
                     )
                     continue
+                first, earlier = self.tokens.count(), len(self.spans)
                 self._add_sentence(edges[at], edges[at + 1], block, into_clauses, negated_lead and at == 0)
+                for span in self.spans[earlier:]:
+                    span.lead = lead if block.is_item else _NO_LEAD
+                if not block.is_item:
+                    lead = self.tokens.terms[max(first, self.tokens.count() - _MAX_LEAD) :]
                 if not block.is_item and self.prose[edges[at + 1] - 1] == ":":
                     negated_lead = ends_negated(
                         self.tokens.terms, self.tokens.traits, first, self.tokens.count()

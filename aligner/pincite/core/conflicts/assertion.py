@@ -1,4 +1,4 @@
-"""Finds a claim that states as fact what its passage denies, makes an exception of, or only reports or plans."""
+"""Finds a claim that states as fact what its passage denies, makes an exception of, or only supposes."""
 
 from typing import Final
 
@@ -8,6 +8,7 @@ from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
 from pincite.core.conflicts.dispute import Dispute
 from pincite.core.conflicts.firmness import is_verbatim
+from pincite.core.conflicts.reports import keeps_its_distance
 from pincite.core.pairing.match import Conflict, Match
 from pincite.core.pairing.survey import Survey
 from pincite.core.search.alignment import UNPAIRED
@@ -16,8 +17,6 @@ from pincite.core.text.language import term_of, terms_of
 from pincite.core.text.negation import is_exception
 
 _THAT: Final[i64] = term_of("that")
-_TO: Final[i64] = term_of("to")
-_BE: Final[i64] = term_of("be")
 _FORMER: Final[i64] = term_of("former")
 _INCLUDE: Final[i64] = term_of("include")
 _BEFORE: Final[i64] = term_of("before")
@@ -52,8 +51,6 @@ def _unasserted_in(match: Match) -> Conflict | None:
         conflict: Conflict | None = None
         if term == _THAT and there > 0:
             conflict = _under_that(match, there)
-        elif term == _TO and there > 0:
-            conflict = _planned(match, there)
         elif term == _WHETHER:
             conflict = _supposed(match, there)
         elif match.traits[there] & _MAY_EXCEPT and term in _EXCEPTING:
@@ -62,24 +59,22 @@ def _unasserted_in(match: Match) -> Conflict | None:
             conflict = _merely_possible(match, there)
         elif match.partners[there] == UNPAIRED and match.language.not_quite.has(term):
             conflict = _other_title(match, there)
-        if conflict is not None and not _keeps_its_distance(match):
+        if conflict is not None and not _denies_or_hedges(match):
             return conflict
     return None
 
 
 def _under_that(match: Match, that: i64) -> Conflict | None:
-    """As in "denied that", "no evidence that" and "alleges that"."""
+    """As in "denied that" and "no evidence that"."""
     word = match.terms[that - 1]
     needs_negation = match.language.proofs.has(word)
-    is_denial = needs_negation or match.language.denials.has(word)
-    if not is_denial and not match.language.hearsay.has(word):
+    if not needs_negation and not match.language.denials.has(word):
         return None
     negation = _negation_before(match, that - 1)
     if needs_negation != (negation != NONE) or not _holds_the_claim(match, that + 1):
         return None
     first = negation if needs_negation else that - 1
-    code = "negation_mismatch" if is_denial else "not_asserted"
-    return Conflict(code, match.claim.words[0], match.claim.length() - 1, first, that)
+    return Conflict("negation_mismatch", match.claim.words[0], match.claim.length() - 1, first, that)
 
 
 def _supposed(match: Match, there: i64) -> Conflict | None:
@@ -109,31 +104,6 @@ def _other_title(match: Match, there: i64) -> Conflict | None:
     if match.terms[there] == _FORMER and match.claim.spelling(max(0, token - 2), token).split().count("was"):
         return None
     return Conflict("word_substituted", token, token, there, there + 1)
-
-
-def _planned(match: Match, to: i64) -> Conflict | None:
-    """The passage has "is expected to open", and the claim has "opened"."""
-    there = to + 2 if match.terms[to + 1] == _BE and to + 2 < len(match.terms) else to + 1
-    token = match.partners[there]
-    if (
-        token == UNPAIRED
-        or match.partners[to] != UNPAIRED
-        or not match.language.plans.has(match.terms[to - 1])
-    ):
-        return None
-    return Conflict("not_asserted", token, token, to - 1, there) if _is_past(match, token, there) else None
-
-
-def _is_past(match: Match, token: i64, there: i64) -> bool:
-    claim = match.claim
-    if claim.word_at[token] == NONE or traits.count(claim.traits[:token], traits.MODAL):
-        return False
-    if token > 0 and claim.terms[token - 1] == _BE:
-        return False
-    ours = claim.spelling(token, token).lower()
-    if ours == match.spelling(there, there).lower():
-        return token > 0 and claim.spelling(token - 1, token - 1).lower() in ("was", "were", "been")
-    return not ours.endswith(("s", "ing")) and claim.terms[token] == match.terms[there]
 
 
 def _excepted(match: Match, excepting: i64) -> Conflict | None:
@@ -184,19 +154,13 @@ def _paired_words(match: Match, start: i64, end: i64) -> i64:
     return words
 
 
-def _keeps_its_distance(match: Match) -> bool:
+def _denies_or_hedges(match: Match) -> bool:
     """Whether the claim too denies, excepts, attributes or hedges, in whatever words."""
     claim = match.claim
     for token in range(claim.length()):
         term = claim.terms[token]
         if claim.traits[token] & traits.IMPLIES_NOT or is_exception(claim.terms, claim.traits, token):
             return True
-        if (
-            match.language.denials.has(term)
-            or match.language.hearsay.has(term)
-            or match.language.plans.has(term)
-        ):
+        if match.language.denials.has(term):
             return True
-        if match.language.reservations.has(term):
-            return True
-    return False
+    return keeps_its_distance(match)

@@ -1,8 +1,17 @@
 """What counts against a claim."""
 
-from typing import final
+from collections.abc import Callable
+from typing import Final, final
 
+from pincite.core.base import bits
 from pincite.core.pairing.match import Conflict, Match
+from pincite.core.pairing.statement import Statement, main_statement
+from pincite.core.pairing.survey import Survey
+from pincite.core.text import traits
+
+# The claim says more than the source does, but not something else.
+_OVERSTATEMENTS: Final = ("condition_dropped", "misquote", "not_asserted")
+_PLAIN_ALIGNMENT: Final = 0.6
 
 
 @final
@@ -16,3 +25,33 @@ class Dispute:
 
     def is_about_wording(self) -> bool:
         return all(conflict.code == "word_substituted" for conflict in self.conflicts)
+
+    def is_plain(self) -> bool:
+        """Whether it is sure enough to tell a reader that the source says something else."""
+        return any(_is_plain(self.match, conflict) for conflict in self.conflicts)
+
+    def is_an_overstatement(self) -> bool:
+        return bool(self.conflicts) and self.conflicts[0].code in _OVERSTATEMENTS
+
+
+def in_every_passage(survey: Survey, find: Callable[[Statement], Conflict | None]) -> Dispute | None:
+    """What `find` holds against the closest passage, unless another that comes as close is free of it."""
+    closest = main_statement(survey.closest())
+    conflict = find(closest)
+    if conflict is None:
+        return None
+    for match in survey.ranked:
+        statement = main_statement(match)
+        if bits.count(statement.words) >= bits.count(closest.words) and find(statement) is None:
+            return None
+    return Dispute(closest.match, [conflict], [])
+
+
+def _is_plain(match: Match, conflict: Conflict) -> bool:
+    """Another word may be a synonym. Another name or a negation may belong to another statement."""
+    if conflict.code not in ("negation_mismatch", "name_mismatch"):
+        return conflict.code != "word_substituted"
+    claim = match.claim
+    unexplained = match.lacking() & ~claim.words_between(conflict.first, conflict.last + 1)
+    is_framed = match.alignment >= _PLAIN_ALIGNMENT or unexplained == 0 or conflict.rule == "wrong_party"
+    return is_framed and not claim.under_negated_lead and not traits.count(claim.traits, traits.FRAGMENT)

@@ -23,6 +23,9 @@ from pincite.core.text.negation import (
 )
 
 _EXCEPTING: Final = terms_of("except unless without")
+_LIMITS: Final = terms_of(
+    "outside beyond more less fewer longer later earlier over above below under until before"
+)
 
 
 def unpaired_exceptions(terms: vec[i64], kinds: vec[i32], pairs: vec[i64]) -> list[i64]:
@@ -34,11 +37,32 @@ def unpaired_exceptions(terms: vec[i64], kinds: vec[i32], pairs: vec[i64]) -> li
 
 def keeps_the_exception(match: Match) -> bool:
     """ "May sublet with consent" speaks of the case that "may not sublet without consent" leaves out."""
+    if _is_within_the_limit(match):
+        return True
     for there in range(1, len(match.terms)):
         is_dropped = match.partners[there] == UNPAIRED and match.terms[there] in _EXCEPTING
         if is_dropped and _is_paired_phrase(match, there + 1):
             is_negated = traits.count(match.traits[:there], traits.NEGATION) > 0
             return is_negated != match.claim.has_negation
+    return False
+
+
+def _is_within_the_limit(match: Match) -> bool:
+    """And "may be stored in Canada" speaks of the one that "shall not be stored outside Canada" leaves out."""
+    claim = match.claim
+    return _negates_a_limit(match.terms, match.traits, match.partners) != _negates_a_limit(
+        claim.terms, claim.traits, match.pairs
+    )
+
+
+def _negates_a_limit(terms: vec[i64], kinds: vec[i32], pairs: vec[i64]) -> bool:
+    is_negated = False
+    for token in range(len(terms)):
+        is_negated = (is_negated and not kinds[token] & traits.CLAUSE_START) or kinds[
+            token
+        ] & traits.NEGATION != 0
+        if is_negated and pairs[token] == UNPAIRED and terms[token] in _LIMITS:
+            return True
     return False
 
 

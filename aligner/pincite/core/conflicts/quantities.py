@@ -19,6 +19,8 @@ from pincite.core.text.language import term_of
 
 _BY: Final[i64] = term_of("by")
 _PERCENT: Final[i64] = term_of("percent")
+_GREATER: Final[i64] = term_of("greater")
+_THAN: Final[i64] = term_of("than")
 _TO: Final[i64] = term_of("to")
 
 
@@ -94,7 +96,7 @@ def _bound_conflict(match: Match, token: i64) -> Conflict | None:
         comparator_of(match.language, claim.terms, claim.traits, token),
         comparator_of(match.language, match.terms, match.traits, there),
     )
-    if ours == NONE or theirs == NONE:
+    if ours == NONE or theirs == NONE or _chooses(claim.terms, ours):
         return _change_conflict(match, token, there)
     if direction_of(match.language, claim.terms, claim.traits, ours) == direction_of(
         match.language, match.terms, match.traits, theirs
@@ -105,6 +107,11 @@ def _bound_conflict(match: Match, token: i64) -> Conflict | None:
     if traits.count(claim.traits[token:], denying) or traits.count(match.traits[there:], denying):
         return None
     return Conflict("opposite_word", ours, token, theirs, there)
+
+
+def _chooses(terms: vec[i64], comparator: i64) -> bool:
+    """ "The greater of 500 and" is no floor."""
+    return terms[comparator] == _GREATER and terms[comparator + 1] != _THAN
 
 
 def _change_conflict(match: Match, token: i64, there: i64) -> Conflict | None:

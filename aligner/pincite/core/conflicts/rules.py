@@ -4,13 +4,18 @@ from collections.abc import Callable
 from typing import Final, final
 
 from pincite.core.conflicts.additions import added_negation
+from pincite.core.conflicts.agents import wrong_party
 from pincite.core.conflicts.assertion import unasserted
+from pincite.core.conflicts.conditions import dropped_condition
+from pincite.core.conflicts.crossings import crossed_opposites
 from pincite.core.conflicts.dispute import Dispute
 from pincite.core.conflicts.lone_words import distant_opposite, look_alike
 from pincite.core.conflicts.parties import swap_conflicts
 from pincite.core.conflicts.phrases import phrase_dispute
 from pincite.core.conflicts.polarity import negation_conflicts
 from pincite.core.conflicts.quantities import figure_conflicts
+from pincite.core.conflicts.quotations import misquote
+from pincite.core.conflicts.reports import reported_as_fact
 from pincite.core.conflicts.twins import crossed_twins
 from pincite.core.conflicts.words import loose_opposite, word_conflicts
 from pincite.core.pairing.match import Conflict, Match
@@ -48,12 +53,17 @@ RULES: Final[list[PassageRule | ClaimRule]] = [
     PassageRule("negation", negation_conflicts, CLOSE),
     PassageRule("swap", swap_conflicts, CLOSE),
     PassageRule("loose_opposite", loose_opposite, DOUBT),
+    ClaimRule("wrong_party", wrong_party, for_clauses=True),
+    ClaimRule("crossed_opposites", crossed_opposites),
     ClaimRule("crossed_twins", crossed_twins, for_clauses=True),
     ClaimRule("look_alike", look_alike),
     ClaimRule("distant_opposite", distant_opposite),
     ClaimRule("copied_phrase", phrase_dispute),
     ClaimRule("added_negation", added_negation),
     ClaimRule("unasserted", unasserted),
+    ClaimRule("misquote", misquote),
+    ClaimRule("reported_as_fact", reported_as_fact),
+    ClaimRule("dropped_condition", dropped_condition),
 ]
 
 

@@ -7,6 +7,7 @@ from mypy_extensions import i32, i64
 
 from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
+from pincite.core.conflicts.reports import takes_no_stand
 from pincite.core.pairing.frames import is_enclosed, is_foreign_word, rivals
 from pincite.core.pairing.match import Conflict, Match
 from pincite.core.pairing.survey import Survey
@@ -16,6 +17,7 @@ from pincite.core.text.language import term_of
 from pincite.core.text.negation import NEGATED, PLAIN
 
 _SOME: Final[i64] = term_of("some")  # follows from "all"
+_ONLY: Final[i64] = term_of("only")
 _NEGATIVE_PREFIXES: Final = ("un", "in", "im", "ir", "il", "non", "dis")
 
 
@@ -72,7 +74,10 @@ def _word_conflict(match: Match, token: i64, ours: vec[i32], theirs: vec[i32]) -
                 return Conflict("swapped_parties", token, token, there, there)
     for there in candidates:
         if is_foreign_word(match, there):
-            return Conflict("word_substituted", token, token, there, there)
+            is_reworded = takes_no_stand(match.language, claim.terms[token]) and takes_no_stand(
+                match.language, match.terms[there]
+            )
+            return None if is_reworded else Conflict("word_substituted", token, token, there, there)
     return None
 
 
@@ -85,9 +90,9 @@ def _is_wanted_elsewhere(match: Match, there: i64) -> bool:
 
 
 def _contradict(match: Match, token: i64, there: i64, ours: vec[i32], theirs: vec[i32]) -> bool:
-    """Opposites agree when just one is negated, and "may not" is "must not"."""
+    """Opposites agree when just one is negated, and "may not" is "must not", as "may only" is "must"."""
     if match.claim.traits[token] & traits.MODAL:
-        return ours[token] == PLAIN and theirs[there] == PLAIN
+        return ours[token] == PLAIN and theirs[there] == PLAIN and _ONLY not in match.claim.terms
     if match.claim.word_at[token] == NONE and (
         match.claim.terms[token] == _SOME or not is_enclosed(match, token)
     ):

@@ -153,7 +153,7 @@ class Checker:
         judgements: list[Judgement] = []
         for claim in split_claims(self.layout.answer, self.layout.tokens, first, last, self._slots):
             claim.weigh(self.index, self._question)
-            claim.under_negated_lead = span.under_negated_lead
+            claim.under_negated_lead, claim.lead = span.under_negated_lead, span.lead
             if self.options.has_tiers:
                 claim.text = self.layout.text_of(claim.first, claim.first + claim.length())
             hints = NO_HINTS if self.propose is None else self.propose(claim, scope)

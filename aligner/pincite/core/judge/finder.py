@@ -12,6 +12,7 @@ from pincite.core.conflicts.applying import find_conflicts
 from pincite.core.judge.lookups import credit
 from pincite.core.lookup.looking_up import Clerk
 from pincite.core.pairing.acronyms import pair_acronyms
+from pincite.core.pairing.aliases import pair_aliases
 from pincite.core.pairing.equivalents import pair_equivalents
 from pincite.core.pairing.lookup import Lookup
 from pincite.core.pairing.match import Match, rate
@@ -121,6 +122,7 @@ class Finder:
         if claim.all & ~match.covered:
             pair_equivalents(match)
             pair_acronyms(match)
+        pair_aliases(match)
         find_conflicts(match, survey)
         rate(match, self._options)
         if match.is_contradicted():
@@ -176,6 +178,8 @@ class Finder:
             return False
         linked = survey.in_sentence | best.context | claim.asked
         for sentence in prefilter.touched:
+            if prefilter.found & ~prefilter.masks[sentence] & ~best.context == 0:
+                return False
             if prefilter.masks[sentence] & survey.in_sentence or prefilter.index.refers_back(sentence):
                 linked |= prefilter.masks[sentence] | prefilter.context_of(sentence)
         if prefilter.index.refers_back(best.last_sentence):

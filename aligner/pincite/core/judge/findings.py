@@ -3,11 +3,12 @@
 from typing import Final
 
 from pincite.core.judge.checker import Grade
-from pincite.core.judge.judgement import CONTRADICTED, Judgement
+from pincite.core.judge.judgement import CONTRADICTED, OVERSTATED, Judgement
 from pincite_schemas import Finding
 
 _BACKED_FROM: Final = 0.7
 _NOT_FOUND_BELOW: Final = 0.3
+_CAPPED_NOT_FOUND_BELOW: Final = 0.6
 _WORST_FIRST: Final[tuple[Finding, ...]] = ("contradicted", "not_found", "undecided", "backed")
 
 
@@ -33,7 +34,18 @@ def _finding_of(judgement: Judgement) -> Finding:
         return "undecided"
     if judgement.score >= _BACKED_FROM:
         return "backed"
-    if judgement.signals.bounds is CONTRADICTED and judgement.score <= CONTRADICTED.high:
+    signals, dispute = judgement.signals, judgement.dispute
+    if (
+        signals.bounds is CONTRADICTED
+        and judgement.score <= CONTRADICTED.high
+        and dispute
+        and dispute.is_plain()
+    ):
         return "contradicted"
-    is_absent = judgement.score < _NOT_FOUND_BELOW and not judgement.survey.cut_short
-    return "not_found" if is_absent else "undecided"
+    if judgement.score >= _NOT_FOUND_BELOW or judgement.survey.cut_short:
+        return "undecided"
+    if signals.bounds is OVERSTATED or signals.of_models:
+        return "not_found"
+    # A rule's cap is a guess; to condemn the claim, the weights must lean the same way.
+    limit = _NOT_FOUND_BELOW if signals.bounds is CONTRADICTED else _CAPPED_NOT_FOUND_BELOW
+    return "not_found" if signals.chance < limit else "undecided"

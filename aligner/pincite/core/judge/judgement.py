@@ -23,6 +23,7 @@ from pincite.core.text import traits
 MEASUREMENTS: Final = (*FEATURES, *DETAILS, *RECORD_DETAILS)
 _NO_EVIDENCE: Final = Bounds(0.0, 0.0)
 CONTRADICTED: Final = Bounds(0.0, 0.2)
+OVERSTATED: Final = Bounds(0.0, 0.3)
 _INVENTED: Final = Bounds(0.0, 0.3)  # a figure, name or phrase from nowhere, or a clause made of scraps
 _REWORDED: Final = Bounds(0.35, 0.6)  # other words in a long copied sentence: as often synonyms as not
 _OPEN: Final = Bounds(0.0, 1.0)
@@ -98,7 +99,7 @@ def judge(survey: Survey, scorer: Scorer) -> Judgement:
     if not survey.ranked:
         return judgement
     dispute = judgement.dispute = find_dispute(survey, True)
-    if dispute.conflicts:
+    if dispute.conflicts and not dispute.is_an_overstatement():
         judgement.counter_evidence = dispute.match
     judgement.restriction = added_restriction(survey.ranked)
     judgement.signals = Signals(
@@ -112,6 +113,8 @@ def judge(survey: Survey, scorer: Scorer) -> Judgement:
 def _bounds(judgement: Judgement, dispute: Dispute) -> Bounds:
     survey = judgement.survey
     claim, best = survey.claim, survey.ranked[0]
+    if dispute.is_an_overstatement():
+        return OVERSTATED
     if dispute.conflicts and not (dispute.is_about_wording() and _may_be_reworded(claim)):
         return CONTRADICTED
     unknown, borne_out = ~survey.found & ~claim.asked, is_borne_out(survey)

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-# The source says something else. These reasons quote both sides.
+# The source says something else, or less. These reasons quote both sides.
 CONFLICT_MESSAGES: Final = {
     "number_mismatch": "The source gives a different number.",
     "unit_mismatch": "The source gives a different unit.",
@@ -15,6 +15,8 @@ CONFLICT_MESSAGES: Final = {
     "opposite_word": "The source says the opposite.",
     "modal_mismatch": "One side requires what the other only allows.",
     "not_asserted": "The source gives this only as a plan, a possibility or hearsay.",
+    "condition_dropped": "The source says this only under a condition or with a qualifier.",
+    "misquote": "The quotation is not the source's wording.",
     "name_mismatch": "The source gives a different name.",
     "swapped_parties": "The source has the parties the other way round.",
     "stated_in_sources": "The answer says that the sources lack this, but they have it.",

@@ -17,6 +17,8 @@ from pincite.core.text.tokens import Tokens
 _COMMON_WEIGHT: Final = 0.6
 _SPECIFIC_WEIGHT: Final = 1.3  # names and figures
 _REPEAT_WEIGHT: Final = 0.3
+_NO_LEAD: Final = vec[i64]()
+_NO_QUESTION: Final = IntTable()
 
 
 @final
@@ -45,6 +47,8 @@ class Claim:
         self.asked: i64 = 0  # words that the question gave
         self.has_negation = False
         self.under_negated_lead = False
+        self.lead = _NO_LEAD  # the terms of the line that introduces its list
+        self.question = _NO_QUESTION  # the roots of its words
         for token in range(last - first):
             self._add_token(token, slots)
 
@@ -55,6 +59,7 @@ class Claim:
         return len(self.words)
 
     def weigh(self, index: SourceIndex, question: IntTable) -> None:
+        self.question = question
         for word in range(len(self.words)):
             token = self.words[word]
             weight = index.rarity(i64(self.slots[token]))

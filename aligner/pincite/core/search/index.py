@@ -11,6 +11,7 @@ from pincite.core.base.int_table import ABSENT, IntTable, value_in
 from pincite.core.base.terms import REST_OF_WORD, root_of
 from pincite.core.reading.measures import AnswerFigures
 from pincite.core.reading.prepared import NO_LEAD, PreparedText
+from pincite.core.search.definitions import Definition, find_definitions
 from pincite.core.text import traits
 from pincite.core.text.language import Language
 from pincite.core.text.tokens import Tokens
@@ -59,6 +60,7 @@ class SourceIndex:
         """Text `n` starts at `bases[n]` in its document, and text `titles[n]` is its title. Titles come last."""
         self._bases = bases
         self._numbering = slots
+        self._definitions: list[Definition] | None = None
         self.texts = texts
         self.titles = titles
         total: i64 = 0
@@ -83,6 +85,11 @@ class SourceIndex:
         # Slot `n` occurs at `postings[offsets[n]:offsets[n + 1]]`, each a sentence << 32 | a token.
         self.offsets = self._assign_slots(slots)
         self.postings = self._list_postings(slots)
+
+    def definitions(self) -> list[Definition]:
+        if self._definitions is None:
+            self._definitions = find_definitions(self.texts)
+        return self._definitions
 
     def occurrences(self, slot: i64) -> i64:
         return self.offsets[slot + 1] - self.offsets[slot]

@@ -62,6 +62,11 @@ class Language:
         self.proofs = self._term_set(lists["assertion"]["proofs"])
         self.hearsay = self._term_set(lists["assertion"]["hearsay"])
         self.plans = self._term_set(lists["assertion"]["plans"])
+        self.forecasts = self._term_set(lists["assertion"]["forecasts"])
+        self.parties = IntTable()  # term -> the number of its entry
+        for number, words in enumerate(lists["content"]["parties"]):
+            for word in words.split():
+                self.parties.put(self.term(word), number)
         self.reservations = self._term_set(lists["assertion"]["reservations"])
         self._add_relations(lists["content"]["synonyms"], lists["content"]["opposites"])
         self._add_abbreviations(lists["abbreviations"])

@@ -1,0 +1,193 @@
+"""Finds a claim that leaves out the condition, exception or qualifier under which its passage holds."""
+
+from typing import Final
+
+from mypy_extensions import i64
+
+from pincite.core.base import bits
+from pincite.core.base.indexes import NONE
+from pincite.core.base.terms import root_of
+from pincite.core.conflicts.dispute import Dispute, in_every_passage
+from pincite.core.pairing.match import Conflict
+from pincite.core.pairing.statement import Statement
+from pincite.core.pairing.survey import Survey
+from pincite.core.search.alignment import UNPAIRED
+from pincite.core.text import traits
+from pincite.core.text.comparators import comparator_of
+from pincite.core.text.language import term_of, terms_of
+from pincite.core.text.wordings import Wordings
+
+_CONDITIONS: Final = Wordings(
+    "provided, subject to, so long as, as long as, on condition, on the condition, conditional on,"
+    " conditional upon, contingent on, contingent upon, unless, except, save where, save for,"
+    " only if, only when, only where, only after, only with, only upon, only once, only to the extent,"
+    " in the event, if"
+)
+# These set a condition only in a rule, and only before a permission.
+_CIRCUMSTANCES: Final = Wordings("with, without, upon")
+_PERMISSIONS: Final = terms_of("consent approval permission authorization authorisation")
+_EFFORTS: Final = Wordings("efforts to, endeavours to, endeavors to")
+_BOILERPLATE: Final = Wordings(
+    "otherwise, foregoing, the terms, the provisions, except as, if any, if applicable, herein, if you want, if you like, if you prefer, if you wish, if desired"
+)
+_NO_CONDITION_AFTER: Final = terms_of("even as see ask check know wonder determine unclear sure")
+# With one of these, a claim may well put the condition in its own words.
+_QUALIFYING: Final = Wordings(
+    "if, when, where, whenever, unless, except, provided, subject to, long as, only, with, without, upon, after,"
+    " once, until, who, in case, in the event, depend, condition, conditional, certain, some, sometimes,"
+    " generally, usually, typically, normally, ordinarily, default, principle, apart from, other than"
+)
+_TRYING: Final = Wordings(
+    "effort, endeavour, endeavor, try, attempt, aim, seek, strive, target, goal, should"
+)
+_LIMITING: Final = Wordings(
+    "up to, cap, limit, maximum, max, most, much as, many as, long as, high as, within, may, can, could"
+)
+_UP: Final[i64] = term_of("up")
+_IF: Final[i64] = term_of("if")
+_PROVIDED: Final[i64] = term_of("provided")
+_THAT: Final[i64] = term_of("that")
+_MIN_WORDS: Final = 2
+_MAX_ASIDE: Final = 8  # tokens
+
+
+def dropped_condition(survey: Survey) -> Dispute | None:
+    return in_every_passage(survey, _dropped_from)
+
+
+def _dropped_from(statement: Statement) -> Conflict | None:
+    match = statement.match
+    claim = match.claim
+    strays = bits.count(claim.all & ~statement.words & ~match.context)
+    if bits.count(statement.words) < _MIN_WORDS or strays > (claim.word_count() + 1) // 6:
+        return None
+    if statement.spread() > 2 * claim.length() + _MAX_ASIDE:
+        return None
+    for there in range(statement.start, statement.end - 1):
+        if match.partners[there] == UNPAIRED:
+            end = _condition_end(statement, there)
+            if end == NONE:
+                end = _qualifier_end(statement, there)
+            if end != NONE:
+                return Conflict("condition_dropped", 0, claim.length() - 1, there, end - 1)
+    return None
+
+
+def _condition_end(statement: Statement, there: i64) -> i64:
+    """Of a condition that starts here, and that neither the claim nor the rest of the answer has; else NONE."""
+    match = statement.match
+    length = _CONDITIONS.length_at(match.terms, there)
+    if not length and not _CIRCUMSTANCES.length_at(match.terms, there):
+        return NONE
+    end = there + max(1, length) + 1
+    while end < statement.end and not match.traits[end] & traits.CLAUSE_START:
+        end += 1
+    end = min(end, statement.end)
+    if not (_sets_a_condition(statement, there) if length else _is_a_precondition(statement, there, end)):
+        return NONE
+    if _points_elsewhere(statement, there, end):
+        return NONE
+    if statement.words_in(there, end) or not _governs(statement, there, end):
+        return NONE
+    is_kept = _qualifies_itself(statement) or _is_said_elsewhere(statement, there + length, end)
+    return NONE if is_kept else end
+
+
+def _points_elsewhere(statement: Statement, start: i64, end: i64) -> bool:
+    """ "Subject to clause 9" and "unless otherwise agreed" stand before half of a contract, and say nothing."""
+    match = statement.match
+    return traits.count(match.traits[start:end], traits.REFERENCE) > 0 or _BOILERPLATE.occur_in(
+        match.terms[start:end]
+    )
+
+
+def _sets_a_condition(statement: Statement, there: i64) -> bool:
+    match = statement.match
+    if match.terms[there] == _PROVIDED:
+        opens_a_clause = match.terms[there + 1] == _THAT or match.traits[there] & traits.CLAUSE_START != 0
+        return opens_a_clause and match.spelling(there, there).lower() == "provided"
+    if match.terms[there] != _IF:
+        return True
+    is_a_question = there > 0 and match.terms[there - 1] in _NO_CONDITION_AFTER
+    return not is_a_question and not _is_advice(statement)
+
+
+def _is_advice(statement: Statement) -> bool:
+    """In "if you like, add salt" the reader chooses."""
+    match = statement.match
+    return (
+        not traits.count(match.traits[statement.start : statement.end], traits.MODAL)
+        and traits.count(match.traits[statement.start : statement.end], traits.PRONOUN) > 0
+    ) or not traits.count(match.claim.traits, traits.MODAL | traits.AUXILIARY)
+
+
+def _is_a_precondition(statement: Statement, there: i64, end: i64) -> bool:
+    match = statement.match
+    if not traits.count(match.claim.traits, traits.MODAL):
+        return False
+    for token in range(there + 1, end):
+        if match.terms[token] in _PERMISSIONS:
+            return True
+    return False
+
+
+def _governs(statement: Statement, start: i64, end: i64) -> bool:
+    """Whether the condition stands near what the claim takes, with no other verb phrase between them."""
+    match = statement.match
+    there = start - 1
+    if not statement.words_in(
+        max(statement.start, start - 2 * _MAX_ASIDE), min(end + _MAX_ASIDE, statement.end)
+    ):
+        return False
+    while there >= statement.start and not statement.words_in(there, there + 1):
+        if match.traits[there] & (traits.MODAL | traits.AUXILIARY | traits.CONJUNCTION):
+            return match.traits[there] & traits.CONJUNCTION != 0 and there == start - 1
+        there -= 1
+    return there >= statement.start or end < statement.end
+
+
+def _qualifies_itself(statement: Statement) -> bool:
+    match = statement.match
+    claim = match.claim
+    for token in range(claim.length()):
+        if match.pairs[token] == UNPAIRED and _QUALIFYING.length_at(claim.terms, token):
+            return True
+    return _QUALIFYING.occur_in(claim.lead)
+
+
+def _is_said_elsewhere(statement: Statement, start: i64, end: i64) -> bool:
+    """Whether the answer or the question has half of the words that are the condition's own."""
+    match = statement.match
+    own: i64 = 0
+    said: i64 = 0
+    for there in range(start, end):
+        kind = i64(match.traits[there])
+        if (
+            traits.is_content(kind)
+            and not kind & traits.CAPITAL
+            and match.slots[there] not in match.claim.slots
+        ):
+            own += 1
+            said += match.slots[there] != NONE or match.claim.question.has(root_of(match.terms[there]))
+    return own > 0 and 2 * said >= own
+
+
+def _qualifier_end(statement: Statement, there: i64) -> i64:
+    """Of "reasonable efforts to" before the claim's verb, or of "up to" before its figure; else NONE."""
+    match = statement.match
+    claim = match.claim
+    if _EFFORTS.length_at(match.terms, there) and there + 2 < statement.end:
+        is_a_duty = traits.count(match.traits[max(0, there - 6) : there], traits.MODAL) > 0
+        is_promised = 2 * bits.count(statement.words_in(there + 2, statement.end)) >= bits.count(
+            statement.words
+        )
+        return there + 2 if is_a_duty and is_promised and not _TRYING.occur_in(claim.terms) else NONE
+    if match.terms[there] != _UP or _LIMITING.occur_in(claim.terms) or _LIMITING.occur_in(claim.lead):
+        return NONE
+    for number in range(there + 2, min(there + 4, statement.end)):
+        token = match.partners[number]
+        if token != UNPAIRED and match.traits[number] & traits.NUMBER:
+            is_bound = comparator_of(match.language, match.terms, match.traits, number) == there
+            is_exact = comparator_of(match.language, claim.terms, claim.traits, token) == NONE
+            return number + 1 if is_bound and is_exact else NONE
+    return NONE
