@@ -95,9 +95,29 @@ def _are_rivals(survey: Survey, statement: Statement, ours: Agent, theirs: Agent
         traits.count(match.traits[statement.start : statement.end], traits.NEGATION) > 0
     ):
         return False
+    if not (_is_known(match, ours) and _is_known(match, theirs)):
+        return _acts_next_door(statement, ours)
     if ours.party == _EVERYONE or match.language.are_opposite(ours.party, theirs.party):
         return True
     return survey.exact & match.claim.words_between(ours.first, ours.end) != 0
+
+
+def _is_known(match: Match, agent: Agent) -> bool:
+    if agent.party == _EVERYONE or match.language.parties.has(agent.party):
+        return True
+    return any(definition.head == agent.party for definition in match.index.definitions())
+
+
+def _acts_next_door(statement: Statement, ours: Agent) -> bool:
+    """ "The nurse" and "the pharmacist" are two if each has a deed of its own, side by side."""
+    match = statement.match
+    there = match.pairs[ours.first]
+    if there < 1 or statement.start <= there < statement.end or match.terms[there - 1] != _THE:
+        return False
+    opens = match.traits[there - 1] & traits.AFTER_BREAK or (
+        there > 1 and match.traits[there - 2] & traits.COORDINATOR
+    )
+    return bool(opens) and match.lacking() == 0
 
 
 def _agent(match: Match, terms: vec[i64], kinds: vec[i32], start: i64, end: i64) -> Agent | None:
@@ -105,11 +125,16 @@ def _agent(match: Match, terms: vec[i64], kinds: vec[i32], start: i64, end: i64)
 
 
 def _after_by(match: Match, terms: vec[i64], kinds: vec[i32], start: i64, end: i64) -> Agent | None:
-    for by in range(start + 2, end - 1):
-        if terms[by] == _BY and terms[by - 2] in _BE:
-            return _party_at(match, terms, kinds, by + 1, end, by - 1)
-        if kinds[by] & traits.CONJUNCTION:
+    verb: i64 = NONE
+    for token in range(start + 1, end - 1):
+        if kinds[token] & traits.CONJUNCTION or (verb != NONE and kinds[token] & traits.CLAUSE_START):
             break
+        if terms[token] == _BY and verb != NONE:
+            agent = _party_at(match, terms, kinds, token + 1, end, verb)
+            if agent is not None:
+                return agent
+        elif terms[token - 1] in _BE and traits.is_content(i64(kinds[token])) and terms[token] not in _LIGHT:
+            verb = token
     return None
 
 
@@ -158,4 +183,7 @@ def _party_at(
     definition = definition_at(match, terms, first) if kinds[first] & traits.CAPITAL else None
     if definition is not None:
         return Agent(first, stop, definition.head, verb)
-    return Agent(first, stop, party, verb) if match.language.parties.has(party) else None
+    is_definite = (
+        first > 0 and terms[first - 1] == _THE and not kinds[first] & (traits.FIGURE | traits.COMMON)
+    )
+    return Agent(first, stop, party, verb) if is_definite or match.language.parties.has(party) else None

@@ -23,12 +23,19 @@ _CONDITIONS: Final = Wordings(
     " only if, only when, only where, only after, only with, only upon, only once, only to the extent,"
     " in the event, if"
 )
-# These set a condition only in a rule, and only before a permission.
-_CIRCUMSTANCES: Final = Wordings("with, without, upon")
-_PERMISSIONS: Final = terms_of("consent approval permission authorization authorisation")
+# These set a condition only for a right or a duty, and the prepositions only before a permission.
+_CIRCUMSTANCES: Final = Wordings("when, where, with, without, upon")
+_CASES: Final = terms_of("when where")
+_PERMISSIONS: Final = Wordings("consent, approval, permission, authorization, authorisation")
+_ENTITLING: Final = Wordings(
+    "may, shall, can assign, can terminate, entitled, eligible, allowed, permitted, are covered, is covered,"
+    " payable, reimbursed, refunded, waived, liable"
+)
+_UNIVERSAL: Final = Wordings("all, any, every, always, never, regardless")
 _EFFORTS: Final = Wordings("efforts to, endeavours to, endeavors to")
 _BOILERPLATE: Final = Wordings(
-    "otherwise, foregoing, the terms, the provisions, except as, if any, if applicable, herein, if you want, if you like, if you prefer, if you wish, if desired"
+    "otherwise, foregoing, the terms, the provisions, except as, if any, if applicable, herein,"
+    " if you want, if you like, if you prefer, if you wish, if desired"
 )
 _NO_CONDITION_AFTER: Final = terms_of("even as see ask check know wonder determine unclear sure")
 # With one of these, a claim may well put the condition in its own words.
@@ -87,9 +94,14 @@ def _condition_end(statement: Statement, there: i64) -> i64:
         return NONE
     if _points_elsewhere(statement, there, end):
         return NONE
-    if statement.words_in(there, end) or not _governs(statement, there, end):
+    taken = bits.count(statement.words_in(there, end))
+    if taken > _adds(statement, _UNIVERSAL) or not _governs(statement, there, end):
         return NONE
-    is_kept = _qualifies_itself(statement) or _is_said_elsewhere(statement, there + length, end)
+    is_kept = (
+        _adds(statement, _QUALIFYING)
+        or _QUALIFYING.occur_in(match.claim.lead)
+        or _is_said_elsewhere(statement, there + length, end)
+    )
     return NONE if is_kept else end
 
 
@@ -113,22 +125,22 @@ def _sets_a_condition(statement: Statement, there: i64) -> bool:
 
 
 def _is_advice(statement: Statement) -> bool:
-    """In "if you like, add salt" the reader chooses."""
+    """In "if it is dry, add water" the reader chooses."""
     match = statement.match
-    return (
-        not traits.count(match.traits[statement.start : statement.end], traits.MODAL)
-        and traits.count(match.traits[statement.start : statement.end], traits.PRONOUN) > 0
-    ) or not traits.count(match.claim.traits, traits.MODAL | traits.AUXILIARY)
+    ours, theirs = match.claim.traits, match.traits[statement.start : statement.end]
+    has_a_subject = (
+        ours[0] & traits.DETERMINER != 0 or traits.count(ours, traits.MODAL | traits.AUXILIARY) > 0
+    )
+    return not has_a_subject or (
+        traits.count(theirs, traits.PRONOUN) > 0 and not traits.count(theirs, traits.MODAL)
+    )
 
 
 def _is_a_precondition(statement: Statement, there: i64, end: i64) -> bool:
     match = statement.match
-    if not traits.count(match.claim.traits, traits.MODAL):
+    if not _ENTITLING.occur_in(match.claim.terms):
         return False
-    for token in range(there + 1, end):
-        if match.terms[token] in _PERMISSIONS:
-            return True
-    return False
+    return match.terms[there] in _CASES or _PERMISSIONS.occur_in(match.terms[there:end])
 
 
 def _governs(statement: Statement, start: i64, end: i64) -> bool:
@@ -146,13 +158,14 @@ def _governs(statement: Statement, start: i64, end: i64) -> bool:
     return there >= statement.start or end < statement.end
 
 
-def _qualifies_itself(statement: Statement) -> bool:
+def _adds(statement: Statement, wordings: Wordings) -> bool:
+    """Whether the claim has one of these, and the passage does not."""
     match = statement.match
     claim = match.claim
     for token in range(claim.length()):
-        if match.pairs[token] == UNPAIRED and _QUALIFYING.length_at(claim.terms, token):
+        if match.pairs[token] == UNPAIRED and wordings.length_at(claim.terms, token):
             return True
-    return _QUALIFYING.occur_in(claim.lead)
+    return False
 
 
 def _is_said_elsewhere(statement: Statement, start: i64, end: i64) -> bool:

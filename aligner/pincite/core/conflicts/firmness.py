@@ -62,7 +62,8 @@ def _is_firm(match: Match, conflict: Conflict, unexplained: i64, found: i64, phr
     if code == "modal_mismatch":
         return nearly_whole and tight and is_in_step(match, conflict.first, conflict.last)
     if match.language.parties.has(match.claim.terms[conflict.first]) and conflict.first == conflict.last:
-        return (tight or nearly_whole) and is_in_step(match, conflict.first, conflict.last)
+        has_both = match.terms[conflict.source_first] in match.claim.terms  # then who acts decides
+        return (tight or nearly_whole) and is_in_step(match, conflict.first, conflict.last) and not has_both
     return tight or nearly_whole
 
 

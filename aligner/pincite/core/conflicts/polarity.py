@@ -23,9 +23,7 @@ from pincite.core.text.negation import (
 )
 
 _EXCEPTING: Final = terms_of("except unless without")
-_LIMITS: Final = terms_of(
-    "outside beyond more less fewer longer later earlier over above below under until before"
-)
+_LIMITS: Final = terms_of("outside beyond more less fewer later earlier over above below under until before")
 
 
 def unpaired_exceptions(terms: vec[i64], kinds: vec[i32], pairs: vec[i64]) -> list[i64]:

@@ -18,7 +18,7 @@ from pincite.core.text.wordings import Wordings
 
 # These need no "that" after them.
 _ALLEGING: Final = Wordings(
-    "allege, allegedly, purportedly, supposedly, accuse, contend, according to the claimant,"
+    "allege, allegedly, purportedly, supposedly, accuse, contend, suspected of, according to the claimant,"
     " according to the plaintiff, according to the defendant, according to the complaint,"
     " according to the lawsuit, according to the indictment, according to prosecutors"
 )
