@@ -50,7 +50,7 @@ def wrong_party(survey: Survey) -> Dispute | None:
     found: Dispute | None = None
     other_party: i64 = NONE
     for match in survey.ranked:
-        statement = main_statement(match)
+        statement = main_statement(match, deed)
         if bits.count(deed) < _MIN_WORDS or bits.count(deed & ~statement.words) > bits.count(deed) // 5:
             continue
         theirs = _agent(match, match.terms, match.traits, statement.start, statement.end)

@@ -1,5 +1,7 @@
 """Finds two opposites that have changed places: "exports fell and imports rose", where it was the reverse."""
 
+from typing import Final
+
 from librt.vecs import vec
 from mypy_extensions import i32, i64
 
@@ -9,6 +11,8 @@ from pincite.core.pairing.match import Conflict, Match
 from pincite.core.pairing.survey import Survey
 from pincite.core.search.alignment import UNPAIRED
 from pincite.core.text import traits
+
+_EDGE: Final = traits.CLAUSE_START | traits.COORDINATOR | traits.CONJUNCTION
 
 
 def crossed_opposites(survey: Survey) -> Dispute | None:
@@ -33,6 +37,8 @@ def crossed_opposites(survey: Survey) -> Dispute | None:
 def _are_crossed(match: Match, one: i64, other: i64, step: i64) -> bool:
     """Whether each has, on this side, the word that the other has in the passage."""
     claim = match.claim
+    if not traits.count(claim.traits[one + 1 : other + 1], _EDGE):
+        return False  # in one clause they may be the parties of a passive
     first = _slot_beside(claim.slots, claim.traits, one, step)
     second = _slot_beside(claim.slots, claim.traits, other, step)
     return (
@@ -46,7 +52,7 @@ def _slot_beside(slots: vec[i32], kinds: vec[i32], token: i64, step: i64) -> i64
     """Of the nearest content word of the same clause."""
     other = token + step
     while 0 <= other < len(kinds):
-        if kinds[max(other, other - step)] & (traits.CLAUSE_START | traits.COORDINATOR | traits.CONJUNCTION):
+        if kinds[max(other, other - step)] & _EDGE:
             break
         if traits.is_content(i64(kinds[other])):
             return i64(slots[other])

@@ -36,12 +36,12 @@ class Dispute:
 
 def in_every_passage(survey: Survey, find: Callable[[Statement], Conflict | None]) -> Dispute | None:
     """What `find` holds against the closest passage, unless another that comes as close is free of it."""
-    closest = main_statement(survey.closest())
+    closest = main_statement(survey.closest(), survey.claim.all)
     conflict = find(closest)
     if conflict is None:
         return None
     for match in survey.ranked:
-        statement = main_statement(match)
+        statement = main_statement(match, survey.claim.all)
         if bits.count(statement.words) >= bits.count(closest.words) and find(statement) is None:
             return None
     return Dispute(closest.match, [conflict], [])

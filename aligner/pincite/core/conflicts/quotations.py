@@ -7,12 +7,11 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from pincite.core.base import bits
-from pincite.core.base.indexes import NONE
+from pincite.core.base.indexes import NONE, count_below
 from pincite.core.base.terms import REST_OF_WORD
 from pincite.core.conflicts.dispute import Dispute
 from pincite.core.pairing.match import Conflict, Match
 from pincite.core.pairing.survey import Survey
-from pincite.core.reading.prepared import count_below
 from pincite.core.search.alignment import UNPAIRED
 from pincite.core.search.claim import Claim
 from pincite.core.search.index import SourceIndex

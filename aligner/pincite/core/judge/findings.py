@@ -34,18 +34,20 @@ def _finding_of(judgement: Judgement) -> Finding:
         return "undecided"
     if judgement.score >= _BACKED_FROM:
         return "backed"
-    signals, dispute = judgement.signals, judgement.dispute
-    if (
-        signals.bounds is CONTRADICTED
-        and judgement.score <= CONTRADICTED.high
-        and dispute
-        and dispute.is_plain()
-    ):
+    if _is_contradicted(judgement):
         return "contradicted"
+    signals = judgement.signals
     if judgement.score >= _NOT_FOUND_BELOW or judgement.survey.cut_short:
         return "undecided"
-    if signals.bounds is OVERSTATED or signals.of_models:
+    if signals.bounds is OVERSTATED or judgement.judged_by is not None:
         return "not_found"
     # A rule's cap is a guess; to condemn the claim, the weights must lean the same way.
     limit = _NOT_FOUND_BELOW if signals.bounds is CONTRADICTED else _CAPPED_NOT_FOUND_BELOW
     return "not_found" if signals.chance < limit else "undecided"
+
+
+def _is_contradicted(judgement: Judgement) -> bool:
+    dispute = judgement.dispute
+    if dispute is None or judgement.signals.bounds is not CONTRADICTED or judgement.score > CONTRADICTED.high:
+        return False
+    return dispute.is_plain() or judgement.judged_by is not None

@@ -45,15 +45,16 @@ class Statement:
         return end - first
 
 
-def main_statement(match: Match) -> Statement:
+def main_statement(match: Match, wanted: i64) -> Statement:
+    """The first that holds the most of the wanted words."""
     best = Statement(match, 0, 0)
     start: i64 = 0
     for end in range(1, len(match.terms) + 1):
         if end == len(match.terms) or _opens_a_statement(match, end):
             statement = Statement(match, start, end)
-            if bits.count(statement.words) > bits.count(best.words):
+            if bits.count(statement.words & wanted) > bits.count(best.words & wanted):
                 best = statement
-            start = end
+            start = end + (end < len(match.terms) and not match.traits[end] & traits.AFTER_BREAK)
     return best
 
 

@@ -6,7 +6,8 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i32, i64
 
-from pincite.core.reading.prepared import PreparedText, count_below
+from pincite.core.base.indexes import count_below
+from pincite.core.reading.prepared import PreparedText
 from pincite.core.text import traits
 from pincite.core.text.language import terms_of
 

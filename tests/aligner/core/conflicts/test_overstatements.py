@@ -29,9 +29,19 @@ DUTY = "The Hirer shall return the van in a clean and roadworthy condition."
             "condition_dropped",
             "efforts to",
         ),
-        ("The grant pays 70% of the cost.", "The grant pays up to 70% of the cost.", "condition_dropped", "up to 70"),
+        (
+            "The grant pays 70% of the cost.",
+            "The grant pays up to 70% of the cost.",
+            "condition_dropped",
+            "up to 70",
+        ),
         ("The directors emptied the pension fund.", SUIT, "not_asserted", "alleges"),
-        ("The mine will close in 2030.", "The mine is expected to close in 2030.", "not_asserted", "expected to close"),
+        (
+            "The mine will close in 2030.",
+            "The mine is expected to close in 2030.",
+            "not_asserted",
+            "expected to close",
+        ),
         (
             'The van must be returned in a "clean and undamaged condition".',
             DUTY,
@@ -49,8 +59,16 @@ def test_an_overstatement_is_partial_and_not_found(claim, source, code, source_w
 @pytest.mark.parametrize(
     ("question", "answer", "source"),
     [
-        (None, "Members may cancel a booking for a full refund. The venue must not be decorated yet.", REFUND),
-        ("The venue is not decorated. Can I cancel?", "Members may cancel a booking for a full refund.", REFUND),
+        (
+            None,
+            "Members may cancel a booking for a full refund. The venue must not be decorated yet.",
+            REFUND,
+        ),
+        (
+            "The venue is not decorated. Can I cancel?",
+            "Members may cancel a booking for a full refund.",
+            REFUND,
+        ),
         (None, "If you act early:\n- Members may cancel a booking for a full refund.", REFUND),
         (None, "The claims are:\n- The directors emptied the pension fund.", SUIT),
         ("What is alleged?", "The directors emptied the pension fund.", SUIT),
@@ -60,7 +78,12 @@ def test_an_overstatement_is_partial_and_not_found(claim, source, code, source_w
     ],
 )
 def test_what_the_answer_or_question_says_elsewhere_is_not_dropped(question, answer, source):
-    record = {"answer_id": "a", "question": question, "answer": answer, "sources": [{"id": "s", "text": source}]}
+    record = {
+        "answer_id": "a",
+        "question": question,
+        "answer": answer,
+        "sources": [{"id": "s", "text": source}],
+    }
     spans = Citer().cite(convert_answer(record)).spans
     codes = {reason.code for span in spans for reason in span.reasons}
     assert not codes & {"condition_dropped", "not_asserted", "misquote"}
@@ -72,7 +95,12 @@ def test_a_passage_without_the_condition_settles_it():
 
 
 @pytest.mark.parametrize(
-    "claim", ["Elm Yard services the lift.", "Pico Bikes must clean the windows.", "The lift is serviced by Elm Yard."]
+    "claim",
+    [
+        "Elm Yard services the lift.",
+        "Pico Bikes must clean the windows.",
+        "The lift is serviced by Elm Yard.",
+    ],
 )
 def test_a_name_stands_for_its_defined_term(claim):
     assert align_citations(claim, [LEASE])[0].status == "supported"
