@@ -158,9 +158,12 @@ def _scale_last(power: i64, end: i64, tokens: Tokens) -> None:
 
 
 def _add_as_read(text: str, term: i64, bits: i64, start: i64, end: i64, tokens: Tokens) -> None:
-    """Tell "the note" from "note that", March from march, Plan A from a, US from us, No. from no, Q3 from Q."""
+    """Tell "the note" and "the Author" from "note that", March from march,
+    Plan A from a, US from us, No. from no, Q3 from Q.
+    """
     if (
-        bits & traits.ALSO_NOUN
+        bits & traits.FRAMING
+        and bits & (traits.ALSO_NOUN | traits.CAPITAL)
         and tokens.last_traits() & traits.DETERMINER
         and not bits & traits.CLAUSE_START
     ):
