@@ -1,1 +1,1 @@
-"""Step 6: finds where the sources say something else. A new rule goes into the table in `rules.py`."""
+"""Step 7: finds where the sources say something else. A new rule goes into the table in `rules.py`."""

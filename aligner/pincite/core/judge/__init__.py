@@ -1,1 +1,1 @@
-"""Step 7: scores each claim, and checks each marker against its own source."""
+"""Step 8: scores each claim, and checks each marker against its own source."""

@@ -1,1 +1,1 @@
-"""Step 8: chooses the citations, and explains the verdicts."""
+"""Step 9: chooses the citations, and explains the verdicts."""

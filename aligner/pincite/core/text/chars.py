@@ -135,10 +135,10 @@ _DROP_ACCENTS: Final[dict[int, str | None]] = {
 
 
 def fold(word: str, drop_accents: bool) -> str:
-    """NFKC and casefold, without invisible characters."""
+    """NFKC and casefold, without invisible characters or the line break after a soft hyphen."""
     if word.isascii():
         return word.lower()
-    word = unicodedata.normalize("NFKC", word.translate(_DROP_INVISIBLE)).casefold()
+    word = unicodedata.normalize("NFKC", "".join(word.translate(_DROP_INVISIBLE).split())).casefold()
     if drop_accents and not word.isascii():
         word = unicodedata.normalize("NFC", unicodedata.normalize("NFD", word).translate(_DROP_ACCENTS))
     return word
