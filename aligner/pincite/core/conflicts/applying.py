@@ -61,10 +61,8 @@ def find_dispute(survey: Survey, whole_claim: bool) -> Dispute:
     dispute = _with_closest_passage(survey)
     lookup = survey.lookup
     contested = None if lookup is None else lookup.contested
-    if contested is not None and contested.is_contradicted():
+    if contested is not None:
         return Dispute(contested, contested.conflicts, [])
-    if contested is not None and not dispute.conflicts:
-        dispute = Dispute(contested, [], contested.conflicts)
     if lookup is not None and lookup.derived:
         return dispute
     if dispute.is_about_wording():

@@ -62,7 +62,7 @@ class Finder:
 
     def _take_in(self, survey: Survey, lookup: Lookup, hints: Hints) -> None:
         """Match the passages that the lookup rests on, which may share few words with the claim."""
-        index, objection = self._prefilter.index, lookup.weightiest()
+        index, objection = self._prefilter.index, lookup.objection
         if objection is not None:
             first, last = index.sentence_at(objection.source_first), index.sentence_at(objection.source_last)
             lookup.contested = self._match(survey, first, min(last, first + _MAX_COMPLEMENTS), hints)

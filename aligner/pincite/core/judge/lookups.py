@@ -18,16 +18,14 @@ RECORD_DETAILS: Final = (
     "checks_left_open",
     "figures_derived",
     "record_conflicts",
-    "rests_on_null",
 )
+_SHORT_CLAIM: Final = 3
 _WORDS_FOR_A_STRAY: Final = 3
 
 
 def credit(survey: Survey, lookup: Lookup) -> None:
     """Count the words that were placed or worked out as found, and withdraw the conflicts over them."""
-    words = lookup.placed | lookup.derived
-    if lookup.objections:
-        words = lookup.derived
+    words = lookup.derived if lookup.objection is not None else lookup.placed | lookup.derived
     survey.found |= words
     survey.exact |= words
     survey.phrased |= words
@@ -44,7 +42,7 @@ def credit(survey: Survey, lookup: Lookup) -> None:
 def is_borne_out(survey: Survey) -> bool:
     """Whether values or sums that were checked make up the claim, but for a word such as the verb."""
     claim, lookup = survey.claim, survey.lookup
-    if lookup is None or lookup.objections or lookup.unchecked:
+    if lookup is None or lookup.doubts or lookup.unchecked:
         return False
     checked = lookup.placed | lookup.derived
     if checked == 0 or claim.figures & ~checked & ~survey.in_support:
@@ -55,6 +53,14 @@ def is_borne_out(survey: Survey) -> bool:
         _WORDS_FOR_A_STRAY * cost <= 2 * max(_WORDS_FOR_A_STRAY, bits.count(checked))
         and 2 * bits.count(checked | survey.in_support) > claim.word_count()
     )
+
+
+def is_free_description(survey: Survey) -> bool:
+    """JSON has no sentences to copy. A longer claim about it brings words of its own, whose absence says little."""
+    claim, lookup = survey.claim, survey.lookup
+    if lookup is None or not lookup.has_json or lookup.rests_on_null or claim.word_count() <= _SHORT_CLAIM:
+        return False
+    return (claim.names | claim.figures) & ~survey.found & ~claim.asked == 0
 
 
 def measure_records(survey: Survey) -> list[float]:
@@ -70,6 +76,5 @@ def measure_records(survey: Survey) -> list[float]:
         float(lookup.columns_checked),
         float(lookup.unchecked),
         float(bits.count(lookup.derived & survey.claim.figures)),
-        float(len(lookup.objections)),
-        float(lookup.rests_on_null),
+        float(lookup.doubts),
     ]

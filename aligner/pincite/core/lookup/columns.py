@@ -70,7 +70,7 @@ def _column_near(token: i64, mentions: Mentions) -> list[ValueEntry]:
     best_rank: i64 = -1000
     seen: i64 = 0
     for entry in mentions.entries:
-        if entry.amount is None or entry.in_key == 0 or entry.in_path == seen:
+        if not entry.is_plain_amount() or entry.in_key == 0 or entry.in_path == seen:
             continue
         seen = entry.in_path
         for word in range(claim.word_count()):
@@ -139,9 +139,9 @@ def _confirm(token: i64, entry: ValueEntry, mentions: Mentions, lookup: Lookup) 
 
 
 def _object(token: i64, entry: ValueEntry, is_clear: bool, mentions: Mentions, lookup: Lookup) -> None:
-    strays = mentions.strays(token, mentions.claim.words_between(token, token + 1))
+    unexplained = mentions.unexplained(token, mentions.claim.words_between(token, token + 1))
     objection = Objection("opposite_word", token, token, entry.first, entry.last - 1)
-    lookup.add_objection("comparison", objection, is_clear and strays <= 1)
+    lookup.add_objection("comparison", objection, is_clear and unexplained == 0)
 
 
 def _check_total(mention: Mention, mentions: Mentions, lookup: Lookup) -> bool:
@@ -166,7 +166,10 @@ def _check_total(mention: Mention, mentions: Mentions, lookup: Lookup) -> bool:
         and not mention.holders
         and not claim.words_between(cues[0], cues[0] + 1) & mentions.known
     ):
-        is_clear = mentions.strays(first, mention.words | claim.words_between(cues[0], cues[0] + 1)) <= 1
+        is_count = claim.traits[mention.first] & traits.SPELLED != 0
+        is_clear = (
+            not is_count and mentions.unexplained(first, claim.words_between(cues[0], cues[0] + 1)) <= 1
+        )
         lookup.add_objection(
             "column_total",
             Objection("derived_figure", first, last, rows[0].first, rows[0].last - 1),

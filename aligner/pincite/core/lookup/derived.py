@@ -5,6 +5,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from pincite.core.base import bits
+from pincite.core.base.indexes import NONE
 from pincite.core.lookup.amounts import Stated, is_amount_at
 from pincite.core.lookup.arithmetic import CUES, FALLS, RISES, Sums, Working, is_period, periods_a_year
 from pincite.core.lookup.calendar import Day, days_among, ends_of, spans_between
@@ -15,6 +16,7 @@ from pincite.core.pairing.survey import Survey
 from pincite.core.search.alignment import UNPAIRED
 from pincite.core.search.prefilter import Prefilter
 from pincite.core.text import traits
+from pincite.core.text.comparators import comparator_of
 from pincite.core.text.language import terms_of
 from pincite.core.text.tokens import Tokens
 
@@ -26,6 +28,7 @@ _OF_DURATIONS: Final = terms_of(
 )
 _MAX_FIGURES: Final = 4
 _COPIED: Final = 0.5
+_SHORT_CLAIM: Final = 11  # words; in a longer one, "total" or "more" may belong to anything
 _MAX_DAYS: Final = 6
 _RATE_REACH: Final = 6
 _MAX_QUOTED: Final = 30  # tokens
@@ -86,7 +89,10 @@ class _Derivation:
                     self._confirm(amount.first, amount.last, [each.sentence for each in working.operands])
                 return True
         is_given = bits.has(self._survey.found, self._claim.word_at[amount.token])
-        meant = None if is_given else self._meant(sums.called_for)
+        is_bound = (
+            comparator_of(self._claim.language, self._claim.terms, self._claim.traits, amount.token) != NONE
+        )
+        meant = None if is_given or is_bound else self._meant(sums.called_for)
         if meant is not None:
             tokens = [each.amount.first for each in meant.operands] + [
                 each.amount.last for each in meant.operands
@@ -230,7 +236,9 @@ class _Derivation:
             low, high = one_first, one_last
         own = claim.words_between(first, last + 1)
         strays = claim.all & ~self._survey.found & ~claim.asked & ~claim.common & ~own
-        is_clear = bits.count(strays) <= 2 and strays & claim.names == 0
+        is_clear = (
+            bits.count(strays) <= 2 and strays & claim.names == 0 and claim.word_count() <= _SHORT_CLAIM
+        )
         self._lookup.add_objection(
             "arithmetic", Objection("derived_figure", first, last, low, high), is_clear
         )

@@ -42,11 +42,18 @@ class ValueEntry:
         self.in_label: i64 = 0  # in the first value of its record and of that record's parents
         self.in_record: i64 = 0  # in any value of these records
         self.is_partly_named = False  # the claim has some words of its label, and lacks others
+        self.size = traits.count_content(index.traits, self.first, self.last)
+        self.figures = traits.count(index.traits[self.first : self.last], traits.NUMBER)
         self.sort: i64 = WORDS
         self.amount: Amount | None = None
 
     def shares_column(self, other: "ValueEntry") -> bool:
         return self.source == other.source and self.field.column == other.field.column
+
+    def is_plain_amount(self) -> bool:
+        """As "25" and "12 euros a month" are, and "432 Haley Street, Goleta" and "2 - 1" are not."""
+        amount = self.amount
+        return amount is not None and self.size <= amount.last - amount.first + 2 and self.figures == 1
 
     def address(self, mentioned: i64) -> i64:
         """The claim's words that point here. `mentioned` are those that stand for values."""

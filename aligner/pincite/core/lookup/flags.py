@@ -13,7 +13,7 @@ from pincite.core.pairing.lookup import Lookup, Objection
 from pincite.core.reading.fields import FALSE, NULL, TRUE
 from pincite.core.search.claim import Claim
 from pincite.core.text import traits
-from pincite.core.text.language import terms_of
+from pincite.core.text.language import term_of, terms_of
 from pincite.core.text.negation import NEGATED, PLAIN, mark_polarity
 
 _ASSERTED: Final = 0
@@ -27,6 +27,8 @@ _OF_IGNORANCE: Final = terms_of(
     "information specify specified unknown unclear whether if mention data listed indicate null detail recorded"
 )
 _OF_EVENTS: Final = terms_of("at on date")  # `cancelled_at: null` means that it was not cancelled
+_PARTICLES: Final = terms_of("out in up off")
+_RATHER: Final[i64] = term_of("rather")
 _MAX_FLAGS: Final = 200
 
 
@@ -96,7 +98,21 @@ def _is_named(entry: ValueEntry, mentions: Mentions) -> bool:
             is_said = index.slots[token] in mentions.claim.slots
             is_filler = token > first and index.terms[token] in _FILLERS
             missing += not (is_said or is_filler or (token == first and _is_prefix(entry, mentions)))
-    return missing <= words // 3 and not _is_part_of_a_name(entry, mentions)
+    ends_in_a_particle = (
+        index.terms[last - 1] in _PARTICLES and index.slots[last - 1] not in mentions.claim.slots
+    )
+    is_only_prefix = (
+        words > 1
+        and bits.count(entry.in_key) == 1
+        and index.slots[first] in mentions.claim.slots
+        and index.terms[last - 1] not in _FILLERS
+    )
+    return (
+        missing <= words // 3
+        and not ends_in_a_particle
+        and not is_only_prefix
+        and not _is_part_of_a_name(entry, mentions)
+    )
 
 
 def _is_prefix(entry: ValueEntry, mentions: Mentions) -> bool:
@@ -126,7 +142,7 @@ def _subject(
 ) -> i64:
     """The claim's token at which it speaks of this field, or NONE if it may mean another row's."""
     claim, row = mentions.claim, _row_words(entry, mentions)
-    key_token = _last_token(claim, entry.in_key)
+    key_token = _head_token(entry, mentions)
     has_other_row = has_other_key = False
     for other in pointed if row else named:
         if other is not entry and (other.shares_column(entry) or other.in_key == entry.in_key):
@@ -148,6 +164,22 @@ def _subject(
     if has_other_row and has_other_key:
         return NONE
     return row_token if has_other_row else key_token
+
+
+def _head_token(entry: ValueEntry, mentions: Mentions) -> i64:
+    """The claim's token for the last word that it has of the key."""
+    claim, key = mentions.claim, entry.field.key
+    first, last = (
+        (entry.first, entry.first) if key is None else (entry.base + key.first, entry.base + key.last)
+    )
+    for there in range(last - 1, first - 1, -1):
+        found = [token for token in claim.words if claim.slots[token] == mentions.index.slots[there]]
+        for token in found:  # the seating of "outdoor seating", and not that of "indoor seating"
+            if there > first and token > 0 and claim.slots[token - 1] == mentions.index.slots[there - 1]:
+                return token
+        if found:
+            return found[0]
+    return _last_token(claim, entry.in_key)
 
 
 def _last_token(claim: Claim, words: i64) -> i64:
@@ -182,7 +214,11 @@ def _stance(claim: Claim, marks: vec[i32], token: i64) -> i64:
 
 
 def _denies(claim: Claim, token: i64) -> bool:
-    return claim.traits[token] & traits.NEGATION != 0 or claim.terms[token] in _DENYING
+    return (
+        claim.traits[token] & traits.NEGATION != 0
+        or claim.terms[token] in _DENYING
+        or claim.terms[token] == _RATHER
+    )
 
 
 def _is_predicate(claim: Claim, token: i64) -> bool:

@@ -24,7 +24,7 @@ _DAY: Final[i64] = term_of("day")
 _OPEN: Final = terms_of("open operate")
 # With one of these, the days and hours named are not simply paired.
 _QUALIFIERS: Final = terms_of(
-    "except exception closed close vary varying extend extended but most some other rest"
+    "except exception closed close vary varying extend extended but most some other rest while"
 )
 _MINUTES_A_DAY: Final = 1440
 

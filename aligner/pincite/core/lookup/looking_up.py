@@ -38,6 +38,8 @@ class Clerk:
     def __init__(self, prefilter: Prefilter, answer: Tokens) -> None:
         self._prefilter = prefilter
         self._answer = answer
+        index = prefilter.index
+        self._is_all_json = all(text.has_json for text in index.texts[: len(index.titles)])
         self._finder = EntryFinder(prefilter, _MAX_TOKENS_READ)
 
     def look_up(self, survey: Survey) -> Lookup | None:
@@ -48,10 +50,11 @@ class Clerk:
             entries = self._finder.find(claim, survey.scope)
             survey.cut_short = survey.cut_short or self._finder.cut_short
         amounts = measured_figures(claim)
-        if not entries and not amounts and not claim.figures & ~survey.in_support:
+        if not self._finder.has_records and not amounts and not claim.figures & ~survey.in_support:
             return None
         lookup = Lookup()
         lookup.has_records = len(entries) > 0
+        lookup.has_json = survey.ranked[0].text().has_json if survey.ranked else self._is_all_json
         mentions = Mentions(survey, prefilter.index, entries) if entries else None
         if mentions is not None:
             check_columns(mentions, lookup)

@@ -50,6 +50,9 @@ class Mentions:
         self.in_keys: i64 = 0
         for entry in entries:
             self.in_keys |= entry.in_path
+        self.in_headings: i64 = claim.asked  # in the question, a title or a caption
+        for match in survey.ranked[:1]:
+            self.in_headings |= match.context
         self.all: list[Mention] = []
         self.words: i64 = 0
         self._find_figures()
@@ -58,6 +61,13 @@ class Mentions:
     def strays(self, token: i64, excused: i64) -> i64:
         """How many words of this token's part no source has, everyday ones aside."""
         return bits.count(self.parts[token] & ~self.known & ~excused & ~self.claim.common)
+
+    def unexplained(self, token: i64, explained: i64) -> i64:
+        """How many words of this token's part are no value, key or heading, nor everyday words."""
+        return bits.count(
+            self.parts[token]
+            & ~(explained | self.words | self.in_keys | self.in_headings | self.claim.common)
+        )
 
     def is_negated(self, token: i64) -> bool:
         for other in range(self.claim.length()):
@@ -90,8 +100,8 @@ class Mentions:
             return Mention(claim, TIME, token, _range_end(claim, token))
         if not claim.traits[token] & traits.NUMBER:
             return None
-        mention = Mention(claim, WORDS, token, token)
-        if is_amount_at(claim.terms, claim.traits, token):
+        mention = Mention(claim, WORDS, token, _score_end(claim, token))
+        if mention.last == token and is_amount_at(claim.terms, claim.traits, token):
             mention.sort, mention.stated = AMOUNT, Stated(claim, token)
         return mention
 
@@ -158,12 +168,22 @@ class Mentions:
         if mention.words & ~self.in_keys == 0:
             return False
         for entry in mention.holders:
-            size = traits.count_content(self.index.traits, entry.first, entry.last)
+            size = entry.size
             if bits.count(mention.words) >= size:
                 return True
             if entry.sort == WORDS and 2 * bits.count(mention.words & ~claim.common) >= size:
                 return True
         return mention.words & claim.names != 0
+
+
+def _score_end(claim: Claim, token: i64) -> i64:
+    """The last number of a run such as 2-1 or 90+3."""
+    while (
+        token + 1 < claim.length()
+        and claim.traits[token + 1] & (traits.NUMBER | traits.CLAUSE_START) == traits.NUMBER
+    ):
+        token += 1
+    return token
 
 
 def _range_end(claim: Claim, time: i64) -> i64:

@@ -87,7 +87,7 @@ def _pointed_to(entries: list[ValueEntry], index: SourceIndex, language: Languag
         [
             (-bits.count(entry.address(-1)), at)
             for at, entry in enumerate(entries)
-            if entry.amount is not None and entry.address(-1)
+            if entry.is_plain_amount() and entry.in_path | entry.in_label
         ]
     )
     operands: list[Operand] = []

@@ -22,6 +22,9 @@ from pincite.core.text.language import term_of
 
 _RESPECTIVELY: Final[i64] = term_of("respectively")
 _BY: Final[i64] = term_of("by")
+_VALUE: Final[i64] = term_of("value")
+_MAX_MENTIONS: Final = 6  # with more, it is seldom clear which belong together
+_SHORT_PART: Final = 2
 _CODES: Final = {
     AMOUNT: "number_mismatch",
     DAY: "date_mismatch",
@@ -55,11 +58,19 @@ def check_values(mentions: Mentions, prefilter: Prefilter, lookup: Lookup) -> No
             lookup.unchecked += 1
         elif placing.mention.bound != EXACT:
             _check_bound(placing, mentions, lookup)
+        elif _is_in_a_phrase(placing):
+            _confirm(
+                placing,
+                placing.mention.holders[0] if placing.holder is None else placing.holder,
+                mentions,
+                lookup,
+            )
         elif placing.rival is not None and _stands(placing, placing.rival, placings, mentions):
             _object(placing, placing.rival, mentions, lookup)
         elif placing.holder is not None:
             _confirm(placing, placing.holder, mentions, lookup)
     _check_opposites(mentions, lookup)
+    _place_abbreviated(mentions, lookup)
 
 
 def _place(mention: Mention, mentions: Mentions, prefilter: Prefilter) -> _Placing:
@@ -79,6 +90,16 @@ def _place(mention: Mention, mentions: Mentions, prefilter: Prefilter) -> _Placi
             _note(placing, (words | prefilter.context_of(sentence)) & ~mention.words)
     _find_rival(placing, mentions)
     return placing
+
+
+def _is_in_a_phrase(placing: _Placing) -> bool:
+    """The 3 of "Iron Man 3" and the 432 of "432 Haley Street" stand for nothing on their own."""
+    words = placing.mention.words
+    beside = (words << 1 | words >> 1) & ~words
+    return placing.mention.sort == AMOUNT and any(
+        each.held & beside and each.field.kind == TEXT and bits.count(each.held) > 2
+        for each in placing.mention.holders
+    )
 
 
 def _is_prose(mentions: Mentions, mention: Mention, sentence: i64) -> bool:
@@ -135,7 +156,9 @@ def _is_alike(placing: _Placing, entry: ValueEntry, mentions: Mentions) -> bool:
     if mention.sort != WORDS:
         stated, amount = mention.stated, entry.amount
         if stated is not None and amount is not None:
-            is_year = stated.amount.is_year() and not amount.is_year()
+            is_year = stated.amount.is_year() != amount.is_year() and (
+                stated.amount.is_year() or (stated.amount.unit != 0 and not stated.amount.is_money)
+            )
             return stated.amount.is_like(amount, mentions.claim.language) and not is_year
         return entry.sort == mention.sort
     if holder is None:
@@ -157,6 +180,7 @@ def _is_given_role(claim: Claim, mention: Mention, role: i64) -> bool:
         while 0 <= token < claim.length() and claim.word_at[token] == NONE:
             is_linked = is_linked or claim.traits[token] & traits.AUXILIARY != 0 or claim.terms[token] == _BY
             token += step
+        is_linked = is_linked and (step < 0 or claim.traits[token - 1] & traits.DETERMINER != 0)
         if is_linked and 0 <= token < claim.length() and bits.has(role, claim.word_at[token]):
             return True
     return False
@@ -202,16 +226,55 @@ def _object(placing: _Placing, rival: ValueEntry, mentions: Mentions, lookup: Lo
     first, last = (
         (mention.first, mention.last) if stated is None else (stated.amount.first, stated.amount.last)
     )
-    strays = mentions.strays(mention.first, mentions.claim.words_between(first, last + 1))
-    is_clear = not placing.is_tied and strays <= bits.count(address) // 2
-    if holder is None:
-        if placing.is_tied or not address & placing.near:
-            return
-        is_clear = is_clear and _is_named(rival, mentions) and not placing.addresses
-    elif mention.sort == WORDS and not rival.shares_column(holder):
-        is_clear = is_clear and strays == 0 and rival.in_path & placing.near != 0
+    own = mentions.claim.words_between(first, last + 1)
+    unexplained = mentions.unexplained(mention.first, own | address | rival.held)
+    if holder is None and (placing.is_tied or not address & placing.near):
+        return
+    is_clear = not placing.is_tied and unexplained <= 1 and len(mentions.all) <= _MAX_MENTIONS
     objection = Objection(_CODES[mention.sort], first, last, rival.first, rival.last - 1)
-    lookup.add_objection("other_value" if holder is None else "misplaced_value", objection, is_clear)
+    rule = "other_value" if holder is None else "misplaced_value"
+    lookup.add_objection(rule, objection, is_clear and _is_in_its_place(placing, rival, mentions))
+
+
+def _is_in_its_place(placing: _Placing, rival: ValueEntry, mentions: Mentions) -> bool:
+    """Whether the mention is a whole value, and the rival is just what the claim puts it in place of."""
+    mention, holder, claim = placing.mention, placing.holder, mentions.claim
+    if mention.stated is not None:
+        is_count = claim.traits[mention.first] & traits.SPELLED != 0 and (
+            rival.amount is None or rival.amount.unit == 0
+        )
+        if is_count or not rival.is_plain_amount():
+            return False
+    if holder is None:
+        return _is_named(rival, mentions) and not placing.addresses
+    if rival.shares_column(holder):
+        is_name = mention.sort != WORDS or mention.words & ~claim.common != 0
+        return (
+            is_name
+            and 2 * bits.count(mention.words) >= holder.size - bits.count(placing.own)
+            and not _is_listed_key(holder, mentions)
+        )
+    if mention.sort == WORDS:
+        return mentions.strays(mention.first, 0) == 0 and rival.in_path & placing.near != 0
+    telling = (rival.in_path | rival.in_label) & ~rival.held & ~holder.address(mentions.words)
+    return (
+        holder.sort == mention.sort and _is_named(rival, mentions) and _is_at_hand(telling, placing, mentions)
+    )
+
+
+def _is_at_hand(words: i64, placing: _Placing, mentions: Mentions) -> bool:
+    """Whether one of these words is in the mention's part, or in one as short as "In 2024,"."""
+    return any(
+        part & words and (part & placing.mention.words or bits.count(part) <= _SHORT_PART)
+        for part in mentions.parts
+    )
+
+
+def _is_listed_key(entry: ValueEntry, mentions: Mentions) -> bool:
+    """The "Weight" of `{"name": "Weight", "value": "169 g"}` says what a value is, and stands for nothing."""
+    fields, field = mentions.index.texts[entry.source].fields, entry.field
+    following = fields[field.number + 1] if field.number + 1 < len(fields) else field
+    return following.first < following.last and mentions.index.terms[entry.base + following.first] == _VALUE
 
 
 def _is_named(entry: ValueEntry, mentions: Mentions) -> bool:
@@ -220,7 +283,9 @@ def _is_named(entry: ValueEntry, mentions: Mentions) -> bool:
     if key is None:
         return False
     size = traits.count_content(mentions.index.traits, entry.base + key.first, entry.base + key.last)
-    return entry.in_key != 0 and 2 * bits.count(entry.in_key) >= size
+    return entry.in_key != 0 and (
+        2 * bits.count(entry.in_key) >= size or entry.in_key & mentions.claim.figures != 0
+    )
 
 
 def _confirm(placing: _Placing, holder: ValueEntry, mentions: Mentions, lookup: Lookup) -> None:
@@ -272,6 +337,8 @@ def _check_bound(placing: _Placing, mentions: Mentions, lookup: Lookup) -> None:
     excess = amount.in_unit_of(stated.amount, mentions.claim.language) - stated.amount.value
     if excess * float(mention.bound) >= 0.0:
         _confirm(placing, rival, mentions, lookup)
+    elif traits.count(mentions.claim.traits, traits.CONJUNCTION):  # "where more than 5" only picks rows
+        lookup.doubts += 1
     else:
         _object(placing, rival, mentions, lookup)
 
@@ -295,3 +362,20 @@ def _check_opposites(mentions: Mentions, lookup: Lookup) -> None:
                     is_clear,
                 )
                 return
+
+
+def _place_abbreviated(mentions: Mentions, lookup: Lookup) -> None:
+    """A record's code, such as CA, backs a name that starts with its first letter and has the others in order."""
+    claim, index = mentions.claim, mentions.index
+    for word in range(claim.word_count()):
+        if bits.has(claim.names & ~mentions.known, word):
+            name = claim.spelling(claim.words[word], claim.words[word]).upper()
+            for entry in mentions.entries:
+                field = entry.field
+                if (
+                    entry.in_record
+                    and field.end - field.start == 2
+                    and index.traits[entry.first] & traits.ALL_CAPS
+                ):
+                    code = index.texts[entry.source].text[field.start : field.end]
+                    lookup.placed |= bits.bit(word) if code[0] == name[0] and code[1] in name[1:] else i64(0)

@@ -18,12 +18,11 @@ class Objection:
         self.last = last
         self.source_first = source_first
         self.source_last = source_last
-        self.firm = False
 
     def within(self, match: Match) -> Conflict:
         last = min(self.source_last - match.origin, len(match.terms) - 1)
         conflict = Conflict(self.code, self.first, self.last, self.source_first - match.origin, last)
-        conflict.rule, conflict.firm = self.rule, self.firm
+        conflict.rule, conflict.firm = self.rule, True
         return conflict
 
 
@@ -33,10 +32,10 @@ class Lookup:
 
     def __init__(self) -> None:
         self.has_records = False
-        self.objections: list[Objection] = []
-        self.contested: Match | None = (
-            None  # the passage of the weightiest objection, with it as its conflict
-        )
+        self.has_json = False
+        self.objection: Objection | None = None
+        self.doubts: i64 = 0
+        self.contested: Match | None = None  # the passage of the objection, with it as its conflict
         self.placed: i64 = 0  # values that stand where the claim says, and the words that say where
         self.derived: i64 = 0  # figures that follow from the sources' own, and the words that say how
         self.sentences: list[int] = []  # that hold those values, or what they follow from
@@ -47,12 +46,9 @@ class Lookup:
         self.denies_rightly = False  # its negation is a record's "false"
         self.rests_on_null = False  # it asserts or denies what a record leaves open
 
-    def add_objection(self, rule: str, objection: Objection, firm: bool) -> None:
-        objection.rule, objection.firm = rule, firm
-        self.objections.append(objection)
-
-    def weightiest(self) -> Objection | None:
-        for objection in self.objections:
-            if objection.firm:
-                return objection
-        return self.objections[0] if self.objections else None
+    def add_objection(self, rule: str, objection: Objection, is_clear: bool) -> None:
+        """Only a clear one is an accusation. The others are counted, for the scorer."""
+        objection.rule = rule
+        self.doubts += not is_clear
+        if is_clear and self.objection is None:
+            self.objection = objection

@@ -44,6 +44,7 @@ class PreparedText:
         self.records = vec[i32]()
         self.fields: list[RecordField] = []  # in the order of their tokens
         self.record_count: i64 = 0
+        self.has_json = False
         self.measures = Measures(text, self.tokens)
         done: i64 = 0
         in_string = False
@@ -57,6 +58,7 @@ class PreparedText:
                 caption = self._caption(before)
             self._add_line(line, narrow, caption, scanner)
             done, in_string = line.end, line.is_escaped
+            self.has_json = self.has_json or line.is_escaped
         self._add_prose(Passage(text, narrow, done, len(text), False), given_edges, scanner)
         self.measures.finish(self.fields)
 

@@ -169,10 +169,13 @@ def _add_as_read(text: str, term: i64, bits: i64, start: i64, end: i64, tokens: 
     ):
         bits &= ~traits.FRAMING
     elif not bits & traits.CAPITAL:
-        bits &= ~traits.DATE
+        if bits & traits.DATE and not _before_digit(text, end) and not is_number(tokens.last_term()):
+            bits &= ~traits.DATE
     elif (
         term == _A and not (bits | tokens.last_traits()) & traits.ALL_CAPS and not bits & traits.CLAUSE_START
     ):
+        term, bits = _LETTER_A, bits & (traits.PLACEMENT | traits.CAPITAL)
+    elif term == _A and end == start + 1 and code_at(text, end) == 46:  # an initial
         term, bits = _LETTER_A, bits & (traits.PLACEMENT | traits.CAPITAL)
     elif term == _US and bits & traits.ALL_CAPS and not tokens.last_traits() & traits.ALL_CAPS:
         term, bits = _USA, bits & ~(traits.FUNCTION | traits.PRONOUN)
