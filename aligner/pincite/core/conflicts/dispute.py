@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Final, final
 
 from pincite.core.base import bits
+from pincite.core.lookup.looking_up import LOOKUP_RULES
 from pincite.core.pairing.match import Conflict, Match
 from pincite.core.pairing.statement import Statement, main_statement
 from pincite.core.pairing.survey import Survey
@@ -49,6 +50,8 @@ def in_every_passage(survey: Survey, find: Callable[[Statement], Conflict | None
 
 def _is_plain(match: Match, conflict: Conflict) -> bool:
     """Another word may be a synonym. Another name or a negation may belong to another statement."""
+    if conflict.rule in LOOKUP_RULES:  # these are framed by keys and rows, not by word order
+        return True
     if conflict.code not in ("negation_mismatch", "name_mismatch"):
         return conflict.code != "word_substituted"
     claim = match.claim

@@ -28,6 +28,7 @@ FEATURES: Final = (
     "figures_not_near",  # not beside any supporting passage
     "longest_gap",  # words in a row that occur nowhere
     "negations_not_in_evidence",
+    "source_is_json",  # 1 or 0: a claim about JSON must bring words of its own
 )
 _SOURCE_TOKENS: Final = (100, 4000)  # beyond these, length says no more
 
@@ -53,6 +54,7 @@ def measure(survey: Survey) -> list[float]:
         _damped(bits.count(distinct & claim.figures & ~survey.near_support)),
         _damped(bits.longest_run(claim.all & ~survey.found & ~claim.asked)),
         _damped(unmatched_negations(survey)),
+        float(best.text().has_json),
     ]
 
 

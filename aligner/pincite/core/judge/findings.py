@@ -4,6 +4,7 @@ from typing import Final
 
 from pincite.core.judge.checker import Grade
 from pincite.core.judge.judgement import CONTRADICTED, OVERSTATED, Judgement
+from pincite.core.judge.lookups import is_free_description
 from pincite_schemas import Finding
 
 _BACKED_FROM: Final = 0.7
@@ -41,6 +42,8 @@ def _finding_of(judgement: Judgement) -> Finding:
         return "undecided"
     if signals.bounds is OVERSTATED or judgement.judged_by is not None:
         return "not_found"
+    if is_free_description(judgement.survey):
+        return "undecided"
     # A rule's cap is a guess; to condemn the claim, the weights must lean the same way.
     limit = _NOT_FOUND_BELOW if signals.bounds is CONTRADICTED else _CAPPED_NOT_FOUND_BELOW
     return "not_found" if signals.chance < limit else "undecided"

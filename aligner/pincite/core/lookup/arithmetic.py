@@ -143,9 +143,9 @@ class Sums:
                     for share in (factor, 100.0 - factor, 100.0 + factor):
                         self.possible.append(Working(value * share / 100.0, [operand, other]))
             elif operand.amount.is_money and not other.amount.is_money:
-                if other.is_restated:
+                if other.is_restated and other.entry is None and other.amount.unit == 0:
                     self.called_for.append(Working(value * factor, [operand, other]))
-                elif self._has(_TOTALS):
+                elif other.is_restated or self._has(_TOTALS):
                     self.possible.append(Working(value * factor, [operand, other]))
             elif _TIMES in self._cues and other.amount.unit == operand.amount.unit:
                 self.possible.append(Working(value / factor, [operand, other]))

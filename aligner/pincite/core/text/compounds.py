@@ -173,9 +173,7 @@ def _add_as_read(text: str, term: i64, bits: i64, start: i64, end: i64, tokens: 
             bits &= ~traits.DATE
     elif (
         term == _A and not (bits | tokens.last_traits()) & traits.ALL_CAPS and not bits & traits.CLAUSE_START
-    ):
-        term, bits = _LETTER_A, bits & (traits.PLACEMENT | traits.CAPITAL)
-    elif term == _A and end == start + 1 and code_at(text, end) == 46:  # an initial
+    ) or (term == _A and end == start + 1 and code_at(text, end) == 46):
         term, bits = _LETTER_A, bits & (traits.PLACEMENT | traits.CAPITAL)
     elif term == _US and bits & traits.ALL_CAPS and not tokens.last_traits() & traits.ALL_CAPS:
         term, bits = _USA, bits & ~(traits.FUNCTION | traits.PRONOUN)
