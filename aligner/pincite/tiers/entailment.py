@@ -77,7 +77,7 @@ def _is_computed(judgement: Judgement) -> bool:
     lookup = judgement.survey.lookup
     if lookup is None:
         return False
-    is_wrong = any(each.code == "derived_figure" for each in lookup.objections)
+    is_wrong = lookup.objection is not None and lookup.objection.code == "derived_figure"
     return is_wrong or (bool(lookup.derived or lookup.columns_checked) and is_borne_out(judgement.survey))
 
 
