@@ -228,7 +228,7 @@ def _object(placing: _Placing, rival: ValueEntry, mentions: Mentions, lookup: Lo
     )
     own = mentions.claim.words_between(first, last + 1)
     unexplained = mentions.unexplained(mention.first, own | address | rival.held)
-    if holder is None and (placing.is_tied or not address & placing.near):
+    if holder is None and (placing.is_tied or not _is_at_hand(address, placing, mentions)):
         return
     is_clear = not placing.is_tied and unexplained <= 1 and len(mentions.all) <= _MAX_MENTIONS
     objection = Objection(_CODES[mention.sort], first, last, rival.first, rival.last - 1)
@@ -246,7 +246,7 @@ def _is_in_its_place(placing: _Placing, rival: ValueEntry, mentions: Mentions) -
         if is_count or not rival.is_plain_amount():
             return False
     if holder is None:
-        return _is_named(rival, mentions) and not placing.addresses
+        return (_is_named(rival, mentions) or _is_implied(mention, rival, mentions)) and not placing.addresses
     if rival.shares_column(holder):
         is_name = mention.sort != WORDS or mention.words & ~claim.common != 0
         return (
@@ -260,6 +260,19 @@ def _is_in_its_place(placing: _Placing, rival: ValueEntry, mentions: Mentions) -
     return (
         holder.sort == mention.sort and _is_named(rival, mentions) and _is_at_hand(telling, placing, mentions)
     )
+
+
+def _is_implied(mention: Mention, rival: ValueEntry, mentions: Mentions) -> bool:
+    """In "Transport: £14,200" the row and the unit leave no doubt about the column."""
+    stated, amount = mention.stated, rival.amount
+    if stated is None or amount is None or rival.in_label == 0 or amount.unit == 0:
+        return False
+    others = (
+        mentions.claim.all
+        & ~mentions.known
+        & ~mentions.claim.words_between(stated.amount.first, stated.amount.last + 1)
+    )
+    return stated.amount.unit == amount.unit and others == 0
 
 
 def _is_at_hand(words: i64, placing: _Placing, mentions: Mentions) -> bool:
