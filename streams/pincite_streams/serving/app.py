@@ -26,6 +26,8 @@ from pincite_streams.settings.worker import WorkerSettings
 from pincite_streams.system.logs import configure_logging
 from pincite_streams.web.status import add_process_metrics, listen, status_app
 
+_DEFAULT_PROCESSES = 2
+
 log = logging.getLogger(__name__)
 
 
@@ -75,7 +77,11 @@ async def _serve(setup: ServerSetup) -> None:
     async with AsyncExitStack() as parts:
         listener = parts.enter_context(listen(serve.host, serve.port))
         child = ChildSetup(configs, limits, worker.cache_bytes, stream.log_level)
-        pool = await parts.enter_async_context(Pool(child, serve.processes, serve.request_timeout))
+        cites_here = serve.processes is None and not configs.uses_models()
+        pool = Pool(
+            child, serve.processes or _DEFAULT_PROCESSES, serve.request_timeout, cites_here=cites_here
+        )
+        await parts.enter_async_context(pool)
         publisher = None
         if serve.publish:
             publisher = await parts.enter_async_context(Publisher(kafka, limits, stream.forwarded()))

@@ -45,6 +45,29 @@ class Checked(NamedTuple):
 JobResult = Checked | InvalidEventError | JudgeUnavailableError
 
 
+class JobRunner:
+    def __init__(self, setup: ChildSetup) -> None:
+        self.citer = AppCiter(setup.configs, cache_bytes=setup.cache_bytes)
+        self._processor = Processor(self.citer, setup.limits)
+
+    def run(self, operation: Operation, body: bytes) -> JobResult:
+        citer = self.citer
+        try:
+            outcome = self._processor.process(body)
+            reply = encode(outcome.citation) if operation == "cite" else self._annotated(outcome)
+            return Checked(reply, tally(outcome), citer.cache_hits, citer.cache_misses, citer.cached_bytes)
+        except (InvalidEventError, JudgeUnavailableError) as error:
+            return error
+        except Exception as error:
+            return internal_error(error)
+
+    def _annotated(self, outcome: Outcome) -> bytes:
+        event, cited = outcome.event, outcome.citation
+        if event.attributions:  # They stand beside the text, so they are no markers to mend.
+            cited = self.citer.cite(msgspec.structs.replace(event, attributions=None))
+        return msgspec.json.encode({"answer": annotate_event(event, cited)})
+
+
 def framed(message: object) -> bytes:
     data = pickle.dumps(message)
     return FRAME_LENGTH.pack(len(data)) + data
@@ -58,32 +81,15 @@ def run_child(setup: ChildSetup, channel: socket.socket) -> None:
     configure_logging(setup.log_level)
     with suppress(ConnectionError):
         try:
-            citer = AppCiter(setup.configs, cache_bytes=setup.cache_bytes)
+            runner = JobRunner(setup)
         except (ValueError, ImportError, OSError) as error:
             channel.sendall(framed(error))
             return
         gc.freeze()  # A full collection of all that was imported would show in the slowest replies.
         channel.sendall(framed(None))
-        _work(citer, Processor(citer, setup.limits), channel.makefile("rb"), channel)
+        _work(runner, channel.makefile("rb"), channel)
 
 
-def _work(citer: AppCiter, processor: Processor, jobs: BinaryIO, results: socket.socket) -> None:
+def _work(runner: JobRunner, jobs: BinaryIO, results: socket.socket) -> None:
     while header := jobs.read(FRAME_LENGTH.size):
-        operation, body = pickle.loads(jobs.read(*FRAME_LENGTH.unpack(header)))
-        result: JobResult
-        try:
-            outcome = processor.process(body)
-            reply = encode(outcome.citation) if operation == "cite" else _annotated(outcome, citer)
-            result = Checked(reply, tally(outcome), citer.cache_hits, citer.cache_misses, citer.cached_bytes)
-        except (InvalidEventError, JudgeUnavailableError) as error:
-            result = error
-        except Exception as error:
-            result = internal_error(error)
-        results.sendall(framed(result))
-
-
-def _annotated(outcome: Outcome, citer: AppCiter) -> bytes:
-    event, cited = outcome.event, outcome.citation
-    if event.attributions:  # They stand beside the text, so they are no markers to mend.
-        cited = citer.cite(msgspec.structs.replace(event, attributions=None))
-    return msgspec.json.encode({"answer": annotate_event(event, cited)})
+        results.sendall(framed(runner.run(*pickle.loads(jobs.read(*FRAME_LENGTH.unpack(header))))))

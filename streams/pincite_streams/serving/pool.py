@@ -20,6 +20,7 @@ from pincite_streams.serving.child import (
     Checked,
     ChildSetup,
     JobResult,
+    JobRunner,
     Operation,
     framed,
     run_child,
@@ -48,20 +49,35 @@ class _ChildSocket(NamedTuple):
 class Pool:
     """Entering it raises whatever keeps a process from starting. One that ends later is replaced."""
 
-    def __init__(self, setup: ChildSetup, size: int, job_seconds: float) -> None:
+    def __init__(self, setup: ChildSetup, size: int, job_seconds: float, *, cites_here: bool) -> None:
         self.running = 0
         self.restarts = 0
-        self.cache_hits = 0
-        self.cache_misses = 0
-        self.cached_bytes = 0
+        self.size = size
+        self.cites_here = cites_here
+        self._own = JobRunner(setup) if cites_here else None
+        # Each process's latest result. Those that have ended still count, but hold no bytes.
+        self._latest: dict[object, Checked] = {}
+        self._ended_hits = 0
+        self._ended_misses = 0
         self._setup = setup
-        self._size = size
         self._job_seconds = job_seconds
         self._tickets: asyncio.Queue[_Ticket] = asyncio.Queue()
         self._keepers: list[asyncio.Task[None]] = []
 
+    @property
+    def cache_hits(self) -> int:
+        return self._ended_hits + sum(each.cache_hits for each in self._latest.values())
+
+    @property
+    def cache_misses(self) -> int:
+        return self._ended_misses + sum(each.cache_misses for each in self._latest.values())
+
+    @property
+    def cached_bytes(self) -> int:
+        return sum(each.cached_bytes for each in self._latest.values())
+
     async def __aenter__(self) -> Self:
-        starts = [asyncio.get_running_loop().create_future() for _ in range(self._size)]
+        starts = [asyncio.get_running_loop().create_future() for _ in range(self.size)]
         self._keepers = [asyncio.create_task(self._keep_one_running(started)) for started in starts]
         try:
             await asyncio.gather(*starts)
@@ -79,6 +95,22 @@ class Pool:
         ticket = _Ticket(operation, body, asyncio.get_running_loop().create_future())
         self._tickets.put_nowait(ticket)
         return ticket.result
+
+    def submit_here(self, operation: Operation, body: bytes) -> asyncio.Future[JobResult]:
+        """Run a short job in this process, once the loop has looked at its sockets."""
+        loop = asyncio.get_running_loop()
+        ticket = _Ticket(operation, body, loop.create_future())
+        loop.call_soon(self._run_here, ticket)
+        return ticket.result
+
+    def _run_here(self, ticket: _Ticket) -> None:
+        assert self._own is not None
+        ticket.result.set_result(result := self._own.run(ticket.operation, ticket.body))
+        self._note(self._own, result)
+
+    def _note(self, process: object, result: JobResult) -> None:
+        if isinstance(result, Checked):
+            self._latest[process] = result._replace(body=b"")
 
     async def _keep_one_running(self, started: asyncio.Future[None]) -> None:
         while True:
@@ -115,19 +147,15 @@ class Pool:
 
     async def _feed(self, channel: _ChildSocket) -> None:
         """Give the process one job after another, until it fails."""
-        hits = misses = size = 0
         self.running += 1
         try:
             while True:
-                result = await self._exchange(channel, await self._tickets.get())
-                if isinstance(result, Checked):
-                    self.cache_hits += result.cache_hits - hits
-                    self.cache_misses += result.cache_misses - misses
-                    self.cached_bytes += result.cached_bytes - size
-                    hits, misses, size = result.cache_hits, result.cache_misses, result.cached_bytes
+                self._note(channel, await self._exchange(channel, await self._tickets.get()))
         finally:
             self.running -= 1
-            self.cached_bytes -= size
+            if last := self._latest.pop(channel, None):
+                self._ended_hits += last.cache_hits
+                self._ended_misses += last.cache_misses
 
     async def _exchange(self, channel: _ChildSocket, ticket: _Ticket) -> JobResult:
         if channel.reader.at_eof():  # It ended while idle, so the job is not to blame.

@@ -26,6 +26,8 @@ from pincite_streams.web.access import refusal
 from pincite_streams.web.replies import error_reply, json_reply, no_such_route, try_again
 
 SMALL_BYTES: Final = 64 * 1024
+# So short an answer holds the loop for less than it is worth to hand it to another process.
+SHORT_BYTES: Final = 16 * 1024
 
 _SECONDS_BUCKETS: Final = (0.001, 0.0025, 0.005, 0.01, 0.015, 0.025, 0.05, 0.1, 0.25, 1.0, 5.0, 30.0)
 
@@ -48,9 +50,10 @@ class Routes:
         self._pool = pool
         self._publisher = publisher
         self._metrics = metrics
+        self._short = Lane(settings.max_requests, 1)
         # One more than the processes, so that the next job is queued when one ends.
-        self._small = Lane(settings.max_requests, settings.processes + 1)
-        self._large = Lane(settings.max_large_requests, max(1, settings.processes - 1))
+        self._small = Lane(settings.max_requests, pool.size + 1)
+        self._large = Lane(settings.max_large_requests, max(1, pool.size - 1))
         self._openapi = openapi_document(needs_token=token is not None)
         self._requests = Counter(
             "pincite_http_requests", "Requests to check an answer.", ["route", "code"], registry=None
@@ -67,7 +70,7 @@ class Routes:
         registry.register(self._requests)
         registry.register(self._seconds)
         waiting = Gauge("pincite_http_waiting", "Requests that wait for a process.", registry=registry)
-        waiting.set_function(lambda: self._small.waiting + self._large.waiting)
+        waiting.set_function(lambda: self._short.waiting + self._small.waiting + self._large.waiting)
         app.middlewares.append(self._guard)
         app.router.add_get("/openapi.json", self._show_openapi)
         for operation in get_args(Operation):
@@ -124,10 +127,13 @@ class Routes:
             raise web.HTTPRequestEntityTooLarge(self._max_bytes, 0)
         # A chunked or compressed body does not state its size, and a refused one is not read further.
         body = await self._read_past(request, b"", SMALL_BYTES)
-        lane = self._small if len(body) <= SMALL_BYTES else self._large
+        if len(body) <= SHORT_BYTES and self._pool.cites_here:
+            lane, submit = self._short, self._pool.submit_here
+        else:
+            lane, submit = self._small if len(body) <= SMALL_BYTES else self._large, self._pool.submit
         with lane.admit():
             body = await self._read_past(request, body, self._max_bytes)
-            checked = await lane.run(partial(self._pool.submit, operation, body or b" "))
+            checked = await lane.run(partial(submit, operation, body or b" "))
             if isinstance(checked, Exception):
                 raise checked
             response = json_reply(msgspec.Raw(checked.body))

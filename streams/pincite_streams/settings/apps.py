@@ -19,5 +19,8 @@ class AppConfigs(NamedTuple):
         """Each distinct set of settings, the default first."""
         return list(dict.fromkeys((self.default, *self.by_app.values())))
 
+    def uses_models(self) -> bool:
+        return any(each.embeddings or each.spacy or each.nli or each.llm_url for each in self.all())
+
     def changed(self, change: Callable[[CitationConfig], CitationConfig]) -> "AppConfigs":
         return AppConfigs(change(self.default), {app: change(config) for app, config in self.by_app.items()})

@@ -20,8 +20,11 @@ class ServeSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     token_file: Annotated[str | None, Meta(description="A file that holds the token.")] = None
     publish: Annotated[bool, Meta(description="Also send each answer to Kafka, before replying.")] = False
     processes: Annotated[
-        int, Meta(ge=1, le=1024, description="Processes that cite. Large answers leave one of them free.")
-    ] = 2
+        Annotated[int, Meta(ge=1, le=1024)] | None,
+        Meta(
+            description="Processes that cite. Unset, there are two, and the server cites short answers itself."
+        ),
+    ] = None
     max_requests: Annotated[
         int, Meta(ge=1, description="Small answers that may be in hand at once; more get a 503.")
     ] = 256

@@ -1,6 +1,7 @@
 """`pincite serve`, as its callers and its operator meet it."""
 
 import gzip
+import http.client
 import json
 import shutil
 import signal
@@ -167,7 +168,8 @@ def test_answers_are_counted_as_in_the_worker(server):
 def test_a_large_answer_holds_up_nothing_and_one_too_many_is_refused(server, hold):
     slow = hold(server, LARGE)
     assert [server.get(path)[0] for path in ("/healthz", "/readyz", "/metrics")] == [200] * 3
-    assert [server.post(EVENT).status for _ in range(4)] == [200] * 4
+    middling = EVENT | {"question": "When? " * 4000}
+    assert [server.post(event).status for event in (EVENT, middling, middling)] == [200] * 3
     refused = server.post(LARGE)
     assert (refused.status, refused.error["reason"], refused.headers["Retry-After"]) == (
         503,
@@ -179,6 +181,18 @@ def test_a_large_answer_holds_up_nothing_and_one_too_many_is_refused(server, hol
     assert slow.result().status == server.post(LARGE).status == 200
 
 
+def test_a_burst_of_short_answers_is_refused_past_the_limit(server, hold):
+    slow = hold(server, EVENT)
+    callers = [http.client.HTTPConnection("127.0.0.1", server.port, timeout=120) for _ in range(30)]
+    for caller in callers:
+        caller.request("POST", "/cite", json.dumps(EVENT).encode())
+    hold.release()
+    statuses = [caller.getresponse().status for caller in callers]
+    for caller in callers:
+        caller.close()
+    assert set(statuses) == {200, 503} and slow.result().status == 200
+
+
 def test_callers_at_once_each_get_their_own_reply(server):
     names = [f"a-{number}" for number in range(120)]
     with ThreadPoolExecutor(8) as threads:
@@ -187,7 +201,7 @@ def test_callers_at_once_each_get_their_own_reply(server):
 
 
 def test_an_outage_of_the_llm_judge_is_no_fault_of_the_answer(tmp_path):
-    flags = ["--processes", 1, "--llm-url", f"http://127.0.0.1:{free_port()}/v1", "--llm-model", "m"]
+    flags = ["--llm-url", f"http://127.0.0.1:{free_port()}/v1", "--llm-model", "m"]
     with Server(tmp_path / "log", *flags) as server:
         reply = server.post(EVENT | {"answer": "Guests may bring their pets outside."})
         assert (reply.status, reply.error["reason"]) == (503, "unavailable")
