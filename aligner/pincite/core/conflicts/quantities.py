@@ -67,7 +67,8 @@ def _unit_conflict(match: Match, token: i64, there: i64) -> Conflict | None:
     if claim.terms[token] != match.terms[there]:  # paired as a conversion
         return None
     both = i64(claim.traits[unit] & match.traits[other])
-    if not both & MEASURE and _PERCENT not in (claim.terms[unit], match.terms[other]):
+    has_currency = (claim.traits[unit] | match.traits[other]) & traits.CURRENCY != 0
+    if not both & MEASURE and not (has_currency and _PERCENT in (claim.terms[unit], match.terms[other])):
         return None
     return _conflict("currency_mismatch" if both & traits.CURRENCY else "unit_mismatch", match, token, there)
 

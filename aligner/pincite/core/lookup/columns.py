@@ -149,7 +149,7 @@ def _check_total(mention: Mention, mentions: Mentions, lookup: Lookup) -> bool:
     claim, stated = mentions.claim, mention.stated
     cues = [at for at in range(claim.length()) if claim.terms[at] in _TOTALS or claim.terms[at] == _AVERAGE]
     column = _column_near(mention.first, mentions) if cues else []
-    if stated is None or not column or any(entry in column for entry in mention.holders):
+    if stated is None or not column or any(entry.shares_column(column[0]) for entry in mention.holders):
         return False
     named = [entry for entry in column if entry.in_record & mentions.words & ~mention.words]
     rows = named or column

@@ -11,6 +11,7 @@ from pincite.core.lookup.arithmetic import CUES, FALLS, RISES, Sums, Working, is
 from pincite.core.lookup.calendar import Day, days_among, ends_of, spans_between
 from pincite.core.lookup.entries import DAY, ValueEntry
 from pincite.core.lookup.operands import Operand, find_operands, sentences_about
+from pincite.core.lookup.other_figures import measured_figures
 from pincite.core.pairing.lookup import Lookup, Objection
 from pincite.core.pairing.survey import Survey
 from pincite.core.search.alignment import UNPAIRED
@@ -38,7 +39,11 @@ def check_derived(
     survey: Survey, prefilter: Prefilter, entries: list[ValueEntry], answer: Tokens, lookup: Lookup
 ) -> None:
     claim = survey.claim
-    lacking = claim.figures & ~survey.in_support & ~lookup.derived
+    lacking = claim.figures & ~survey.in_support
+    for amount in measured_figures(claim):  # the 30 of "30 days" is not that of "30%"
+        if claim.words_between(amount.first, amount.last + 1) & ~survey.found and not entries:
+            lacking |= bits.bit(claim.word_at[amount.token])
+    lacking &= ~lookup.derived
     if lacking and bits.count(lacking) <= _MAX_FIGURES:
         _Derivation(survey, prefilter, entries, answer, lookup).check(lacking)
 
@@ -73,7 +78,8 @@ class _Derivation:
         cues = {int(term) for term in claim.terms}
         for match in self._survey.ranked[:1]:
             if match.alignment >= _COPIED and any(
-                each.first <= last and first <= each.last for each in match.conflicts
+                each.first <= last and first <= each.last and each.code != "unit_mismatch"
+                for each in match.conflicts
             ):
                 cues -= {int(claim.terms[at]) for at in range(claim.length()) if match.pairs[at] != UNPAIRED}
         return frozenset(cues)

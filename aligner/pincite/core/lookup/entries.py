@@ -88,6 +88,9 @@ class EntryFinder:
             text = index.texts[source]
             if text.fields and self._afford(text.tokens.count()):
                 self._add_entries(text, source, scope, entries)
+        self._left -= min(
+            self._left, len(entries) * claim.word_count() // 2
+        )  # each is tried for each mention
         for slot_used in claim.slots:
             self._by_slot[i64(slot_used)] = 0
         return entries

@@ -16,6 +16,20 @@ _EDGE: Final = traits.AFTER_BREAK | traits.CONJUNCTION | traits.COORDINATOR
 def clause_words(claim: Claim, index: SourceIndex, sentence: i64, token: i64) -> tuple[i64, i64]:
     """The claim's words in the clause of a token, and how many other words, figures aside, that clause has."""
     first, end = clause_of(index, sentence, token)
+    words, foreign = _words_among(claim, index, first, end, token)
+    opening = i64(index.firsts[sentence])
+    if first > opening and traits.count_content(index.traits, first, token) <= i64(
+        index.traits[token - 1] & traits.CURRENCY != 0
+    ):
+        # In "staff get 22 days of leave and 8 of sick leave" the second figure shares the start of the sentence.
+        shared = opening
+        while shared < first and not index.traits[shared] & traits.NUMBER:
+            shared += 1
+        words |= _words_among(claim, index, opening, shared, token)[0]
+    return words, foreign
+
+
+def _words_among(claim: Claim, index: SourceIndex, first: i64, end: i64, token: i64) -> tuple[i64, i64]:
     words = foreign = i64(0)
     for there in range(first, end):
         kind = i64(index.traits[there])

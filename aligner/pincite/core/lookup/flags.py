@@ -44,7 +44,7 @@ def check_flags(mentions: Mentions, lookup: Lookup) -> None:
     )
     pointed = [entry for entry in named if _row_words(entry, mentions)][:_MAX_FLAGS]
     for entry in pointed + [entry for entry in named[:_MAX_FLAGS] if not _row_words(entry, mentions)]:
-        token = _subject(entry, pointed, named, mentions)
+        token = _subject(entry, pointed, named[:_MAX_FLAGS], mentions)
         if token != NONE:
             _check(entry, token, _stance(claim, marks, token), mentions, lookup)
 

@@ -97,7 +97,7 @@ def _is_in_a_phrase(placing: _Placing) -> bool:
     words = placing.mention.words
     beside = (words << 1 | words >> 1) & ~words
     return placing.mention.sort == AMOUNT and any(
-        each.held & beside and each.field.kind == TEXT and bits.count(each.held) > 2
+        each.held & beside and each.field.kind == TEXT and min(each.size, bits.count(each.held)) > 2
         for each in placing.mention.holders
     )
 

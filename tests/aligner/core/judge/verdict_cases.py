@@ -25,7 +25,10 @@ SUPPORTED = [
     ("The freezer runs at minus 18 degrees Celsius.", "The freezer runs at -18 °C."),
     ("The XR450 pump needs oil.", "The XR-450 pump needs oil."),
     ("The insulation resists fire.", "The insu\xad\nlation resists fire."),
-    ("The courier is not liable for delay.", "The courier has no liability for delay. The courier is liable for theft."),
+    (
+        "The courier is not liable for delay.",
+        "The courier has no liability for delay. The courier is liable for theft.",
+    ),
     # Negation that agrees, or lies elsewhere
     ("Frost damage is not covered by the policy.", "The policy does not cover frost damage."),
     ("Visitors may not enter the kitchen.", "No visitors may enter the kitchen."),
