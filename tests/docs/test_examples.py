@@ -61,6 +61,7 @@ def test_the_readme_shows_real_output():
     [
         ["README.md"],
         ["library.md"],
+        ["answers.md"],
         ["events.md"],
         ["integrations.md", "Model providers"],
         pytest.param(["integrations.md", "LangChain"], marks=pytest.mark.extras),

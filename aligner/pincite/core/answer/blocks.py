@@ -43,6 +43,7 @@ class Block:
         self.is_prose = is_prose
         self.is_item = False
         self.keeps_markers = True
+        self.header: Block | None = None  # of the table that it is a row of
 
 
 def quiet_ranges(answer: str) -> list[tuple[int, int]]:
@@ -97,6 +98,11 @@ def find_blocks(text: str, quiet: list[tuple[int, int]]) -> list[Block]:
         stands_alone = not line.is_prose or _read_structure(
             text, line, lines[number + 1] if number + 1 < len(lines) else None
         )
+        if number > 1 and stands_alone and line.paragraph == lines[number - 2].paragraph:
+            above = lines[number - 1]
+            line.header = (
+                lines[number - 2] if above.header is None and _is_rule(text, above) else above.header
+            )
         if open_to_more and not stands_alone and not line.is_item and line.paragraph == blocks[-1].paragraph:
             blocks[-1].end = line.end
         else:

@@ -8,6 +8,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from pincite.core.answer.blocks import Block, find_blocks, quiet_ranges
+from pincite.core.answer.columns import column_names, spread_row
 from pincite.core.answer.cues import Cue, hide
 from pincite.core.answer.directory import Directory
 from pincite.core.answer.lacks import Lack, read_lack
@@ -50,6 +51,7 @@ class Span:
         self.cues: list[Cue] = []
         self.under_negated_lead = False
         self.lack: Lack | None = None  # what it says that the sources do not have
+        self.cuts: list[int] = []  # the tokens at which its claims start, if it is a row of several
         self.after_label: i64 = 0  # the first token after a label, such as "**Deadline:**"
         self.lead = _NO_LEAD  # the terms of the line that introduces its list
 
@@ -68,6 +70,8 @@ class AnswerLayout:
         self.attributions: list[Cue] = []  # those that cover words of a claim
         self.scanner = scanner
         self._directory = directory
+        self._written = written
+        self._headers: dict[Block, list[Tokens]] = {}
         self.question = ""  # set if the one claim is read with it
         self._bare_reply: tuple[Span, int, str] | None = None  # a "Yes.", its token and its word
         self._cues = _with_labels(written.found, label_cues, quiet) if label_cues else written.found
@@ -84,10 +88,10 @@ class AnswerLayout:
         words = self._words[i64(self.tokens.starts[first]) : end].replace(HIDDEN, "").replace("**", "")
         return " ".join([*self.question.split(), *words.split()]) + "."
 
-    def tokens_of(self, question: str) -> Tokens:
+    def tokens_of(self, text: str) -> Tokens:
         asked = Tokens(0, self.scanner.language)
-        if question:
-            self.scanner.scan(question, narrowed(question), 0, len(question), asked)
+        if text:
+            self.scanner.scan(text, narrowed(text), 0, len(text), asked)
         return asked
 
     def language_of(self, span: Span) -> i64:
@@ -115,6 +119,8 @@ class AnswerLayout:
                     span.lead = lead if block.is_item else _NO_LEAD
                 if not block.is_item:
                     lead = self.tokens.terms[max(first, self.tokens.count() - _MAX_LEAD) :]
+                if block.header is not None and len(edges) == 2:
+                    self._read_cells(self.spans[-1], block.header)
                 if not block.is_item and self.prose[edges[at + 1] - 1] == ":":
                     negated_lead = ends_negated(
                         self.tokens.terms, self.tokens.traits, first, self.tokens.count()
@@ -177,8 +183,18 @@ class AnswerLayout:
         for number in placed:
             self.spans[number].cues = _without_echoes(self.spans[number].cues)
 
+    def _read_cells(self, row: Span, header: Block) -> None:
+        if header not in self._headers:
+            names = column_names(self.prose[header.start : header.end], self._written)
+            self._headers[header] = [self.tokens_of(name) for name in names]
+        if self._headers[header] and row.lack is None and row.first < row.last == self.tokens.count():
+            row.cuts = spread_row(
+                self.prose, row.start, row.end, self.tokens, row.first, self._headers[header]
+            )
+            row.last, row.after_label = self.tokens.count(), 0
+
     def _is_short(self, span: Span, asked: Tokens) -> bool:
-        return is_short_reply(self.tokens, span.first, span.last, asked)
+        return not span.cuts and is_short_reply(self.tokens, span.first, span.last, asked)
 
     def _is_run_in_heading(self, start: int, end: int) -> bool:
         found = _RUN_IN_HEADING.fullmatch(self.prose, start, end)

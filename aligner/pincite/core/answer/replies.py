@@ -45,11 +45,8 @@ def prefix_question(
     tokens: Tokens, first: i64, last: i64, question: Tokens, denies: bool, keeps: bool
 ) -> None:
     """Put the question's words in the place of the reply's first token. `keeps`: the reply's own follow."""
-    terms, kinds = tokens.terms[first:last], tokens.traits[first:last]
-    starts, ends = tokens.starts[first:last], tokens.ends[first:last]
-    while tokens.count() > first:
-        tokens.drop_last()
-    start, end = i64(starts[0]), i64(ends[0])
+    reply = tokens.cut_from(first)
+    start, end = i64(reply.starts[0]), i64(reply.ends[0])
     opening: i64 = 0
     while opening < question.count() - 1 and (
         not traits.is_content(i64(question.traits[opening])) or (keeps and question.terms[opening] in _ASKING)
@@ -61,10 +58,8 @@ def prefix_question(
             tokens.add(term_of("is"), traits.FUNCTION | traits.AUXILIARY, start, end)
             tokens.add(_NOT, traits.FUNCTION | traits.NEGATION, start, end)
         tokens.add(question.terms[token], kind, start, end)
-    for token in range(len(terms) if keeps else 0):
-        tokens.add(
-            terms[token], i64(kinds[token]) & ~traits.AFTER_BREAK, i64(starts[token]), i64(ends[token])
-        )
+    if keeps:
+        tokens.add_from(reply, 0, last - first)
 
 
 def _is_brief(question: Tokens) -> bool:

@@ -151,7 +151,7 @@ class Checker:
             return []
         scope = self._scope(positions)
         judgements: list[Judgement] = []
-        for claim in split_claims(self.layout.answer, self.layout.tokens, first, last, self._slots):
+        for claim in self._claims(span, first, last):
             claim.weigh(self.index, self._question)
             claim.under_negated_lead, claim.lead = span.under_negated_lead, span.lead
             if self.options.has_tiers:
@@ -168,6 +168,14 @@ class Checker:
                 excuse_language(judgement, self.layout.language_of(span), spoken, self.options.threshold)
         self.judged += judgements
         return judgements
+
+    def _claims(self, span: Span, first: i64, last: i64) -> list[Claim]:
+        claims: list[Claim] = []
+        for cut in span.cuts:
+            if first < cut < last:
+                claims += split_claims(self.layout.answer, self.layout.tokens, first, cut, self._slots)
+                first = cut
+        return claims + split_claims(self.layout.answer, self.layout.tokens, first, last, self._slots)
 
     def _check_clauses(self, whole: Judgement, hints: Hints) -> None:
         survey = whole.survey

@@ -6,7 +6,7 @@ from librt.vecs import append, pop, vec
 from mypy_extensions import i32, i64
 
 from pincite.core.text.language import Language
-from pincite.core.text.traits import count_content
+from pincite.core.text.traits import AFTER_BREAK, count_content
 
 
 @final
@@ -50,6 +50,23 @@ class Tokens:
         self.terms[last] = term
         self.traits[last] = i32(traits)
         self.ends[last] = i32(end)
+
+    def cut_from(self, first: i64) -> "Tokens":
+        """Take off the last tokens."""
+        cut = Tokens(self.count() - first, self.language)
+        for token in range(first, self.count()):
+            cut.add(
+                self.terms[token], i64(self.traits[token]), i64(self.starts[token]), i64(self.ends[token])
+            )
+        while self.count() > first:
+            self.drop_last()
+        return cut
+
+    def add_from(self, other: "Tokens", first: i64, last: i64) -> None:
+        """Go on with some of another's tokens, as a part of the same sentence."""
+        for token in range(first, last):
+            kind = i64(other.traits[token]) & ~AFTER_BREAK
+            self.add(other.terms[token], kind, i64(other.starts[token]), i64(other.ends[token]))
 
     def drop_last(self) -> None:
         self.terms = pop(self.terms)[0]
