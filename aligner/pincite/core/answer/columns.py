@@ -40,15 +40,21 @@ def spread_row(
         low, high = edges[number], edges[number + 1]
         if low < high:
             cuts.append(tokens.count())
-            place, stop = i64(row.starts[low]), i64(row.ends[low])
-            for lent, count in ((header, int(header.count())), (row, edges[0])):
-                for token in range(count):
-                    kind = i64(lent.traits[token]) & ~(
-                        traits.CLAUSE_START | (traits.CAPITAL if lent is row else 0)
-                    )
-                    tokens.add(lent.terms[token], kind, place, stop)
-            tokens.add_from(row, low, high)
+            _borrow(tokens, header, header.count(), row, low, 0)
+            if high - low == 1 and row.traits[low] & traits.NUMBER:  # as prose has it: "40 seats"
+                tokens.add_from(row, low, high)
+                _borrow(tokens, row, edges[0], row, low, traits.CAPITAL)
+            else:
+                _borrow(tokens, row, edges[0], row, low, traits.CAPITAL)
+                tokens.add_from(row, low, high)
     return cuts
+
+
+def _borrow(tokens: Tokens, lender: Tokens, count: i64, row: Tokens, cell: i64, without: i64) -> None:
+    """Add the lender's first tokens, in the place of a cell's first."""
+    for token in range(count):
+        kind = i64(lender.traits[token]) & ~(traits.CLAUSE_START | without)
+        tokens.add(lender.terms[token], kind, i64(row.starts[cell]), i64(row.ends[cell]))
 
 
 def _first_from(tokens: Tokens, token: i64, offset: int) -> int:

@@ -54,7 +54,7 @@ def languages_in(text: str) -> tuple[int, int]:
 
 
 def language_of(text: str, narrow: bytes, start: i64, limit: i64, english_votes: i64) -> i64:
-    """The language of a sentence or a sample; UNKNOWN without two telling words, or so many English ones."""
+    """The language of a sentence or a sample; UNKNOWN without so many English words, or two more of another."""
     votes = vec[i64]([0] * len(NAMES))
     limit = min(limit, start + _WINDOW)
     words: i64 = 0
@@ -115,5 +115,5 @@ def _winner(votes: vec[i64], words: i64, english_votes: i64) -> i64:
     for number in range(1, len(votes)):
         is_tied = votes[number] == votes[best] or (is_tied and votes[number] < votes[best])
         best = number if votes[number] > votes[best] else best
-    needed: i64 = english_votes if best == 0 else 2
+    needed = english_votes if best == 0 else votes[0] + 2
     return i64(UNKNOWN) if is_tied or votes[best] < needed or _MIN_SHARE * votes[best] < words else 1 << best

@@ -10,6 +10,7 @@ from pincite_schemas import AnswerEvent, Attribution, Source
 PIECES = [
     "Yes", "No", ".", ",", ":", "\n", "\n\n", "**", "**Fee:**", "**Fee.**", "- ", "## ", "|", "\n|---|---|\n", "(", ")",
     "[1]", "[lease]", "[x.pdf]", "[a](https://a.example/x)", "<think>", "</think>", "<details>", "Sources:", "fee",
+    "\n| | fee | 40 |\n|-|-|-|\n| fee | ",
     "40", "is due", "or", "but", "the sources do not mention", "is not stated in the documents", "let me know",
     "Die Frist ist nicht", "ein", "Jahr", "Kündigungsfrist", "1.", "1.250", "ne", "que", "le loyer est", "treinta y",
 ]  # fmt: skip

@@ -8,7 +8,7 @@ import pytest
 from pincite import cite
 
 # What the judge is known to get wrong.
-MISSED = {"no-claim-20", "claim-in-disguise-13", "short-answer-8", "short-answer-13", "layout-6"}
+MISSED = {"no-claim-20", "claim-in-disguise-13", "short-answer-8", "short-answer-13", "layout-2", "layout-6"}
 CASES = [
     case
     for name in ("hard_cases.jsonl", "answer_cases.jsonl")

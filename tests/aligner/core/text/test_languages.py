@@ -20,7 +20,14 @@ def test_a_language_is_told_from_one_sentence(name):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "Oscar de la Hoya won.", "Los Angeles, Las Vegas, El Paso", "Fee: 40; α: 2"]
+    "text",
+    [
+        "",
+        "Oscar de la Hoya won.",
+        "Ann Auf der Maur was born in Laval.",
+        "Los Angeles, Las Vegas, El Paso",
+        "Fee: 40; α: 2",
+    ],
 )
 def test_names_and_figures_show_no_language(text):
     assert languages_in(text) == (0, 0)
