@@ -1,4 +1,4 @@
-"""A three-node cluster, its workers, analytics and an application, and the faults that can be done to them."""
+"""A cluster, its workers, analytics and an application, and the faults that can be done to them."""
 
 import asyncio
 import resource
@@ -35,7 +35,9 @@ class Pipeline:
         self.random = random
         self.restarts = 0
         broker = ",".join(node.address for node in nodes)
-        self.kafka = KafkaSettings(broker=broker, topic_prefix="faults", partitions=4, replication_factor=3)
+        self.kafka = KafkaSettings(
+            broker=broker, topic_prefix="faults", partitions=4, replication_factor=len(nodes)
+        )
         self.topics = topic_names(self.kafka)
         self.records = Records(broker)
         self.archive = Archive(self.records, self.topics)
@@ -79,7 +81,7 @@ class Pipeline:
         self._started += 1
         data = ["--data-dir", self._directory / "analytics"] if command == "analytics" else []
         log = self._directory / f"{command}-{self._started}.log"
-        return Served(command, self.kafka, log, "--replication-factor", 3, *data)
+        return Served(command, self.kafka, log, "--replication-factor", len(self.nodes), *data)
 
     def wait(self, condition, what, interval=0.25):
         def supervised():
@@ -183,7 +185,7 @@ class Pipeline:
         self._wait_for_analytics()
         topic, analytics = self.topics.document_stats, self.analytics[0]
         before = analytics.metric("pincite_topics_remade_total", topic=topic)
-        self.records.remake(topic, self.random.randint(1, 4), 3, {"cleanup.policy": "compact"})
+        self.records.remake(topic, self.random.randint(1, 4), len(self.nodes), {"cleanup.policy": "compact"})
         self.wait(lambda: analytics.metric("pincite_topics_remade_total", topic=topic) > before, "its notice")
 
     def slow_the_application_then_kill_it(self):
@@ -212,7 +214,7 @@ class Pipeline:
             old = self._topic_notes()
             for worker in self.workers:
                 worker.send_signal(signal.SIGSTOP)
-            self.records.remake(self.topics.answers, partitions, 3)
+            self.records.remake(self.topics.answers, partitions, len(self.nodes))
             self._partitions = partitions
             send(share)
             for worker in self.workers:

@@ -23,14 +23,18 @@ CODECS = (None, "gzip", "snappy", "lz4", "zstd")
 ROUND_SECONDS = 4
 
 
-def run_suite(directory, seed, answer_count, fault_count, poison_count, report=print):
+def run_suite(directory, seed, answer_count, fault_count, poison_count, node_count=3, report=print):
     """Send the answers in rounds, one fault a round, and return the checker's findings."""
     chance = random.Random(seed)
-    faults = [FAULTS[number % len(FAULTS)] for number in range(fault_count)]
+    kinds = [fault for fault in FAULTS if node_count > 1 or fault is not Pipeline.kill_a_leader]
+    faults = [kinds[number % len(kinds)] for number in range(fault_count)]
     chance.shuffle(faults)
     poisoned = chance.sample(range(fault_count), poison_count)
     planted, sizes = Counter(), []
-    with local_cluster(directory, 3, CLUSTER) as nodes, Pipeline(nodes, directory, chance) as pipeline:
+    with (
+        local_cluster(directory, node_count, CLUSTER) as nodes,
+        Pipeline(nodes, directory, chance) as pipeline,
+    ):
         pipeline.wait_until_caught_up()
         for number, fault in enumerate(faults):
             numbers = range(answer_count * number // fault_count, answer_count * (number + 1) // fault_count)
@@ -120,6 +124,7 @@ def main():
     parser.add_argument("--answers", type=int, default=100_000)
     parser.add_argument("--faults", type=int, default=3 * len(FAULTS))
     parser.add_argument("--poison", type=int, default=2, help="records that kill the worker")
+    parser.add_argument("--nodes", type=int, choices=(1, 3), default=3, help="with 1, no leader is killed")
     parser.add_argument("--keep", type=Path, help="a folder in which to keep the logs and the brokers' data")
     options = parser.parse_args()
     # The suite's own clients complain of every broker that it kills.
@@ -127,7 +132,9 @@ def main():
     sys.stdout.reconfigure(line_buffering=True)
     with tempfile.TemporaryDirectory() as scratch:
         directory = (options.keep or Path(scratch)).absolute()
-        findings = run_suite(directory, options.seed, options.answers, options.faults, options.poison)
+        findings = run_suite(
+            directory, options.seed, options.answers, options.faults, options.poison, options.nodes
+        )
     print(
         f"{findings.inputs} records in; {findings.cited} cited; {findings.repeats} repeated citation events"
     )

@@ -93,7 +93,7 @@ class TestTail:
         cited = cite({"answer_id": "\x1b[2J[red]", "answer": "Rent is due.", "sources": ["Rent is due."]})
         await write_records(kafka, topics.citations, encode(cited), '{"a": "\x9b2J"}'.encode())
         shown = run_pincite("tail", "--no-follow", "--format", "text", *kafka_flags(kafka)).stdout
-        assert "✓ supported" in shown and "[red]" in shown and "\\u009b2J" in shown
+        assert "✓ backed" in shown and "[red]" in shown and "\\u009b2J" in shown
         assert "\x1b" not in shown and "\x9b" not in shown
 
     async def test_a_missing_topic_is_named_and_not_created(self, kafka):
