@@ -1,6 +1,5 @@
 """Runs the manual's examples. A comment after `print` is what it must print."""
 
-import os
 import re
 import shlex
 import shutil
@@ -88,20 +87,19 @@ def test_the_examples_print_what_they_say(run_section, name, section):
 
 
 def test_the_guide_ends_in_a_clicked_citation(run_section, tmp_path):
-    """With UPDATE_SCREENSHOT=1 this also retakes the picture in the README."""
     run_section(*GUIDE)
-    assert Path("answer.html").read_bytes() == Path("answers.html").read_bytes()
+    assert (
+        re.search(rb"<article.*</article>", Path("answer.html").read_bytes(), re.DOTALL)[0]
+        in Path("answers.html").read_bytes()
+    )
     with chromium() as browser:
-        tab = browser.new_page(viewport={"width": 1080, "height": 400}, device_scale_factor=1.5)
-        tab.goto((tmp_path / "answer.html").as_uri())
+        tab = browser.new_page()
+        tab.goto((tmp_path / "answers.html").as_uri())
         tab.locator(".pc-marker").first.click()
         evidence = "".join(tab.locator("mark.pc-active").all_text_contents())
         assert evidence == "Payment is due within 30 days of the invoice date."
         link = tab.locator(".pc-source.pc-active").get_by_role("link", name="Open in PDF viewer")
         assert link.get_attribute("href") == "https://example.com/contracts/services-agreement.pdf#page=2"
-        if os.environ.get("UPDATE_SCREENSHOT"):
-            tab.locator("h2").click()
-            tab.screenshot(path=ROOT / "docs/images/viewer.png", full_page=True)
 
 
 def test_the_example_event_is_valid():

@@ -1,11 +1,14 @@
 """The page, in a real browser."""
 
+import os
+
 import pytest
 
 from pincite import chunk_document, cite
 from pincite.rendering import html_fragment, html_page_end, html_page_start, render_html
 from pincite_streams.demo.examples import example_answers
 from tests.support.browser import serving
+from tests.support.requirements import ROOT
 
 FEE = "The yearly fee is due within thirty days of the invoice."
 LAW = "English law governs every dispute under this agreement."
@@ -213,5 +216,12 @@ def test_each_finding_has_its_own_sign_and_underline_and_undecided_has_no_tint(s
 
 
 def test_the_disputed_cell_of_a_table_is_marked(show):
-    page = show(page_of(example_answers()[-1]))
+    """With UPDATE_SCREENSHOT=1 this also retakes the picture in the README."""
+    page = show(
+        page_of(example_answers()[-1]), viewport={"width": 1280, "height": 1100}, device_scale_factor=1.25
+    )
     assert page.locator(".pc-document td:has(.pc-disputed)").all_text_contents() == ["£12,400"]
+    if os.environ.get("UPDATE_SCREENSHOT"):
+        card = page.locator(".pc-source.pc-active").bounding_box()
+        clip = {"x": 0, "y": 0, "width": 1280, "height": card["y"] + card["height"] + 8}
+        page.screenshot(path=ROOT / "docs/images/viewer.png", clip=clip)
