@@ -1,6 +1,6 @@
 """Fits how the reader's signals join the core's score, and reports each set by weights fitted without it.
 
-python -m benchmarks.reader DATA_DIR --cache FILE [--write] [--speed] [--claims SET N ...]
+python -m benchmarks.reader DATA_DIR --cache FILE [--write] [--speed] [--claims SET N ...] [--cases FILE ...]
 
 It needs the `nli` extra. The first run reads about 1,800 pairs; later ones take them from the cache.
 """
@@ -21,10 +21,12 @@ from pincite.core.judge.checker import Grade
 from pincite.core.judge.findings import finding_of
 from pincite.engine.calibration import MODEL_WEIGHTS_FILE, _model_weights
 from pincite.evaluation.fitting import logistic_regression
+from pincite.evaluation.labels import Label, LabelledAnswer
 from pincite.evaluation.scoring import Prediction, area_under_roc, balanced_accuracy
 from pincite.tiers.entailment import SIGNALS, Asked, follow, signals, takes
 from pincite.tiers.reader.backends import TorchClassifier, fastest_classifier
 from pincite.tiers.reader.model import Reading, ReadingModel, classes_of, reading_model
+from pincite_schemas import convert_answer
 
 MODEL = DEFAULT_CONFIG.nli_model
 # Each set's say in the fit. ragtruth_data2txt's records are for academic use, so it is only measured.
@@ -36,8 +38,8 @@ CLAIMS_TIMED = 100
 class Sampled(NamedTuple):
     """A labelled claim, and how many of its set it stands for."""
 
-    labelled: object
-    label: object
+    labelled: LabelledAnswer
+    label: Label
     weight: float
 
     @property
@@ -59,6 +61,20 @@ class Cache:
             with self._path.open("a") as file:
                 print(json.dumps([*pair, *self._known[pair]]), file=file)
         return self._known[pair]
+
+
+def read_cases(path: Path) -> list[Sampled]:
+    """Every claim on which a file of cases expects one side."""
+    claims = []
+    for case in map(json.loads, path.read_text().splitlines()):
+        labelled = LabelledAnswer(convert_answer(case), [])
+        for claim in case["expect"].get("claims", []):
+            if claim["status"] == ["supported"] or "supported" not in claim["status"]:
+                start = case["answer"].index(claim["text"])
+                claims.append(
+                    Sampled(labelled, Label(start, start + len(claim["text"]), claim["status"][0]), 1)
+                )
+    return claims
 
 
 def sample(answers, count: int) -> list[Sampled]:
@@ -95,7 +111,7 @@ def fit(samples, examples, without=None) -> list[float]:
                 rows.append(row)
                 wanted.append(claim.supported)
                 weights.append(
-                    SHARES[name] * len(claims) / 2 / (good if claim.supported else len(claims) - good)
+                    SHARES.get(name, 1) * CLAIMS_A_SET / 2 / (good if claim.supported else len(claims) - good)
                 )
     prior = np.zeros(1 + len(SIGNALS))
     bias, *others = logistic_regression(np.array(rows), np.array(wanted, float), np.array(weights), prior)
@@ -162,12 +178,16 @@ def main() -> None:
     parser.add_argument(
         "--claims", nargs=2, action="append", default=[], metavar=("SET", "N"), help="not 300"
     )
+    parser.add_argument(
+        "--cases", nargs="+", type=Path, default=[], help="files of cases, each a further set"
+    )
     arguments = parser.parse_args()
     read, citer = Cache(arguments.cache), Citer(cache_bytes=2**29)
     citer._pipeline._options.has_tiers = True
     counts = dict.fromkeys(SHARES, CLAIMS_A_SET) | {name: int(count) for name, count in arguments.claims}
     sets = read_sets(arguments.data_dir, [name for name in SHARES if counts[name]])
     samples = {name: sample(answers, counts[name]) for name, answers in sets.items()}
+    samples |= {path.stem: read_cases(path) for path in arguments.cases}
     if arguments.speed:
         return report_speed(citer, [claim for claims in samples.values() for claim in claims])
     asked = {name: [by_core(citer, claim) for claim in claims] for name, claims in samples.items()}
