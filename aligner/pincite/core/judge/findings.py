@@ -9,6 +9,7 @@ from pincite_schemas import Finding
 
 _BACKED_FROM: Final = 0.7
 _NOT_FOUND_BELOW: Final = 0.3
+_SECOND_OPINION_MARGIN: Final = 0.05  # by which both cuts move inwards once a model has read the claim
 _CAPPED_NOT_FOUND_BELOW: Final = 0.6
 _WORST_FIRST: Final[tuple[Finding, ...]] = ("contradicted", "not_found", "undecided", "backed")
 
@@ -33,12 +34,13 @@ def finding_of(grade: Grade, is_accepted: bool) -> Finding:
 def _finding_of(judgement: Judgement) -> Finding:
     if judgement.obstacle is not None:
         return "undecided"
-    if judgement.score >= _BACKED_FROM:
+    margin = 0.0 if judgement.judged_by is None else _SECOND_OPINION_MARGIN
+    if judgement.score >= _BACKED_FROM - margin:
         return "backed"
     if _is_contradicted(judgement):
         return "contradicted"
     signals = judgement.signals
-    if judgement.score >= _NOT_FOUND_BELOW or judgement.survey.cut_short:
+    if judgement.score >= _NOT_FOUND_BELOW + margin or judgement.survey.cut_short:
         return "undecided"
     if signals.bounds is OVERSTATED or judgement.judged_by is not None:
         return "not_found"
