@@ -103,8 +103,8 @@ def _is_named(entry: ValueEntry, mentions: Mentions) -> bool:
     )
     is_only_prefix = (
         words > 1
-        and bits.count(entry.in_key) == 1
-        and index.slots[first] in mentions.claim.slots
+        and bits.count(mentions.claim.distinct(entry.in_key)) == 1
+        and index.slots[last - 1] not in mentions.claim.slots
         and index.terms[last - 1] not in _FILLERS
     )
     return (
@@ -223,7 +223,10 @@ def _denies(claim: Claim, token: i64) -> bool:
 
 def _is_predicate(claim: Claim, token: i64) -> bool:
     """As in "parking is not offered" or "Parking: no", and not in "parking at no cost"."""
-    return claim.traits[token - 1] & (traits.AUXILIARY | traits.MODAL) != 0 or token == claim.length() - 1
+    return (
+        traits.count(claim.traits[max(0, token - 2) : token], traits.AUXILIARY | traits.MODAL) > 0
+        or token == claim.length() - 1
+    )
 
 
 def _is_told_elsewhere(entry: ValueEntry, mentions: Mentions) -> bool:

@@ -13,7 +13,7 @@ from pincite.core.base.indexes import NONE
 from pincite.core.lookup.entries import AMOUNT, DAY, TIME, WORDS, ValueEntry
 from pincite.core.lookup.mentions import Mention, Mentions
 from pincite.core.pairing.lookup import Lookup, Objection
-from pincite.core.reading.fields import TEXT, WORDY, SourceRecord
+from pincite.core.reading.fields import KEY, TEXT, WORDY, SourceRecord
 from pincite.core.search.claim import Claim
 from pincite.core.search.prefilter import Prefilter
 from pincite.core.text import traits
@@ -23,8 +23,10 @@ from pincite.core.text.language import term_of
 _RESPECTIVELY: Final[i64] = term_of("respectively")
 _BY: Final[i64] = term_of("by")
 _VALUE: Final[i64] = term_of("value")
-_MAX_MENTIONS: Final = 6  # with more, it is seldom clear which belong together
+_MAX_WORDS: Final = 13  # in a longer claim it is seldom clear which values belong together
 _SHORT_PART: Final = 2
+_RANGE: Final[i64] = term_of("range")
+_MAX_ROWS: Final = 2  # a name in more rows than this picks none of them
 _CODES: Final = {
     AMOUNT: "number_mismatch",
     DAY: "date_mismatch",
@@ -230,7 +232,7 @@ def _object(placing: _Placing, rival: ValueEntry, mentions: Mentions, lookup: Lo
     unexplained = mentions.unexplained(mention.first, own | address | rival.held)
     if holder is None and (placing.is_tied or not _is_at_hand(address, placing, mentions)):
         return
-    is_clear = not placing.is_tied and unexplained <= 1 and len(mentions.all) <= _MAX_MENTIONS
+    is_clear = not placing.is_tied and unexplained <= 1 and mentions.claim.word_count() <= _MAX_WORDS
     objection = Objection(_CODES[mention.sort], first, last, rival.first, rival.last - 1)
     rule = "other_value" if holder is None else "misplaced_value"
     lookup.add_objection(rule, objection, is_clear and _is_in_its_place(placing, rival, mentions))
@@ -243,16 +245,18 @@ def _is_in_its_place(placing: _Placing, rival: ValueEntry, mentions: Mentions) -
         is_count = claim.traits[mention.first] & traits.SPELLED != 0 and (
             rival.amount is None or rival.amount.unit == 0
         )
-        if is_count or not rival.is_plain_amount():
+        if is_count or not rival.is_plain_amount() or _RANGE in claim.terms:
             return False
     if holder is None:
         return (_is_named(rival, mentions) or _is_implied(mention, rival, mentions)) and not placing.addresses
     if rival.shares_column(holder):
-        is_name = mention.sort != WORDS or mention.words & ~claim.common != 0
+        is_beside = _is_at_hand(rival.address(mentions.words) & ~mention.words, placing, mentions)
+        is_rare = mention.words & ~claim.common != 0 and len(mention.holders) <= _MAX_ROWS
+        is_name = is_beside and (mention.sort != WORDS or is_rare)
         return (
             is_name
             and 2 * bits.count(mention.words) >= holder.size - bits.count(placing.own)
-            and not _is_listed_key(holder, mentions)
+            and not _is_in_a_pair(holder, mentions)
         )
     if mention.sort == WORDS:
         return mentions.strays(mention.first, 0) == 0 and rival.in_path & placing.near != 0
@@ -283,11 +287,15 @@ def _is_at_hand(words: i64, placing: _Placing, mentions: Mentions) -> bool:
     )
 
 
-def _is_listed_key(entry: ValueEntry, mentions: Mentions) -> bool:
-    """The "Weight" of `{"name": "Weight", "value": "169 g"}` says what a value is, and stands for nothing."""
+def _is_in_a_pair(entry: ValueEntry, mentions: Mentions) -> bool:
+    """In a list of such as `{"name": "Weight", "value": "169 g"}`, the values of a column are not alike."""
     fields, field = mentions.index.texts[entry.source].fields, entry.field
-    following = fields[field.number + 1] if field.number + 1 < len(fields) else field
-    return following.first < following.last and mentions.index.terms[entry.base + following.first] == _VALUE
+    keys = fields[max(0, field.number - 1) : field.number + 2]
+    return any(
+        each.first < each.last and mentions.index.terms[entry.base + each.first] == _VALUE
+        for each in keys
+        if each.kind == KEY
+    )
 
 
 def _is_named(entry: ValueEntry, mentions: Mentions) -> bool:
@@ -312,7 +320,7 @@ def _confirm(placing: _Placing, holder: ValueEntry, mentions: Mentions, lookup: 
             objection = Objection(
                 code, stated.amount.first, stated.amount.last, holder.first, holder.last - 1
             )
-            lookup.add_objection("unit_of_value", objection, address != 0)
+            lookup.add_objection("unit_of_value", objection, address != 0 and len(mention.holders) == 1)
             return
         words = mentions.claim.words_between(stated.amount.first, stated.amount.last + 1)
     if address:
