@@ -21,10 +21,10 @@ _SOURCES: Final = rf"""(?: (?: {_ARTICLE}\ | \A[\W_]{{0,4}} | (?<=,\ ) ) {_COUNT
     (?: {_SUPPLIED}\ ){{0,2}} {_RETRIEVED}
     | (?: {_ARTICLE}\ )? (?: (?: {_SUPPLIED}\ ){{1,2}} {_AMBIGUOUS} | {_AMBIGUOUS}\ {_SUPPLIED} )
     | passages? ) \b {_TRAILER}"""
-_PAPER: Final = rf"""{_ARTICLE}\ (?: [\w-]+\ ){{0,2}}? (?P<paper> agreement | contract | lease | policy | handbook
-    | manual
-    | guide | report | memo | e-?mail | letter | filing | opinion | judgment | transcript | nda | msa | dpa | terms
-    | materials | records | files? | minutes | notes | faq ) \b {_TRAILER}"""
+_PAPER_NOUN: Final = r"""(?: agreement | contract | lease | policy | handbook | manual | guide | report | memo
+    | e-?mail | letter | filing | opinion | judgment | transcript | nda | msa | dpa | terms | materials
+    | records | files? | minutes | notes | faq )"""
+_PAPER: Final = rf"{_ARTICLE}\ (?: [\w-]+\ ){{0,2}}? (?P<paper> {_PAPER_NOUN} ) \b {_TRAILER}"
 _DO_NOT: Final = r"""(?: \ also | \ \w+ly )? \ (?: (?: do(?:es)? | did ) (?: \ not | n't ) | fails?\ to | never )
     \ (?: (?: appear | seem ) \ to\ )? (?: \w+ly\ )?"""
 _TELL: Final = r"""(?: mention | specif | say | state | address | discuss | indicat | explain | describ | answer
@@ -80,6 +80,11 @@ _ABOUT_WHAT_PRECEDES: Final = re.compile(
 )
 _ENGLISH_HINT: Final = re.compile(r"\b(?:no|not|none|nothing|nowhere|cannot|never|neither|unable|fails?|lacks?"
                                   r"|outside|beyond|insufficient|impossible|silent|unclear)\b|n't")  # fmt: skip
+# Every English refusal has one of these too. Few negated claims do, which spares them the long patterns.
+_SUBJECT_HINT: Final = re.compile(
+    rf"\b (?: i | we | unable | (?:im)?possible | mention | {_RETRIEVED} | {_AMBIGUOUS} | {_PAPER_NOUN} ) \b",
+    re.VERBOSE,
+)
 
 # Word order is freer in these languages, so each pattern asks only that its parts be in one sentence.
 _PAPERS: Final = r"""\b (?: dokument(?:e|en|ation)? | quellen? | unterlagen | kontext | texte?[ns]? | vertrag |
@@ -131,7 +136,7 @@ class Refusal:
 
 def find_refusal(sentence: str) -> Refusal | None:
     """The sentence is in lower case."""
-    if _ENGLISH_HINT.search(sentence):
+    if _ENGLISH_HINT.search(sentence) and _SUBJECT_HINT.search(sentence):
         found = _ABOUT_WHAT_FOLLOWS.search(sentence)
         if found is not None:
             refusal = Refusal(found.start(), found.end(), False, True)
