@@ -49,7 +49,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.compiled: pyproject.toml setup.py $(CORE) | $(BIN)/python
-	@echo "Compiling the aligner. This takes a minute or two."
+	@echo "Compiling the aligner. This takes a few minutes."
 	$(INSTALL) --editable .
 	@touch $@
 

@@ -128,8 +128,8 @@ groups:
             or sum_over_time(signal:pincite_flagged:increase5m[30m:5m])
           ) / (signal:pincite_checked:recent >= 50)
 
-      # The rise, where the odds have grown by 75% and chance does not explain it. Five standard errors of
-      # independent claims are about three of real ones, which go together in an answer.
+      # The rise, where the odds have grown by 75% and chance does not explain it. Five standard errors, not
+      # three, because the claims of one answer go together.
       - record: signal:pincite_flagged:rise
         expr: |
           signal:pincite_flagged:ratio_recent - signal:pincite_flagged:baseline

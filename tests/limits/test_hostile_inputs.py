@@ -10,6 +10,7 @@ from fuzz.targets import assert_exact
 from pincite import cite
 from pincite_schemas import convert_answer
 
+pytestmark = pytest.mark.slow
 SMALL = cases(scale=0.01)
 
 
