@@ -34,7 +34,7 @@ def direction(name: str) -> int:
 
 def grow(examples, weights, start: Calibration) -> Calibration:
     rows = [number for number, example in enumerate(examples) if example.is_open()]
-    log_odds = start.scorer().log_odds
+    log_odds = start.scorer.log_odds
     data = lightgbm.Dataset(
         np.array([examples[number].features for number in rows]),
         [examples[number].supported for number in rows],

@@ -1,6 +1,6 @@
 """The support model as data: a weight for each named feature, small trees, and a threshold for each preset."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Annotated, Final, Literal
 
@@ -38,7 +38,7 @@ class Split(Struct, frozen=True, array_like=True):
     above: "Split | Weight"
 
 
-class Calibration(Struct, frozen=True, kw_only=True):
+class Calibration(Struct, frozen=True, kw_only=True, dict=True):
     """A feature that a file does not name has weight 0, so files outlive the features added later."""
 
     format: Literal["pincite-calibration"] = "pincite-calibration"
@@ -61,6 +61,7 @@ class Calibration(Struct, frozen=True, kw_only=True):
             forest.add_tree(_plant(forest, tree))
         return forest
 
+    @cached_property
     def scorer(self) -> Scorer:
         return Scorer(self.bias, self.weight_list(), self.forest(), self.trees_weight, _model_weights())
 
@@ -108,6 +109,7 @@ def _model_weights() -> dict[str, list[float]]:
     return {model: list(weights.values()) for model, weights in named.items()}
 
 
+@lru_cache(maxsize=8)  # `align_citations` reads its file on every call
 def _parse(content: bytes) -> Calibration:
     text = content.decode("utf-8-sig")
     version = msgspec.json.decode(text, type=_Header).version

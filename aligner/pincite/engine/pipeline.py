@@ -51,7 +51,7 @@ class Pipeline:
         self._tiers = make_tiers(config, embedder)
         self._opinions = make_opinions(config, scanner)
         calibration = load_calibration(config.calibration)
-        self._scorer = calibration.scorer()
+        self._scorer = calibration.scorer
         self._options = _options(config, calibration, backend)
         self._options.has_tiers = bool(self._tiers or self._opinions)
 

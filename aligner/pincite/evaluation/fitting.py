@@ -150,7 +150,7 @@ def held_out_scores(examples: Sequence[Example], weights: Floats, start: Calibra
 
 
 def _scores(examples: Sequence[Example], model: Calibration) -> Floats:
-    score = model.scorer().score
+    score = model.scorer.score
     return np.array([score(Signals(each.features, Bounds(each.low, each.high))) for each in examples])
 
 
