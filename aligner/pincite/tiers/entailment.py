@@ -17,7 +17,7 @@ from pincite.tiers.premises import premise, premise_sentences, worded
 from pincite.tiers.reader.model import Reading, reading_model
 
 SIGNALS: Final = ("core_held", "entailment", "contradiction")
-_CORE_HELD_TO: Final = 3.0  # log-odds; the core is often sure and wrong, and must stay open to correction
+_CORE_HELD_TO: Final = 1.5  # log-odds; the core is often sure and wrong, and must stay open to correction
 _COPIED_FROM: Final = 0.8
 _SURELY_CONTRADICTS: Final = 0.9
 _MAX_READINGS: Final = 400  # for one answer
