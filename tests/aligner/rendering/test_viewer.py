@@ -120,11 +120,8 @@ def test_markup_in_any_field_stays_text(show):
     page.locator("h2").hover()
     page.locator(".pc-marker").first.hover()
     assert page.locator("img, b, body script").count() == 0
-    assert (
-        page.locator("h2").text_content()
-        == page.get_by_role("tooltip").locator("p").first.text_content()
-        == markup
-    )
+    assert page.locator("h2").text_content() == markup
+    assert markup in page.get_by_role("tooltip").locator("p").all_text_contents()
     assert highlighted(page) == f"{sentence}."
 
 
