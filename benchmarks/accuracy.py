@@ -24,18 +24,18 @@ from pincite_schemas import convert_answer
 # Each set's say in the fit, whatever its size. ragtruth is the closest to real traffic. quotesum has no
 # statuses, and ragtruth_data2txt's records are for academic use, so those two are only measured.
 SHARES = {
-    "ragtruth": 6,
-    "wice": 1.5,
+    "ragtruth": 8,
+    "wice": 2.5,
     "summedits": 1.5,
     "contractnli": 1.5,
-    "expertqa": 1.5,
+    "expertqa": 2,
     "quotesum": 0,
     "ragtruth_data2txt": 0,
-    "d2t_eval": 1.5,
-    "infotabs": 1,
+    "d2t_eval": 2,
+    "infotabs": 1.5,
     "tabfact": 0.7,
-    "bump": 1.5,
-    "factcheck": 1,
+    "bump": 2,
+    "factcheck": 2,
     "verifiability": 0.7,
     "hagrid": 0.7,
     "citecheck": 0.7,
@@ -50,7 +50,7 @@ MODEL_LABELLED = {"factcg"}  # fitted to, and never measured with
 LONGEST_FAIR_SOURCE = {"verifiability": 1500}  # a longer one gives the label away
 EXAMPLES_WORTH = 20_000
 # A false alarm counts a little more than a miss.
-FALSE_ALARM_COST = 1.1
+FALSE_ALARM_COST = 1.08
 MARKER_SET, MARKER_FALSE_ALARMS = "expertqa", 0.25
 BLANK = Calibration(bias=0, weights={}, thresholds=Thresholds(strict=0.65, balanced=0.5, permissive=0.35))
 

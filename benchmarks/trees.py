@@ -7,12 +7,12 @@ from msgspec.structs import replace
 from pincite.core.judge.judgement import MEASUREMENTS
 from pincite.engine.calibration import Calibration, Split
 
-TREES = 100
+TREES = 150
 # Shallow and heavily damped: deeper trees gain on the sets that they were grown on, and lose on the others.
 SETTINGS = {
     "objective": "binary",
-    "max_depth": 3,
-    "num_leaves": 8,
+    "max_depth": 4,
+    "num_leaves": 10,
     "learning_rate": 0.08,
     "min_data_in_leaf": 150,
     "min_sum_hessian_in_leaf": 20,
