@@ -8,7 +8,7 @@ from pincite.core.judge.lookups import is_free_description
 from pincite_schemas import Finding
 
 _BACKED_FROM: Final = 0.7
-_NOT_FOUND_BELOW: Final = 0.28
+_NOT_FOUND_BELOW: Final = 0.27
 _SECOND_OPINION_MARGIN: Final = 0.05  # by which both cuts move inwards once a model has read the claim
 _CAPPED_NOT_FOUND_BELOW: Final = 0.6
 _WORST_FIRST: Final[tuple[Finding, ...]] = ("contradicted", "not_found", "undecided", "backed")
@@ -40,9 +40,11 @@ def _finding_of(judgement: Judgement) -> Finding:
     if _is_contradicted(judgement):
         return "contradicted"
     signals = judgement.signals
+    if signals.bounds is OVERSTATED and judgement.score <= OVERSTATED.high:
+        return "not_found"
     if judgement.score >= _NOT_FOUND_BELOW + margin or judgement.survey.cut_short:
         return "undecided"
-    if signals.bounds is OVERSTATED or judgement.judged_by is not None:
+    if judgement.judged_by is not None:
         return "not_found"
     if is_free_description(judgement.survey):
         return "undecided"

@@ -232,7 +232,9 @@ def _object(placing: _Placing, rival: ValueEntry, mentions: Mentions, lookup: Lo
     unexplained = mentions.unexplained(mention.first, own | address | rival.held)
     if holder is None and (placing.is_tied or not _is_at_hand(address, placing, mentions)):
         return
-    is_clear = not placing.is_tied and unexplained <= 1 and mentions.claim.word_count() <= _MAX_WORDS
+    is_from_another_row = mention.sort == AMOUNT and holder is not None and rival.shares_column(holder)
+    is_explained = unexplained <= 1 + i64(is_from_another_row)
+    is_clear = not placing.is_tied and is_explained and mentions.claim.word_count() <= _MAX_WORDS
     objection = Objection(_CODES[mention.sort], first, last, rival.first, rival.last - 1)
     rule = "other_value" if holder is None else "misplaced_value"
     lookup.add_objection(rule, objection, is_clear and _is_in_its_place(placing, rival, mentions))
