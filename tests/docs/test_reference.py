@@ -32,7 +32,7 @@ def test_every_setting_is_described():
 
 def test_every_reason_and_feature_is_documented():
     assert missing(REASON_CODES, "library.md") == []
-    assert missing(FEATURES, "accuracy.md") == []
+    assert missing(FEATURES, "verdicts.md") == []
 
 
 def test_every_refusal_limit_and_spelling_is_documented():
