@@ -27,6 +27,8 @@ extensions = mypycify(
     # Keeps the shared library inside the package.
     group_name="pincite.core.native",
 )
+# Python's own -Wall turns this check on, and in so long a file it takes GCC minutes.
+extensions[0].extra_compile_args.append("-Wno-misleading-indentation")
 for source in map(Path, extensions[0].sources):
     if source.name.startswith("__native"):
         source.write_text(RUN_ONCE.sub(UNOPTIMISED, source.read_text("utf-8")), "utf-8")
