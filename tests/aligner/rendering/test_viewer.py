@@ -109,7 +109,8 @@ def test_dark_and_on_a_phone(show):
 
 def test_markup_in_any_field_stays_text(show):
     markup = "\"'></title></script><img src=x onerror=console.log(1)><b>"
-    sentence = f"The fee {markup} is due within thirty days of the invoice"
+    inline = markup.replace("</title>", "")  # in a source, a block's tag ends the sentence
+    sentence = f"The fee {inline} is due within thirty days of the invoice"
     metadata = dict.fromkeys(["heading", "page_label", "attachment_name", "verse_reference"], markup)
     source = {"id": markup, "title": markup, "url": f"https://example.com/{markup}", "metadata": metadata}
     answer = {"answer_id": markup, "question": markup, "answer": f"{sentence} [1]."}
@@ -121,7 +122,7 @@ def test_markup_in_any_field_stays_text(show):
     page.locator(".pc-marker").first.hover()
     assert page.locator("img, b, body script").count() == 0
     assert page.locator("h2").text_content() == markup
-    assert markup in page.get_by_role("tooltip").locator("p").all_text_contents()
+    assert page.get_by_role("tooltip").locator("p").first.text_content() == markup
     assert highlighted(page) == f"{sentence}."
 
 
