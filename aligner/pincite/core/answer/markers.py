@@ -6,6 +6,7 @@ from typing import Final, final
 from pincite.core.answer.cues import Cue, Cues, word_before
 from pincite.core.answer.directory import Directory
 from pincite.core.answer.named_markers import NameReader
+from pincite.core.reading.markup import TAG_NAMES
 
 _MAX_RANGE: Final = 50
 _MAX_EXPANDED: Final = 20_000  # markers that ranges may add to one answer
@@ -33,7 +34,7 @@ _TARGET: Final = r"\((?:[^()\s]{1,2000}+|\([^()\s]{0,200}+\)){1,20}+(?: \"[^\"\n
 _ADDRESS: Final = rf"(?:(?=\([^()\s]{{0,200}}[/.#]){_TARGET})?"
 _NAMED: Final = r"(?:passages?|sources?|documents?) #?"
 _PROSE_LIST: Final = rf"{_NAMED}\d{{1,3}}(?:(?:, (?:and )?|,? and | & |[–-])(?:{_NAMED})?\d{{1,3}}){{0,20}}"
-_TAGS: Final = "cite|sup|sub|b|i|u|em|strong|span|p|br|a|mark|li|ul|ol|div|details|answer"
+_TAGS: Final = f"{TAG_NAMES}|cite|details|answer"  # what a source hides, an answer that copies it hides too
 _FOUND: Final = re.compile(
     "|".join(
         [

@@ -16,8 +16,10 @@ _BLOCK: Final = (
     "article|blockquote|body|caption|dd|div|dl|dt|figcaption|figure|footer|h[1-6]|head|header|hr|html|li|main|nav"
     "|ol|p|pre|section|table|tbody|tfoot|thead|title|tr|ul"
 )
+_SPACING: Final = "col|colgroup|img|sup|td|th"
+TAG_NAMES: Final = f"{_INLINE}|{_BLOCK}|br|{_SPACING}"
 _TAG: Final = re.compile(
-    rf"</?(?:({_INLINE})|({_BLOCK})|(br)|col|colgroup|img|sup|td|th)(?:\s+[\w:-]+=[^<>]{{0,400}}+)?\s?/?>",
+    rf"</?(?:({_INLINE})|({_BLOCK})|(br)|{_SPACING})(?:\s+[\w:-]+=[^<>]{{0,400}}+)?\s?/?>",
     re.I,
 )
 _UNICODE: Final = re.compile(r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}|\\u[0-9a-fA-F]{4}")

@@ -29,6 +29,7 @@ SUPPORTED = [
         "The courier is not liable for delay.",
         "The courier has no liability for delay. The courier is liable for theft.",
     ),
+    ("The logo <img src=logo.png alt=crest> is <code>blue</code>.",) * 2,
     # Negation that agrees, or lies elsewhere
     ("Frost damage is not covered by the policy.", "The policy does not cover frost damage."),
     ("Visitors may not enter the kitchen.", "No visitors may enter the kitchen."),
