@@ -159,7 +159,8 @@ def test_kafka_starts_with_the_containers_configuration(tmp_path):
     }
     with LocalBroker(tmp_path, ports["9092"], properties=properties):
         variables = SERVICES["topics"]["environment"] | {"PINCITE_BROKER": f"127.0.0.1:{ports['19092']}"}
-        assert run_pincite(*SERVICES["topics"]["command"], env=variables).stdout.count("created") == 6
+        listed = run_pincite(*SERVICES["topics"]["command"], env=variables).stdout.splitlines()
+        assert {line.split()[1] for line in listed} == {"created"}
     assert KafkaSettings().broker == SERVICES["kafka"]["ports"][0].rpartition(":")[0]
 
 
