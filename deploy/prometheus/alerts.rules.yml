@@ -108,9 +108,9 @@ groups:
       - alert: PinciteRecordsSkipped
         expr: |
           sum by (job, topic) (
-            increase({__name__=~"pincite_(audit_)?records_skipped_total"}[15m]) > 0
-            or ({__name__=~"pincite_(audit_)?records_skipped_total"} > 0
-              unless last_over_time({__name__=~"pincite_(audit_)?records_skipped_total"}[1h] offset 15m))
+            increase(pincite_records_skipped_total[15m]) > 0
+            or (pincite_records_skipped_total > 0
+              unless last_over_time(pincite_records_skipped_total[1h] offset 15m))
           )
         labels:
           severity: critical
@@ -123,10 +123,10 @@ groups:
       - alert: PinciteRetentionNear
         expr: |
           group by (job, topic) (
-            time() - {__name__=~"pincite_(audit_)?oldest_unread_timestamp_seconds"}
-              > {__name__=~"pincite_(audit_)?retention_seconds"} / 2
+            time() - pincite_oldest_unread_timestamp_seconds
+              > pincite_retention_seconds / 2
             or {__name__=~"pincite_(audit_)?consumer_lag"}
-              > {__name__=~"pincite_(audit_)?retention_headroom_records"}
+              > pincite_retention_headroom_records
           )
         for: 5m
         labels:
@@ -139,9 +139,9 @@ groups:
       - alert: PinciteTopicRemade
         expr: |
           sum by (job, topic) (
-            increase({__name__=~"pincite_(audit_)?topics_remade_total"}[15m]) > 0
-            or ({__name__=~"pincite_(audit_)?topics_remade_total"} > 0
-              unless last_over_time({__name__=~"pincite_(audit_)?topics_remade_total"}[1h] offset 15m))
+            increase(pincite_topics_remade_total[15m]) > 0
+            or (pincite_topics_remade_total > 0
+              unless last_over_time(pincite_topics_remade_total[1h] offset 15m))
           )
         labels:
           severity: warning

@@ -84,8 +84,9 @@ groups:
       - record: job:pincite_align_seconds:p99_5m
         expr: histogram_quantile(0.99, sum by (job, le) (rate(pincite_align_seconds_bucket[5m])))
 
+      # The comparison drops the NaN of a job that saw no ages, such as `serve` without `created_at`.
       - record: job:pincite_end_to_end_seconds:p99_5m
-        expr: histogram_quantile(0.99, sum by (job, le) (rate(pincite_end_to_end_seconds_bucket[5m])))
+        expr: histogram_quantile(0.99, sum by (job, le) (rate(pincite_end_to_end_seconds_bucket[5m]))) >= 0
 
       # In a rebalance, two processes may report one partition for a scrape.
       - record: topic:pincite_consumer_lag:sum

@@ -323,7 +323,7 @@ tests:
   - name: audit's own losses and failures fire too
     interval: 1m
     input_series:
-      - {series: 'pincite_audit_records_skipped_total{job="audit",topic="t"}', values: 0x5 900x5}
+      - {series: 'pincite_records_skipped_total{job="audit",topic="t"}', values: 0x5 900x5}
       - {series: 'pincite_audit_ready{job="audit",instance="a"}', values: 0x10}
     alert_rule_test:
       - alertname: PinciteRecordsSkipped
@@ -365,7 +365,7 @@ tests:
     interval: 1m
     input_series:
       - {series: 'pincite_audit_consumer_lag{job="audit",topic="t",partition="0"}', values: 0+100x90}
-      - {series: 'pincite_audit_retention_headroom_records{job="audit",topic="t",partition="0"}', values: 9000-100x90}
+      - {series: 'pincite_retention_headroom_records{job="audit",topic="t",partition="0"}', values: 9000-100x90}
       - {series: 'pincite_consumer_lag{job="worker",topic="t",partition="0"}', values: 20x90}
       - {series: 'pincite_retention_headroom_records{job="worker",topic="t",partition="0"}', values: 9000x90}
     alert_rule_test:

@@ -89,8 +89,9 @@ spec:
         - record: job:pincite_align_seconds:p99_5m
           expr: histogram_quantile(0.99, sum by (job, le) (rate(pincite_align_seconds_bucket[5m])))
 
+        # The comparison drops the NaN of a job that saw no ages, such as `serve` without `created_at`.
         - record: job:pincite_end_to_end_seconds:p99_5m
-          expr: histogram_quantile(0.99, sum by (job, le) (rate(pincite_end_to_end_seconds_bucket[5m])))
+          expr: histogram_quantile(0.99, sum by (job, le) (rate(pincite_end_to_end_seconds_bucket[5m]))) >= 0
 
         # In a rebalance, two processes may report one partition for a scrape.
         - record: topic:pincite_consumer_lag:sum
@@ -260,9 +261,9 @@ spec:
         - alert: PinciteRecordsSkipped
           expr: |
             sum by (job, topic) (
-              increase({__name__=~"pincite_(audit_)?records_skipped_total"}[15m]) > 0
-              or ({__name__=~"pincite_(audit_)?records_skipped_total"} > 0
-                unless last_over_time({__name__=~"pincite_(audit_)?records_skipped_total"}[1h] offset 15m))
+              increase(pincite_records_skipped_total[15m]) > 0
+              or (pincite_records_skipped_total > 0
+                unless last_over_time(pincite_records_skipped_total[1h] offset 15m))
             )
           labels:
             severity: critical
@@ -275,10 +276,10 @@ spec:
         - alert: PinciteRetentionNear
           expr: |
             group by (job, topic) (
-              time() - {__name__=~"pincite_(audit_)?oldest_unread_timestamp_seconds"}
-                > {__name__=~"pincite_(audit_)?retention_seconds"} / 2
+              time() - pincite_oldest_unread_timestamp_seconds
+                > pincite_retention_seconds / 2
               or {__name__=~"pincite_(audit_)?consumer_lag"}
-                > {__name__=~"pincite_(audit_)?retention_headroom_records"}
+                > pincite_retention_headroom_records
             )
           for: 5m
           labels:
@@ -291,9 +292,9 @@ spec:
         - alert: PinciteTopicRemade
           expr: |
             sum by (job, topic) (
-              increase({__name__=~"pincite_(audit_)?topics_remade_total"}[15m]) > 0
-              or ({__name__=~"pincite_(audit_)?topics_remade_total"} > 0
-                unless last_over_time({__name__=~"pincite_(audit_)?topics_remade_total"}[1h] offset 15m))
+              increase(pincite_topics_remade_total[15m]) > 0
+              or (pincite_topics_remade_total > 0
+                unless last_over_time(pincite_topics_remade_total[1h] offset 15m))
             )
           labels:
             severity: warning
