@@ -75,7 +75,8 @@ class Pipeline:
     def megabytes(self):
         """The resident memory of the largest process of each kind."""
         kinds = {"worker": self.workers, "analytics": self.analytics, "application": [self._application]}
-        return {kind: max(map(_megabytes, processes)) for kind, processes in kinds.items()}
+        kinds["child"] = [child for worker in self.workers for child in worker.citing_children()]
+        return {kind: max(map(_megabytes, processes), default=0) for kind, processes in kinds.items()}
 
     def _start(self, command):
         self._started += 1
@@ -105,6 +106,10 @@ class Pipeline:
 
     def kill_a_worker(self):
         self._any_worker().kill()
+
+    def kill_the_process_for_large_answers(self):
+        for child in self.wait(lambda: [c for w in self.workers for c in w.citing_children()], "a child"):
+            child.kill()
 
     def terminate_a_worker(self):
         assert self._any_worker().stop() == 0
@@ -188,6 +193,18 @@ class Pipeline:
         self.records.remake(topic, self.random.randint(1, 4), len(self.nodes), {"cleanup.policy": "compact"})
         self.wait(lambda: analytics.metric("pincite_topics_remade_total", topic=topic) > before, "its notice")
 
+    def make_the_stats_topic_again_and_kill_analytics(self):
+        """As soon as it has written there, which may be before it has noticed."""
+        self._wait_for_analytics()
+        topic, metrics = self.topics.document_stats, self.topics.metrics
+        self.records.remake(topic, 2, len(self.nodes), {"cleanup.policy": "compact"})
+        self.wait(
+            lambda: self.records.count(topic) or not self.records.lag("faults.analytics", metrics),
+            "a write",
+            0,
+        )
+        self.kill_analytics()
+
     def slow_the_application_then_kill_it(self):
         def committed():
             return self.records.committed(GROUP, self.topics.citations)
@@ -268,6 +285,7 @@ FAULTS_THAT_SEND = (
 )
 FAULTS = (
     Pipeline.kill_a_worker,
+    Pipeline.kill_the_process_for_large_answers,
     Pipeline.terminate_a_worker,
     Pipeline.pause_a_worker_past_its_session,
     Pipeline.add_a_worker_then_remove_one,
@@ -281,6 +299,7 @@ FAULTS = (
     Pipeline.fill_the_disk_of_analytics,
     Pipeline.restart_every_broker_while_a_worker_connects,
     Pipeline.make_the_stats_topic_again,
+    Pipeline.make_the_stats_topic_again_and_kill_analytics,
     Pipeline.slow_the_application_then_kill_it,
     *FAULTS_THAT_SEND,
 )

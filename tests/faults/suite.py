@@ -14,13 +14,15 @@ from pathlib import Path
 from tests.faults.checker import check_counts, check_delivery, check_memory
 from tests.faults.pipeline import FAULTS, FAULTS_THAT_SEND, Pipeline
 from tests.support.brokers import local_cluster
-from tests.support.workers import answer, answers, long_answer
+from tests.support.workers import answer, answers, large_answer, long_answer
 
 # A dead node is noticed within seconds, so that the suite spends its time on faults and not on waiting.
 CLUSTER = {"broker.session.timeout.ms": 4000, "broker.heartbeat.interval.ms": 500}
 CODECS = (None, "gzip", "snappy", "lz4", "zstd")
 # The least work in a round, so that its fault always falls among records in flight.
 ROUND_SECONDS = 4
+# Of the answers in each round that go to a worker's other process. A topic made again takes 1 MB.
+LARGE_BYTES = (70_000, 300_000, 900_000)
 
 
 def run_suite(directory, seed, answer_count, fault_count, poison_count, node_count=3, report=print):
@@ -41,7 +43,7 @@ def run_suite(directory, seed, answer_count, fault_count, poison_count, node_cou
             started = time.monotonic()
             planted += _run_round(pipeline, fault, numbers, poison=number in poisoned)
             sizes.append(pipeline.megabytes())
-            name = fault.__name__.replace("_", " ") + (", with a poison record" if number in poisoned else "")
+            name = fault.__name__.replace("_", " ") + (", with poison records" if number in poisoned else "")
             memory = ", ".join(f"{kind} {size:.0f}" for kind, size in sizes[-1].items())
             report(f"{number + 1:3}  {name:66}  {time.monotonic() - started:5.1f} s  MB: {memory}")
         findings = _check(pipeline)
@@ -74,7 +76,11 @@ def _run_round(pipeline, fault, numbers, poison):
 def _send_round(pipeline, numbers, poison):
     """Good answers, some bad records and a transaction of each kind. Returns the dead letters to expect."""
     chance, topic, first = pipeline.random, pipeline.topics.answers, numbers[0]
-    good = answers(numbers, question=f"sleep {ROUND_SECONDS / len(numbers):.5f}")
+    small, large = numbers[: -len(LARGE_BYTES)], numbers[-len(LARGE_BYTES) :]
+    # Thousands of answers take that long by themselves.
+    delay = ROUND_SECONDS / len(numbers)
+    good = answers(small, question=f"sleep {delay:.4f}" if delay > 0.001 else None)
+    good += [large_answer(n, size, question="sleep 1") for n, size in zip(large, LARGE_BYTES, strict=True)]
     bad = {
         "tombstone": (b"gone", None),
         "invalid_json": (None, b'{"answer_id": "cut short'),
@@ -82,15 +88,22 @@ def _send_round(pipeline, numbers, poison):
         "output_too_large": long_answer(first, 300, answer_id=f"large-{first}"),
         "internal_error": answer(first, answer_id=f"bug-{first}", question="raise"),
     }
-    if poison:
-        bad["crash_loop"] = answer(first, answer_id=f"poison-{first}", question="die")
-    plain = [(key if chance.random() < 0.9 else None, value) for key, value in good[10:]] + list(bad.values())
+    # One kills the worker, and the other its child.
+    deadly = [
+        make(first, answer_id=f"poison-{make.__name__}-{first}", question="die")
+        for make in (answer, large_answer)
+        if poison
+    ]
+    plain = [(key if chance.random() < 0.9 else None, value) for key, value in good[10:]] + [
+        *bad.values(),
+        *deadly,
+    ]
     chance.shuffle(plain)
     aborted = [answer(number, answer_id=f"aborted-{number}") for number in numbers[:10]]
     pipeline.records.send_in_transactions(topic, [(aborted, False), (good[:10], True)])
     pipeline.records.send(topic, plain, compression_type=chance.choice(CODECS), enable_idempotence=True)
     time.sleep(chance.uniform(0, 0.5))
-    return Counter(bad.keys())
+    return Counter(bad.keys()) + Counter(crash_loop=len(deadly))
 
 
 def _check(pipeline):
@@ -123,7 +136,7 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--answers", type=int, default=100_000)
     parser.add_argument("--faults", type=int, default=3 * len(FAULTS))
-    parser.add_argument("--poison", type=int, default=2, help="records that kill the worker")
+    parser.add_argument("--poison", type=int, default=2, help="rounds with records that kill a process")
     parser.add_argument("--nodes", type=int, choices=(1, 3), default=3, help="with 1, no leader is killed")
     parser.add_argument("--keep", type=Path, help="a folder in which to keep the logs and the brokers' data")
     options = parser.parse_args()

@@ -4,8 +4,10 @@ import json
 import os
 import urllib.error
 import urllib.request
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.processes import Process, free_port, kafka_flags, wait_until
@@ -51,6 +53,11 @@ def long_answer(number, sentences, **fields):
     return answer(number, answer=claims, sources=[{"id": "weights", "text": claims}], **fields)
 
 
+def large_answer(number, size=100_000, **fields):
+    """A record that a worker sets aside for its size, and that is quick to cite."""
+    return answer(number, padding="x" * size, **fields)
+
+
 class Served(Process):
     """A running worker or analytics process, with its routes. See rig/ for what a `question` can order."""
 
@@ -81,6 +88,13 @@ class Served(Process):
             return found == status and text
 
         return wait_until(body, f"{status} from {path}", timeout)
+
+    def citing_children(self):
+        with suppress(psutil.NoSuchProcess):
+            return [
+                child for child in psutil.Process(self.pid).children() if "spawn_main" in str(child.cmdline())
+            ]
+        return []
 
     def samples(self, name):
         families = text_string_to_metric_families(self.get("/metrics")[1])

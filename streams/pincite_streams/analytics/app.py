@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from concurrent.futures import Future
+from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
@@ -19,13 +20,12 @@ from pincite_streams.analytics.own_topics import (
     ensure_own_topics,
     own_specs,
     own_topics,
-    republish_all,
 )
 from pincite_streams.analytics.routing import Router
 from pincite_streams.analytics.table import DocumentTable
 from pincite_streams.kafka.connection import wait_for_broker
 from pincite_streams.kafka.topics import topic_names, topic_specs
-from pincite_streams.runtime.faust_overrides import Record
+from pincite_streams.runtime.record import Record
 from pincite_streams.runtime.service import Service
 from pincite_streams.settings import KafkaSettings, public_values
 from pincite_streams.settings.analytics import AnalyticsSettings
@@ -69,18 +69,15 @@ class Analytics:
         layout = await wait_for_broker(kafka, lambda: ensure_own_topics(kafka, limits))
         await service.watch.add(own_specs(kafka, limits))
         await wait_for_broker(kafka, lambda: check_stats_topic(kafka, limits, layout))
-        service.watch.on_remade = lambda topic: self._on_remade(topic, layout)
+        service.watch.on_remade = self._on_remade
         self._data_dir.adopt(layout.table_id)
         self._add_stages(layout)
         web_loop = await asyncio.wrap_future(self._web_loop)
         service.spawn(asyncio.wrap_future(asyncio.run_coroutine_threadsafe(self._serve(layout), web_loop)))
 
-    def _on_remade(self, topic: str, layout: Layout) -> None:
-        kafka = self._kafka
-        if topic in own_topics(kafka):
+    def _on_remade(self, topic: str) -> None:
+        if topic in own_topics(self._kafka):
             raise StateError(f"{topic} was recreated, so counting cannot go on; start analytics again")
-        if topic == topic_names(kafka).document_stats:
-            self._service.spawn(wait_for_broker(kafka, lambda: republish_all(kafka, self._limits, layout)))
 
     def _add_stages(self, layout: Layout) -> None:
         service, topics, own = self._service, topic_names(self._kafka), own_topics(self._kafka)
@@ -96,9 +93,14 @@ class Analytics:
         async def handle(record: Record) -> None:
             handlers[record.topic](record)
 
+        def consuming() -> bool:
+            return service.health.ready() is None
+
         service.consume(handle, *handlers)
+        service.spawn(counting.keep_expiring(self._settings.dedupe_window, consuming))
+        current = partial(service.watch.identity, topics.document_stats)
         service.spawn(
-            counting.keep_expiring(self._settings.dedupe_window, lambda: service.health.ready() is None)
+            counting.keep_stats_whole(own.counts, layout.stats_identity or None, current, consuming)
         )
 
     async def _serve(self, layout: Layout) -> None:

@@ -20,7 +20,7 @@ from pincite_streams.runtime.sending import Receipt
 
 # After an outage, the repeats that it caused are still to be read, however long it lasted.
 _EXPIRY_PAUSE_SECONDS: Final = 300.0
-_EXPIRY_INTERVAL_SECONDS: Final = 1.0
+_CHECK_SECONDS: Final = 1.0
 _EXPIRY_ROWS: Final = 200
 _PAGE_DOCUMENTS: Final = 500
 
@@ -75,7 +75,7 @@ class Counting:
         """Delete the fingerprints that have left the dedupe window, whether or not records come in."""
         interrupted_at = time.monotonic()
         while True:
-            await asyncio.sleep(_EXPIRY_INTERVAL_SECONDS)
+            await asyncio.sleep(_CHECK_SECONDS)
             if not consuming():
                 interrupted_at = time.monotonic()
             elif time.monotonic() - interrupted_at >= min(window_seconds, _EXPIRY_PAUSE_SECONDS):
@@ -85,11 +85,39 @@ class Counting:
     async def _expire(self, partition: int, before: float) -> None:
         table = self._table
         while partition in table.owned and (rows := table.tally(partition).expired(before, _EXPIRY_ROWS)):
-            # The changelog first: a row that is gone only here would stay there for ever.
-            self._outbox.add(self._changelog_records(partition, rows))
-            await self._outbox.flush()
-            if partition in table.owned:
-                table.tally(partition).restore(rows)
+            await self._write(partition, rows)
+
+    async def keep_stats_whole(
+        self,
+        counts_topic: str,
+        first: str | None,
+        current: Callable[[], str | None],
+        consuming: Callable[[], bool],
+    ) -> None:
+        """Have each partition published again if the stats topic is not the one that its row names.
+
+        The row changes only when the broker has the request, so a process may die at any point.
+        """
+        table, request = self._table, formats.encode(formats.CountBatch(republish_from=""))
+        while True:
+            for partition in table.owned:
+                identity = current()
+                if not (identity and consuming() and partition in table.owned):
+                    break
+                if identity != (table.tally(partition).stats_identity() or first):
+                    await self._send([Output(counts_topic, None, request, partition)])
+                    await self._write(partition, [(formats.STATS_TOPIC_KEY, formats.encode(identity))])
+            await asyncio.sleep(_CHECK_SECONDS)
+
+    async def _write(self, partition: int, rows: list[Change]) -> None:
+        # The changelog first: a row that is gone only here would stay there for ever.
+        await self._send(self._changelog_records(partition, rows))
+        if partition in self._table.owned:
+            self._table.tally(partition).restore(rows)
+
+    async def _send(self, outputs: list[Output]) -> None:
+        self._outbox.add(outputs)
+        await self._outbox.flush()
 
     def _check_offsets(self, record: Record, applied: Applied) -> None:
         last = max(record.offset, (record.cursor.end or 0) - 1)

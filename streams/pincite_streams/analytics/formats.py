@@ -1,10 +1,11 @@
 """What analytics stores in Kafka for itself. Later releases must read all of it.
 
-The counts topic holds `CountBatch` values. The table, and so its changelog, holds three kinds of row:
+The counts topic holds `CountBatch` values. The table, and so its changelog, holds four kinds of row:
 
     v1/layout            Layout
     v1/document/<id>     DocumentRow
     v1/seen/<offset>     SeenRow, deleted when it leaves the dedupe window
+    v1/stats-topic       the identity of the stats topic that this partition has been published to
 """
 
 from hashlib import blake2b
@@ -24,6 +25,7 @@ KEY_PREFIX: Final = b"v1/"
 LAYOUT_KEY: Final = KEY_PREFIX + b"layout"
 DOCUMENT_PREFIX: Final = KEY_PREFIX + b"document/"
 SEEN_PREFIX: Final = KEY_PREFIX + b"seen/"
+STATS_TOPIC_KEY: Final = KEY_PREFIX + b"stats-topic"
 
 START_OVER: Final = 'follow "Starting over" in docs/analytics.md'
 
@@ -64,6 +66,8 @@ class Layout(Struct):
     partitions: int
     # The rows hold offsets of this one topic.
     counts_identity: str | UnsetType = UNSET
+    # The stats topic of that time, for the partitions that have no row about it.
+    stats_identity: str | UnsetType = UNSET
 
 
 class DocumentRow(Struct, gc=False):
@@ -98,6 +102,7 @@ class _Versioned(Struct):
 encode: Final = msgspec.json.Encoder().encode
 decode_document: Final = msgspec.json.Decoder(DocumentRow).decode
 decode_seen: Final = msgspec.json.Decoder(SeenRow).decode
+decode_identity: Final = msgspec.json.Decoder(str).decode
 decode_layout: Final = msgspec.json.Decoder(Layout).decode
 
 

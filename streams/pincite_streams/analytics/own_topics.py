@@ -13,7 +13,7 @@ from pincite_streams.analytics.formats import START_OVER, Layout, StateError
 from pincite_streams.kafka.identity import is_remade
 from pincite_streams.kafka.reader import Follower
 from pincite_streams.kafka.sender import Output, Sender
-from pincite_streams.kafka.topics import TopicSpec, ensure_topics, topic_names, topic_spec
+from pincite_streams.kafka.topics import TopicSpec, ensure_topics, read_states, topic_names, topic_spec
 from pincite_streams.settings import KafkaSettings
 
 log = logging.getLogger(__name__)
@@ -53,7 +53,11 @@ async def ensure_own_topics(kafka: KafkaSettings, limits: Limits) -> Layout:
     if layout is None:
         if has_counts:
             raise StateError(f"{names.changelog} was recreated, and has lost the figures; {START_OVER}")
-        layout = Layout(uuid.uuid4().hex, counts.partitions, counts_identity or UNSET)
+        stats = await read_states(kafka, [topic_names(kafka).document_stats])
+        stats_identity = next((state.identity for state in stats.values()), None)
+        layout = Layout(
+            uuid.uuid4().hex, counts.partitions, counts_identity or UNSET, stats_identity or UNSET
+        )
         async with Sender(kafka, limits) as sender:
             await sender.send(
                 Output(names.changelog, formats.LAYOUT_KEY, formats.encode(layout), partition=0)
@@ -68,20 +72,21 @@ async def ensure_own_topics(kafka: KafkaSettings, limits: Limits) -> Layout:
 
 
 async def check_stats_topic(kafka: KafkaSettings, limits: Limits, layout: Layout) -> None:
-    """Have a new stats topic filled from the table. One that is in use is no reason to stop."""
+    """A stats topic without compaction is refused, unless it is in use."""
     name = topic_names(kafka).document_stats
     [report] = await ensure_topics(kafka, [topic_spec(name, kafka, limits)])
-    _, in_use = await _look_at(kafka, name)
+    identity, in_use = await _look_at(kafka, name)
     if report.cleanup_policy != "compact":
         if not in_use:
             raise StateError(_not_compacted(kafka, name))
         log.warning("%s", _not_compacted(kafka, name))
     _, has_counts = await _look_at(kafka, own_topics(kafka).counts)
-    if has_counts and not in_use:
-        await republish_all(kafka, limits, layout)
+    # Where topics have no identity, only its being empty gives a new one away.
+    if has_counts and not (in_use or identity):
+        await _republish_all(kafka, limits, layout)
 
 
-async def republish_all(kafka: KafkaSettings, limits: Limits, layout: Layout) -> None:
+async def _republish_all(kafka: KafkaSettings, limits: Limits, layout: Layout) -> None:
     """Ask the owner of each partition to publish the figures of all its documents."""
     request = formats.encode(formats.CountBatch(republish_from=""))
     async with Sender(kafka, limits) as sender:

@@ -39,6 +39,10 @@ class Tally:
         stored = self._db.get(formats.document_key(document_id))
         return None if stored is None else formats.decode_document(stored)
 
+    def stats_identity(self) -> str | None:
+        stored = self._db.get(formats.STATS_TOPIC_KEY)
+        return None if stored is None else formats.decode_identity(stored)
+
     def apply(self, batch: CountBatch, offset: int, now: float) -> Applied:
         """Count the batch at `offset`.
 

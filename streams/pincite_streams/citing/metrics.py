@@ -1,12 +1,14 @@
 """The Prometheus metrics of cited answers."""
 
 import re
-from collections import Counter as Multiset
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple, Protocol, get_args
 
-from prometheus_client import Counter, Histogram, Metric, disable_created_metrics
-from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
+from prometheus_client import Metric
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 
 from pincite.core.report.reasons import REASON_CODES
 from pincite.tiers.llm.endpoint import TOKENS_USED
@@ -54,8 +56,8 @@ class AnswerCounts(NamedTuple):
     """What is counted of one answer. It holds no text, so it can wait for the broker's confirmation."""
 
     metrics: MetricsEvent
-    # By the counter's name and its label's value.
-    counts: dict[tuple[str, str], int]
+    # The counter's name and its label's value, once for each time that it is to be counted.
+    seen: list[tuple[str, str]]
 
 
 def tally(outcome: Outcome) -> AnswerCounts:
@@ -72,7 +74,7 @@ def tally(outcome: Outcome) -> AnswerCounts:
     for used in cited.references:
         seen.append(("links", _best_link(used)))
         seen.append(("labels", "fallback" if _FALLBACK_LABEL.fullmatch(used.label) else "specific"))
-    return AnswerCounts(outcome.metrics, dict(Multiset(seen)))
+    return AnswerCounts(outcome.metrics, seen)
 
 
 def _best_link(used: Reference) -> str:
@@ -81,74 +83,93 @@ def _best_link(used: Reference) -> str:
     return "plain" if used.web_url else "none"
 
 
+class _Observed:
+    """A histogram's counts, each bucket by itself."""
+
+    def __init__(self, bounds: Sequence[float]) -> None:
+        self._bounds = bounds
+        self._counts = [0] * (len(bounds) + 1)
+        self.total = 0.0
+
+    def add(self, seconds: float) -> None:
+        self._counts[bisect_left(self._bounds, seconds)] += 1
+        self.total += seconds
+
+    def buckets(self) -> list[tuple[str, float]]:
+        return list(zip([*map(str, self._bounds), "+Inf"], accumulate(self._counts.copy()), strict=True))
+
+
+class _Series:
+    """All that is counted for one app, model and variant."""
+
+    def __init__(self) -> None:
+        self.answers = 0
+        self.align = _Observed(_ALIGN_BUCKETS)
+        self.end_to_end = _Observed(_END_TO_END_BUCKETS)
+        self.seen = Counter(
+            {(name, value): 0 for name, (_, _, values) in _BREAKDOWNS.items() for value in values}
+        )
+
+
 class WorkerMetrics:
-    """A Prometheus collector, whose number of series no sender can raise past a bound."""
+    """A Prometheus collector, whose number of series no sender can raise past a bound.
+
+    It counts in plain numbers: the client library would take a lock for each of an answer's twenty series.
+    """
 
     def __init__(self, citer: SourceCache, max_label_pairs: int) -> None:
-        # They would double the number of series.
-        disable_created_metrics()  # type: ignore[no-untyped-call]
         self._citer = citer
         self._max_names = max_label_pairs
-        self._answers = Counter("pincite_answers", "Answers cited.", _LABELS, registry=None)
-        self._align = Histogram(
-            "pincite_align_seconds", "Time to cite an answer.", _LABELS, buckets=_ALIGN_BUCKETS, registry=None
-        )
-        self._end_to_end = Histogram(
-            "pincite_end_to_end_seconds",
-            "Age of an answer when it has been cited.",
-            _LABELS,
-            buckets=_END_TO_END_BUCKETS,
-            registry=None,
-        )
-        self._breakdowns = {
-            name: Counter(f"pincite_{name}", text, (*_LABELS, label), registry=None)
-            for name, (text, label, _) in _BREAKDOWNS.items()
-        }
-        self._counters: dict[_Names, dict[tuple[str, str], Counter]] = {}
-        self._open((UNKNOWN, UNKNOWN, ""))
+        self._series: dict[_Names, _Series] = {(UNKNOWN, UNKNOWN, ""): _Series()}
 
     def count(self, answer: AnswerCounts) -> None:
         metrics = answer.metrics
         names = (metrics.app or UNKNOWN, metrics.model or UNKNOWN, metrics.variant or "")
-        if names not in self._counters:
-            names = self._admit(*map(_as_label, names))
-        self._answers.labels(*names).inc()
-        self._align.labels(*names).observe(metrics.timings.align_seconds)
+        series = self._series.get(names) or self._admit(*map(_as_label, names))
+        series.answers += 1
+        series.align.add(metrics.timings.align_seconds)
         if metrics.timings.end_to_end_seconds is not None:
-            self._end_to_end.labels(*names).observe(metrics.timings.end_to_end_seconds)
-        counters = self._counters[names]
-        for (name, value), times in answer.counts.items():
-            (counters.get((name, value)) or self._breakdowns[name].labels(*names, value)).inc(times)
+            series.end_to_end.add(metrics.timings.end_to_end_seconds)
+        series.seen.update(answer.seen)
 
-    def _admit(self, app: str, model: str, variant: str) -> _Names:
+    def _admit(self, app: str, model: str, variant: str) -> _Series:
         """Past the cap a known app and model keep their names, so one that invents names spoils only its own."""
-        known = self._counters
+        known = self._series
         if (app, model, variant) not in known and len(known) > self._max_names:
             if any(names[:2] == (app, model) for names in known):
                 variant = variant and OTHER
             else:
                 app, model, variant = app if any(names[0] == app for names in known) else OTHER, OTHER, ""
         if (app, model, variant) not in known:
-            self._open((app, model, variant))
-        return app, model, variant
+            known[app, model, variant] = _Series()
+        return known[app, model, variant]
 
-    def _open(self, names: _Names) -> None:
-        for metric in (self._answers, self._align, self._end_to_end):
-            metric.labels(*names)
-        self._counters[names] = {
-            (name, value): self._breakdowns[name].labels(*names, value)
-            for name, (_, _, values) in _BREAKDOWNS.items()
-            for value in values
+    def _families(self) -> list[Metric]:
+        answers = CounterMetricFamily("pincite_answers", "Answers cited.", labels=_LABELS)
+        align = HistogramMetricFamily("pincite_align_seconds", "Time to cite an answer.", labels=_LABELS)
+        end_to_end = HistogramMetricFamily(
+            "pincite_end_to_end_seconds", "Age of an answer when it has been cited.", labels=_LABELS
+        )
+        breakdowns = {
+            name: CounterMetricFamily(f"pincite_{name}", text, labels=(*_LABELS, label))
+            for name, (text, label, _) in _BREAKDOWNS.items()
         }
+        # Copies, because another thread goes on counting.
+        for names, series in self._series.copy().items():
+            answers.add_metric(names, series.answers)
+            align.add_metric(names, series.align.buckets(), series.align.total)
+            end_to_end.add_metric(names, series.end_to_end.buckets(), series.end_to_end.total)
+            for (name, value), times in dict(series.seen).items():
+                breakdowns[name].add_metric((*names, value), times)
+        return [answers, align, end_to_end, *breakdowns.values()]
 
     def collect(self) -> Iterator[Metric]:
-        for metric in (self._answers, self._align, self._end_to_end, *self._breakdowns.values()):
-            for family in metric.collect():
-                for sample in family.samples:
-                    # To Prometheus an empty label is none; this makes it so for readers of the text too.
-                    if not sample.labels["variant"]:
-                        del sample.labels["variant"]
-                yield family
+        for family in self._families():
+            for sample in family.samples:
+                # To Prometheus an empty label is none; this makes it so for readers of the text too.
+                if not sample.labels["variant"]:
+                    del sample.labels["variant"]
+            yield family
         citer = self._citer
         yield CounterMetricFamily("pincite_source_cache_hits", "Sources found prepared.", citer.cache_hits)
         yield CounterMetricFamily("pincite_source_cache_misses", "Sources prepared anew.", citer.cache_misses)

@@ -1,16 +1,18 @@
 """Every consumer and producer here is one of these two. docs/delivery.md says what they add to aiokafka's."""
 
+import zlib
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, cast
 from weakref import WeakKeyDictionary
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.consumer.fetcher import OffsetResetStrategy
 from aiokafka.errors import CommitFailedError, MessageSizeTooLargeError, UnknownTopicOrPartitionError
 from aiokafka.protocol.metadata import MetadataRequest
+from aiokafka.record._crecords import default_records
 
 from pincite_schemas import Limits
 from pincite_streams.kafka.connection import connection_options, wait_for_broker
@@ -22,6 +24,9 @@ from pincite_streams.settings import KafkaSettings
 USUAL_REQUEST_BYTES = 1_000_000
 
 _BATCH_BYTES = 256 * 1024
+# Citation events are a fifth larger than at level 9, for two fifths of the CPU.
+_GZIP_LEVEL = 3
+_GZIP_FRAMING = 16 + zlib.MAX_WBITS
 _COMMON_OPTIONS = {
     "client_id": "pincite",
     # Added partitions are noticed this soon.
@@ -159,6 +164,11 @@ class BoundedProducer(AIOKafkaProducer):  # type: ignore[misc]
             else:
                 sizes[leader] += size
         return drain(ignore_nodes, muted)
+
+
+def lower_gzip_level() -> None:
+    """For a process of our own, since it affects every producer. aiokafka has no option for its level 9."""
+    cast(Any, default_records).gzip_encode = partial(zlib.compress, level=_GZIP_LEVEL, wbits=_GZIP_FRAMING)
 
 
 def _wrap(owner: Any, method: str, wrapper: Callable[..., Any]) -> None:

@@ -1,7 +1,8 @@
 """The loop that takes records from a Faust stream, and finds the ones that kill the process."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+import time
+from collections.abc import Awaitable, Callable, Iterator
 from typing import Any, cast
 
 from faust.types import StreamT
@@ -9,11 +10,14 @@ from faust.types import StreamT
 from pincite_schemas import InvalidEventError
 from pincite_streams.kafka.dead_letters import CRASH_LOOP
 from pincite_streams.runtime.delivery import Delivery
-from pincite_streams.runtime.faust_overrides import Record
+from pincite_streams.runtime.faust_overrides import RecordBatch
 from pincite_streams.runtime.ledger import Ledger
+from pincite_streams.runtime.record import Record
 
 # One death in a block makes its records suspects; two more on one of them convict it.
 MAX_TRIES = 3
+# Handlers keep the loop for this long at a time. Between their turns it sends and commits.
+_TURN_SECONDS = 0.004
 _UNREADABLE = "the name of a Kafka header is not UTF-8, in this record or an earlier one of its batch"
 
 Handler = Callable[[Record], Awaitable[None]]
@@ -23,7 +27,7 @@ Settle = Callable[[], Awaitable[None]]
 class RecordLoop:
     """Hands each record to a handler, which must submit or reject it before it returns.
 
-    A handler that does so later, through a `Backlog`, comes with `settle`, which waits for all that it holds.
+    A handler that does so later, as through a `Backlog`, comes with `settle`, which waits for all that it holds.
     """
 
     def __init__(self, delivery: Delivery, ledger: Ledger, commit: Callable[[], Awaitable[bool]]) -> None:
@@ -34,29 +38,34 @@ class RecordLoop:
         self.settle: Settle | None = None
 
     async def run(self, stream: StreamT[Any], handle: Handler, *, isolate_crashes: bool) -> None:
-        queue = cast(Any, stream.channel).queue
         async for event in stream.events():
-            record = cast(Record, event.message)
-            cursor = record.cursor
-            if queue.empty():
-                self._ledger.want_more()
-            if self.settle and (record.is_unreadable or cursor.is_suspect(record.offset)):
-                await self.settle()
-            if not cursor.open:
-                continue
-            async with self._in_hand:
-                if record.is_unreadable:
-                    self._delivery.reject(record, InvalidEventError("invalid_unicode", _UNREADABLE))
-                elif isolate_crashes and cursor.is_suspect(record.offset):
-                    await self._handle_suspect(record, handle)
-                else:
-                    if isolate_crashes and cursor.starts_block(record.offset):
-                        await self._note_block(record)
-                    await handle(record)
-            if self._delivery.full:
-                await self._delivery.drain()
-            elif queue.empty():
-                self._delivery.flush()
+            turn_ends = time.monotonic() + _TURN_SECONDS
+            for record in _consumed(cast(RecordBatch, event.message).records):
+                await self._take(record, handle, isolate_crashes)
+                if self._delivery.full:
+                    await self._delivery.drain()
+                elif time.monotonic() > turn_ends:
+                    await asyncio.sleep(0)
+                    turn_ends = time.monotonic() + _TURN_SECONDS
+            self._delivery.flush()
+            self._ledger.want_more()
+
+    async def _take(self, record: Record, handle: Handler, isolate_crashes: bool) -> None:
+        cursor = record.cursor
+        is_suspect = cursor.is_suspect(record.offset)
+        if self.settle and (record.is_unreadable or is_suspect):
+            await self.settle()
+        if not cursor.open:
+            return
+        async with self._in_hand:
+            if record.is_unreadable:
+                self._delivery.reject(record, InvalidEventError("invalid_unicode", _UNREADABLE))
+            elif isolate_crashes and is_suspect:
+                await self._handle_suspect(record, handle)
+            else:
+                if isolate_crashes and cursor.starts_block(record.offset):
+                    await self._note_block(record)
+                await handle(record)
 
     async def drain(self) -> None:
         """Wait for the record in hand, and for the broker to confirm every output."""
@@ -86,3 +95,10 @@ class RecordLoop:
     async def _note_tries(self, record: Record, tries: int) -> None:
         record.cursor.set_tries(record.offset, tries)
         await self._commit()
+
+
+def _consumed(records: list[Record]) -> Iterator[Record]:
+    """Empties the list, so that a confirmed record's memory is free when the ledger says it is."""
+    records.reverse()
+    while records:
+        yield records.pop()

@@ -1,19 +1,27 @@
 """The order in which an offset moves. The delivery guarantee is these five steps."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from pincite_streams.runtime.ledger import Commit, Ledger, Partition
 
 
-class Group(Protocol):
-    """Handled records, in the order of their offsets. A send returns once the broker has confirmed it."""
+class Handled(Protocol):
+    """A record that its handler has done with. `then` must not exist without its other outputs."""
 
-    async def send_outputs(self) -> None: ...
+    @property
+    def then(self) -> Sequence[object]: ...
 
-    async def send_sequels(self) -> None: ...
 
-    def confirm(self) -> None: ...
+Entry = TypeVar("Entry", bound=Handled)
+
+
+class Courier(Protocol[Entry]):
+    """A send returns once the broker has confirmed all of it."""
+
+    async def send(self, outputs_of: list[Entry], sequels_of: list[Entry]) -> None: ...
+
+    def confirm(self, entries: list[Entry]) -> None: ...
 
 
 def enter(ledger: Ledger, partition: Partition, offsets: Sequence[int], position: int) -> None:
@@ -21,11 +29,17 @@ def enter(ledger: Ledger, partition: Partition, offsets: Sequence[int], position
     ledger.cursors[partition].fetched(offsets, position)
 
 
-async def deliver(group: Group) -> None:
-    """2. Their outputs are sent, and 3. what must not exist without those. 4. They are confirmed."""
-    await group.send_outputs()
-    await group.send_sequels()
-    group.confirm()
+async def deliver(courier: Courier[Entry], earlier: list[Entry], fresh: list[Entry]) -> list[Entry]:
+    """2. Their outputs are sent, and 3. with the next group's outputs, their sequels. 4. They are confirmed.
+
+    Gives the entries that still have sequels to send, which are the next call's `earlier`.
+    """
+    await courier.send(outputs_of=fresh, sequels_of=earlier)
+    courier.confirm(earlier)
+    if any(entry.then for entry in fresh):
+        return fresh
+    courier.confirm(fresh)
+    return []
 
 
 async def commit(

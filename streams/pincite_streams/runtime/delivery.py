@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, cast
+from typing import Any
 
 from pincite_schemas import InvalidEventError, Origin, encode
 from pincite_streams.errors import BrokerError
@@ -20,9 +20,9 @@ from pincite_streams.kafka.dead_letters import (
 )
 from pincite_streams.kafka.sender import Output
 from pincite_streams.runtime import commit_order
-from pincite_streams.runtime.faust_overrides import Record
-from pincite_streams.runtime.ledger import Ledger, weight
+from pincite_streams.runtime.ledger import Ledger
 from pincite_streams.runtime.outbox import Item, Outbox
+from pincite_streams.runtime.record import Record
 from pincite_streams.runtime.sending import Receipt, RetryingSender, too_large
 from pincite_streams.settings.stream import StreamSettings
 
@@ -60,7 +60,7 @@ class Delivery:
         self._dead_letter_topic = dead_letter_topic
         self._on_dead_letter = on_dead_letter
         self._outboxes: list[Outbox[Any]] = []
-        self._sending: list[_Entry] = []
+        self._half_sent: list[_Entry] = []
         self._waiting: list[_Entry] = []
         self._waiting_bytes = 0
         self._wanted = asyncio.Event()
@@ -102,7 +102,7 @@ class Delivery:
 
     def flush(self) -> None:
         """Send what is waiting without lingering."""
-        if self._waiting and not self._held:
+        if (self._waiting or self._half_sent) and not self._held:
             self._wanted.set()
 
     @contextmanager
@@ -127,42 +127,45 @@ class Delivery:
     async def run(self) -> None:
         while True:
             await self._wanted.wait()
-            self._take_group()
-            await commit_order.deliver(self)
-            if not self._waiting:
+            earlier, self._half_sent = self._half_sent, []
+            self._half_sent = await commit_order.deliver(self, earlier, self._take_group())
+            if self._half_sent:
+                self._linger()
+            elif not self._waiting:
                 self._idle.set()
 
-    async def send_outputs(self) -> None:
+    async def send(self, outputs_of: list[_Entry], sequels_of: list[_Entry]) -> None:
         for outbox in self._outboxes:
             await outbox.flush()
-        await self._send([(entry, output) for entry in self._sending for output in entry.outputs])
+        sequels = [(entry, output) for entry in sequels_of for output in entry.then]
+        await self._send(sequels + [(entry, output) for entry in outputs_of for output in entry.outputs])
 
-    async def send_sequels(self) -> None:
-        await self._send([(entry, output) for entry in self._sending for output in entry.then])
-
-    def confirm(self) -> None:
-        for entry in self._sending:
+    def confirm(self, entries: list[_Entry]) -> None:
+        for entry in entries:
             record = entry.record
             record.cursor.written_at(record.offset, record.timestamp)
             record.cursor.confirm(record.offset)
-            self._ledger.free(weight(record.key, record.value))
+            self._ledger.free(record.weight)
             if entry.on_done:
                 entry.on_done()
-        self._sending = []
 
     def _enqueue(self, entry: _Entry) -> None:
         self._waiting.append(entry)
         for output in entry.outputs:
             self._waiting_bytes += len(output.value or b"")
         self._idle.clear()
+        self._linger()
+
+    def _linger(self) -> None:
         if self._timer is None:
             self._timer = asyncio.get_running_loop().call_later(LINGER_SECONDS, self.flush)
 
-    def _take_group(self) -> None:
+    def _take_group(self) -> list[_Entry]:
         self._wanted.clear()
         if self._timer:
             self._timer.cancel()
-        self._sending, self._waiting, self._waiting_bytes, self._timer = self._waiting, [], 0, None
+        group, self._waiting, self._waiting_bytes, self._timer = self._waiting, [], 0, None
+        return group
 
     async def _send(self, sends: list[tuple[_Entry, Output]]) -> None:
         receipts = await self._sender.send([output for _, output in sends])
@@ -178,27 +181,25 @@ class Delivery:
 
     def _make_dead_letter(self, entry: _Entry, error: InvalidEventError) -> None:
         record = entry.record
-        log.warning("%s[%d]@%d is a dead letter: %s", *record.tp, record.offset, error.reason)
+        log.warning("%s[%d]@%d is a dead letter: %s", *record.cursor.partition, record.offset, error.reason)
         entry.smaller_letters = self._letters(record, error)
         entry.outputs, entry.then = [next(entry.smaller_letters)], ()
         entry.on_done = partial(self._on_dead_letter, error.reason)
 
     def _forwarded_headers(self, record: Record) -> list[Header]:
-        return [header for header in _headers(record) if header[0].lower() in self._forwarded]
+        return [header for header in record.headers if header[0].lower() in self._forwarded]
 
     def _letters(self, record: Record, error: InvalidEventError) -> Iterator[Output]:
         """Ever smaller forms of the dead letter. The last has no key or headers, which may be huge too."""
         letter = dead_letter(
-            error, Origin(*record.tp, record.offset), record.value if self._with_payload else None
+            error,
+            Origin(record.topic, record.partition, record.offset),
+            record.value if self._with_payload else None,
         )
-        headers = letter_headers(_headers(record))
+        headers = letter_headers(record.headers)
         if self._with_payload:
             yield Output(self._dead_letter_topic, record.key, encode(letter), headers=headers)
         bare, proof = encode(without_payload(letter)), digest_header(record.value)
         yield Output(self._dead_letter_topic, record.key, bare, headers=[*headers, proof])
         yield Output(self._dead_letter_topic, None, bare, headers=[*self._forwarded_headers(record), proof])
         yield Output(self._dead_letter_topic, None, bare)
-
-
-def _headers(record: Record) -> Sequence[Header]:
-    return cast(Sequence[Header], record.headers or ())

@@ -24,20 +24,17 @@ from pincite_streams.runtime.consumer_thread import (
     raise_failure,
 )
 from pincite_streams.runtime.ledger import Cursor, Ledger, Partition, weight
+from pincite_streams.runtime.record import Record
 
 # A round of requests costs more than an answer, so a steady stream is taken a few records at a time.
 _FETCH_PAUSE_SECONDS = 0.005
 _MAX_QUEUED_CHANGELOG_RECORDS = 5_000
 
 
-class Record(ConsumerMessage):
-    """A fetched record that knows the cursor under which it was read."""
+class RecordBatch(ConsumerMessage):
+    """All the input records of one fetch. Faust's stream costs as much for each message as for this one."""
 
-    cursor: Cursor
-
-    @property
-    def is_unreadable(self) -> bool:
-        return self.timestamp_type == UNREADABLE
+    records: list[Record]
 
 
 class Consumer(driver.Consumer):
@@ -186,34 +183,41 @@ class Consumer(driver.Consumer):
                 cursor.ends_at(end)
                 offsets = [record.offset for record in fetched.records.get(partition, ())]
                 commit_order.enter(self.ledger, partition, offsets, position)
-        for partition, records in fetched.records.items():
-            for record in records:
-                if revocations != self._revocations or not self.flow_active:
-                    return
-                await self.callback(self._as_record(record, TP(*partition), cursors.get(partition)))
+        inputs = {cursors[at]: records for at, records in fetched.records.items() if at in cursors}
+        if batch := [self._as_record(raw, cursor) for cursor, records in inputs.items() for raw in records]:
+            await self._pass_on(self._as_batch(batch), revocations)
+        for partition in fetched.records.keys() - cursors.keys():
+            for raw in fetched.records[partition]:
+                self.app.on_recovering()
+                await self._pass_on(self._as_changelog_message(raw), revocations)
 
-    def _as_record(self, raw: Any, tp: TP, cursor: Cursor | None) -> Record:
-        record = Record(
-            *tp,
-            raw.offset,
-            raw.timestamp / 1000,
-            raw.timestamp_type,
-            raw.headers,
-            raw.key,
-            raw.value,
-            raw.checksum,
-            raw.serialized_key_size,
-            raw.serialized_value_size,
-            tp,
-            generation_id=self.app.consumer_generation_id,
+    async def _pass_on(self, message: ConsumerMessage, revocations: int) -> None:
+        if revocations == self._revocations and self.flow_active:
+            if isinstance(message, RecordBatch):
+                self.ledger.hold(sum(record.weight for record in message.records))
+            message.generation_id = self.app.consumer_generation_id
+            await self.callback(message)
+
+    def _as_record(self, raw: Any, cursor: Cursor) -> Record:
+        timestamp, key, value = raw.timestamp / 1000, raw.key, raw.value
+        cursor.written_at(raw.offset, timestamp)
+        is_unreadable = raw.timestamp_type == UNREADABLE
+        return Record(
+            cursor, raw.offset, timestamp, key, value, raw.headers, weight(key, value), is_unreadable
         )
-        if cursor is None:
-            self.app.on_recovering()
-        else:
-            record.cursor = cursor
-            cursor.written_at(raw.offset, record.timestamp)
-            self.ledger.hold(weight(raw.key, raw.value))
-        return record
+
+    def _as_batch(self, records: list[Record]) -> RecordBatch:
+        """Addressed as its first record is, which takes it to the agent."""
+        first = records[0]
+        batch = RecordBatch(*first.cursor.partition, first.offset, first.timestamp, 0, None, None, b"", None)
+        batch.records = records
+        return batch
+
+    def _as_changelog_message(self, raw: Any) -> ConsumerMessage:
+        place = (raw.topic, raw.partition, raw.offset)
+        return ConsumerMessage(
+            *place, raw.timestamp / 1000, raw.timestamp_type, raw.headers, raw.key, raw.value, raw.checksum
+        )
 
 
 class Producer(driver.Producer):

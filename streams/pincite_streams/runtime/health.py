@@ -1,7 +1,8 @@
 """Whether the process can consume, and whether it is getting anywhere."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 
 from pincite_streams.runtime.ledger import Partition
 
@@ -14,6 +15,7 @@ class Health:
     def __init__(self, stall_seconds: float, clock: Callable[[], float] = time.monotonic) -> None:
         self.lag: Mapping[Partition, int] = {}
         self._stall_seconds = stall_seconds
+        self._watched_since: float | None = None
         self._clock = clock
         self._unready: str | None = "waiting for the broker"
         self._rebalancing = False
@@ -31,6 +33,15 @@ class Health:
     def progressed(self) -> None:
         self._progress_at = self._clock()
 
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        """For work on a record that others overtake, whose progress would hide that it hangs."""
+        self._watched_since = self._clock()
+        try:
+            yield
+        finally:
+            self._watched_since = None
+
     def broker_answered(self) -> None:
         self._contact_at = self._clock()
 
@@ -41,10 +52,11 @@ class Health:
         now = self._clock()
         if now - self._report_at > self._stall_seconds:
             return f"the event loop has been blocked for {now - self._report_at:.0f} s"
-        if now - self._progress_at <= self._stall_seconds:
+        since = min(self._progress_at, self._watched_since or now)
+        if now - since <= self._stall_seconds:
             return None
         state = "rebalancing" if self._rebalancing else f"a lag of {sum(self.lag.values())}"
-        return f"{state}, and no progress for {now - self._progress_at:.0f} s"
+        return f"{state}, and no progress for {now - since:.0f} s"
 
     def ready(self) -> str | None:
         """Why the process cannot consume, if it cannot."""

@@ -55,6 +55,7 @@ class Cursor:
         self.sought = False
         self.open = True
         self._unconfirmed: deque[int] = deque()
+        self._overtaken: deque[int] = deque()
         note = _TRIES_NOTE.match(committed.note)
         self._tries = int(note[1]) if note else 0
         self._tries_offset = committed.offset
@@ -85,7 +86,7 @@ class Cursor:
 
     def written_at(self, offset: int, timestamp: float) -> None:
         """A record's time, which matters if it is the first that is unconfirmed."""
-        if timestamp > 0 and offset == self._unconfirmed[0]:
+        if timestamp > 0 and offset == self._first_unconfirmed:
             self.unread_since = timestamp
 
     def records_read(self, before: int, after: int) -> int:
@@ -94,10 +95,21 @@ class Cursor:
         removed = sum(len(range(max(gap.start, before), min(gap.stop, after))) for gap in gaps)
         return max(0, after - before - removed)
 
+    def set_aside(self, offset: int) -> None:
+        """Later records may be confirmed before this one, but no commit passes it."""
+        self._unconfirmed.remove(offset)
+        self._overtaken.append(offset)
+
     def confirm(self, offset: int) -> None:
-        if self._unconfirmed[0] != offset:
-            raise RuntimeError(f"{self.partition}: offset {self._unconfirmed[0]} was skipped")
-        self._unconfirmed.popleft()
+        line = self._overtaken if self._overtaken and self._overtaken[0] == offset else self._unconfirmed
+        if not line or line[0] != offset:
+            raise RuntimeError(f"{self.partition}: offset {self._first_unconfirmed} was skipped")
+        line.popleft()
+
+    @property
+    def _first_unconfirmed(self) -> int:
+        first = self._unconfirmed[0] if self._unconfirmed else self.position
+        return min(first, self._overtaken[0]) if self._overtaken else first
 
     def is_suspect(self, offset: int) -> bool:
         return offset < self._suspect_end
@@ -123,7 +135,7 @@ class Cursor:
     @property
     def safe_commit(self) -> Commit:
         """Never past a fetched record whose outputs the broker has not confirmed."""
-        offset = self._unconfirmed[0] if self._unconfirmed else self.position
+        offset = self._first_unconfirmed
         tries = self.tries(offset)
         note = f"pincite/1 tries={tries}" if tries else ""
         return Commit(offset, f"{note} {identity_note(self.identity)}".strip())

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from prometheus_client import CollectorRegistry, Counter, Gauge, disable_created_metrics
+from prometheus_client import CollectorRegistry, Counter, Gauge
 from prometheus_client.core import GaugeMetricFamily
 
 from pincite_streams.kafka.dead_letters import REASONS
@@ -12,8 +12,6 @@ from pincite_streams.web.status import add_process_metrics
 
 class StreamMetrics:
     def __init__(self, registry: CollectorRegistry, role: str, health: Health) -> None:
-        # They would double the number of series.
-        disable_created_metrics()  # type: ignore[no-untyped-call]
         self._health = health
         self._dead_letters = Counter(
             "pincite_dead_letters", "Records sent to the dead-letter topic.", ["reason"], registry=registry

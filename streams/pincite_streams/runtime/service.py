@@ -1,6 +1,7 @@
 """Builds a Faust app that keeps the delivery guarantee, and runs it as a process."""
 
 import asyncio
+import gc
 import logging
 import os
 import signal
@@ -15,6 +16,7 @@ from prometheus_client import CollectorRegistry
 
 from pincite_schemas import Limits
 from pincite_streams.errors import StreamsError
+from pincite_streams.kafka.aiokafka_overrides import lower_gzip_level
 from pincite_streams.kafka.connection import wait_for_broker
 from pincite_streams.kafka.topics import TopicSpec, ensure_topics, topic_names
 from pincite_streams.runtime import clients
@@ -84,6 +86,7 @@ class Service:
         # Not uvloop: its error for a write to a reset socket kills aiokafka's metadata task, in silence.
         self._loop = asyncio.new_event_loop()
         asyncio.set_event_loop(self._loop)
+        lower_gzip_level()
         serve_in_thread(self.web, listen(*self._address))
         log.info("%s is starting, and serves its routes on %s:%d", self.group, *self._address)
         for section in (self._kafka, self._stream, self._limits):
@@ -133,6 +136,7 @@ class Service:
         self.spawn(self._watch_for_errors())
         self.spawn(self.watch.watch_identities())
         self.spawn(self.watch.watch_retention())
+        gc.freeze()  # A full collection of all that was imported would hold up the records in hand.
         await self.app.start()
 
     async def _stop(self) -> None:

@@ -64,6 +64,9 @@ class TopicWatch:
         for topic in topics:
             self._skipped.labels(topic)
 
+    def identity(self, topic: str) -> str | None:
+        return self._identities.get(topic)
+
     def note_skipped(self, partition: Partition, first: int, after: int) -> None:
         self._skipped.labels(partition.topic).inc(after - first)
         log.error(

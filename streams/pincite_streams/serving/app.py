@@ -13,9 +13,9 @@ from prometheus_client import CollectorRegistry, Metric
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 
 from pincite_schemas import Limits
+from pincite_streams.citing.child import ChildSetup
 from pincite_streams.citing.metrics import WorkerMetrics
-from pincite_streams.serving.child import ChildSetup
-from pincite_streams.serving.pool import Pool
+from pincite_streams.citing.pool import Pool
 from pincite_streams.serving.publishing import Publisher
 from pincite_streams.serving.routes import Routes
 from pincite_streams.settings import KafkaSettings, public_values

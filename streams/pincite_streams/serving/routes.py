@@ -13,13 +13,13 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
 
 from pincite import JudgeUnavailableError
 from pincite_schemas import InvalidEventError, Limits
+from pincite_streams.citing.child import Operation, Order
 from pincite_streams.citing.metrics import WorkerMetrics
+from pincite_streams.citing.pool import Pool
 from pincite_streams.errors import BrokerError
 from pincite_streams.kafka.dead_letters import INTERNAL_ERROR
-from pincite_streams.serving.child import Operation
 from pincite_streams.serving.lanes import Lane, OverloadedError
 from pincite_streams.serving.openapi import PUBLISHED_HEADER, STATUSES, openapi_document
-from pincite_streams.serving.pool import Pool
 from pincite_streams.serving.publishing import Publisher
 from pincite_streams.settings.serve import ServeSettings
 from pincite_streams.web.access import refusal
@@ -133,7 +133,7 @@ class Routes:
             lane, submit = self._small if len(body) <= SMALL_BYTES else self._large, self._pool.submit
         with lane.admit():
             body = await self._read_past(request, body, self._max_bytes)
-            checked = await lane.run(partial(submit, operation, body or b" "))
+            checked = await lane.run(partial(submit, Order(operation, body or b" ")))
             if isinstance(checked, Exception):
                 raise checked
             response = json_reply(msgspec.Raw(checked.body))

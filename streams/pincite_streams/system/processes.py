@@ -73,6 +73,12 @@ def interrupt_on_termination() -> None:
         signal.signal(signal.SIGHUP, interrupt)
 
 
+def die_with_parent() -> None:
+    """For a process that may be too busy to notice its parent's end."""
+    if follow := _follow_parent():
+        follow()
+
+
 def _follow_parent() -> Callable[[], object] | None:
     """On Linux, has the kernel kill the child when we are killed outright."""
     # The kernel watches the thread that started the child, so only the main thread may ask.

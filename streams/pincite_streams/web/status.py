@@ -7,7 +7,13 @@ from collections.abc import Awaitable, Callable
 from typing import Protocol
 
 from aiohttp import web
-from prometheus_client import CollectorRegistry, Gauge, ProcessCollector, generate_latest
+from prometheus_client import (
+    CollectorRegistry,
+    Gauge,
+    ProcessCollector,
+    disable_created_metrics,
+    generate_latest,
+)
 
 import pincite
 
@@ -36,6 +42,8 @@ def status_app(health: Probes, registry: CollectorRegistry) -> web.Application:
 
 
 def add_process_metrics(registry: CollectorRegistry, role: str) -> None:
+    # They would double the number of series.
+    disable_created_metrics()  # type: ignore[no-untyped-call]
     build = Gauge("pincite_build_info", "The running build.", ["version", "core", "role"], registry=registry)
     build.labels(pincite.__version__, "compiled" if pincite.is_compiled() else "interpreted", role).set(1)
     ProcessCollector(registry=registry)

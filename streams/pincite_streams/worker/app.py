@@ -1,15 +1,14 @@
 """The aligning Faust app."""
 
-import asyncio
 import logging
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import NamedTuple, NoReturn
 
+from pincite import JudgeUnavailableError
 from pincite_schemas import InvalidEventError, Limits, encode
-from pincite_streams.citing.apps import AppCiter
-from pincite_streams.citing.metrics import AnswerCounts, LlmMetrics, WorkerMetrics, tally
-from pincite_streams.citing.processing import Processor
+from pincite_streams.citing.child import Checked, ChildSetup, JobResult, Order
+from pincite_streams.citing.metrics import LlmMetrics, WorkerMetrics
+from pincite_streams.citing.pool import Pool
 from pincite_streams.kafka.topics import topic_names, topic_specs
 from pincite_streams.runtime.backlog import Backlog
 from pincite_streams.runtime.delivery import Output, Record
@@ -18,11 +17,7 @@ from pincite_streams.settings import KafkaSettings, public_values
 from pincite_streams.settings.apps import AppConfigs
 from pincite_streams.settings.stream import StreamSettings
 from pincite_streams.settings.worker import WorkerSettings
-
-# A larger record takes long enough to be worth a thread, which leaves the loop free to send and commit.
-_INLINE_BYTES = 64 * 1024
-
-_Cited = tuple[Output, Output, AnswerCounts]
+from pincite_streams.worker.side_lane import SideLane
 
 log = logging.getLogger(__name__)
 
@@ -40,8 +35,10 @@ class Setup(NamedTuple):
 class Worker:
     """Turns each answer into a citation event and a metrics event, or into a dead letter."""
 
-    def __init__(self, setup: Setup, citer: AppCiter) -> None:
+    def __init__(self, setup: Setup) -> None:
         kafka, stream, worker, configs, limits = self._setup = setup
+        child = ChildSetup(configs, limits, worker.cache_bytes, stream.log_level)
+        self._pool = Pool(child, size=1, job_seconds=None, cites_here=True)
         topics = self._topics = topic_names(kafka)
         used = (topics.answers, topics.citations, topics.metrics, topics.dead_letter)
         self._service = Service(
@@ -53,15 +50,8 @@ class Worker:
             host=worker.metrics_host,
             port=worker.metrics_port,
         )
-        self._processor = Processor(citer, limits)
-        self._metrics = WorkerMetrics(citer, worker.max_label_pairs)
+        self._metrics = WorkerMetrics(self._pool, worker.max_label_pairs)
         self._service.registry.register(self._metrics)
-        has_models = any(config.embeddings or config.spacy for config in configs.all())
-        self._inline_bytes = 0 if has_models else _INLINE_BYTES
-        self._thread = ThreadPoolExecutor(1, "cite")
-        self._backlog: Backlog[Record, _Cited | InvalidEventError] = Backlog(
-            lambda records: list(map(self._cite, records)), self._deliver, self._service.health, 1
-        )
 
     def run(self) -> NoReturn:
         for section in (self._setup.worker, self._setup.configs.default):
@@ -71,46 +61,64 @@ class Worker:
         self._service.run(self._build)
 
     def _build(self, service: Service) -> None:
-        handle = self._handle
-        if any(config.has_second_opinion for config in self._setup.configs.all()):
+        configs = self._setup.configs
+        if any(config.has_second_opinion for config in configs.all()):
             service.registry.register(LlmMetrics())
-            service.spawn(self._backlog.run())
-            handle = self._handle_slowly
-        service.consume(handle, self._topics.answers, isolate_crashes=True)
-
-    async def _handle(self, record: Record) -> None:
-        if len(record.value or b"") <= self._inline_bytes:
-            self._deliver(record, self._cite(record))
+        if configs.uses_models():
+            self._cite_in_a_thread(service)
         else:
-            loop = asyncio.get_running_loop()
-            self._deliver(record, await loop.run_in_executor(self._thread, self._cite, record))
+            self._cite_on_the_loop(service)
 
-    async def _handle_slowly(self, record: Record) -> None:
-        """Still one at a time, so that a crash is blamed on the right record."""
-        await self._backlog.add(record, record)
-        await self._backlog.settle()
+    def _cite_on_the_loop(self, service: Service) -> None:
+        lane = SideLane(self._pool, service.app.ledger, service.health, self._setup.limits, self._deliver)
 
-    def _cite(self, record: Record) -> _Cited | InvalidEventError:
-        try:
-            outcome = self._processor.process(record.value, record.timestamp)
-        except InvalidEventError as error:
-            return error
-        key = outcome.event.answer_id.encode()
-        return (
-            Output(self._topics.citations, key, encode(outcome.citation)),
-            Output(self._topics.metrics, key, encode(outcome.metrics)),
-            tally(outcome),
+        async def handle(record: Record) -> None:
+            if not lane.claims(record):
+                self._deliver(record, self._cite(record))
+                return
+            await lane.add(record)
+            # A lack of memory may end this process with its child, so a suspect is watched to its end.
+            if record.cursor.is_suspect(record.offset):
+                await lane.settle()
+
+        service.spawn(lane.run())
+        service.consume(handle, self._topics.answers, isolate_crashes=True, settle=lane.settle)
+
+    def _cite_in_a_thread(self, service: Service) -> None:
+        """Models let go of the GIL, and a second process would have to load them too."""
+        backlog: Backlog[Record, JobResult] = Backlog(
+            lambda records: list(map(self._cite, records)), self._deliver, service.health, 1
         )
 
-    def _deliver(self, record: Record, cited: _Cited | InvalidEventError | None) -> None:
+        async def handle(record: Record) -> None:
+            """One at a time, so that a crash is blamed on the right record."""
+            await backlog.add(record, record)
+            await backlog.settle()
+
+        service.spawn(backlog.run())
+        service.consume(handle, self._topics.answers, isolate_crashes=True)
+
+    def _cite(self, record: Record) -> JobResult:
+        result = self._pool.run_here(Order("cite", record.value, record.timestamp))
+        if isinstance(result, JudgeUnavailableError):
+            raise result
+        return result
+
+    def _deliver(self, record: Record, result: JobResult | None) -> None:
         delivery = self._service.delivery
-        if isinstance(cited, InvalidEventError):
-            delivery.reject(record, cited)
-        elif cited:
-            citation, metrics, counts = cited
-            # The metrics follow, so that an answer whose citations are refused is never counted.
-            delivery.submit(record, [citation], then=[metrics], on_done=partial(self._metrics.count, counts))
+        if isinstance(result, InvalidEventError):
+            delivery.reject(record, result)
+        elif isinstance(result, Checked):
+            citation, counts = result
+            key = counts.metrics.answer_id.encode()
+            delivery.submit(
+                record,
+                [Output(self._topics.citations, key, citation)],
+                # The metrics follow, so that an answer whose citations are refused is never counted.
+                then=[Output(self._topics.metrics, key, encode(counts.metrics))],
+                on_done=partial(self._metrics.count, counts),
+            )
 
 
 def run_worker(setup: Setup) -> NoReturn:
-    Worker(setup, AppCiter(setup.configs, cache_bytes=setup.worker.cache_bytes)).run()
+    Worker(setup).run()

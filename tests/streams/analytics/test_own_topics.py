@@ -84,6 +84,14 @@ def test_a_stats_topic_made_again_is_filled_from_the_table_and_followed_from_its
     analytics = start(kafka).ready()
     assert_published()
 
+    # A process that wrote to the new topic and died before it noticed.
+    analytics.kill()
+    figures = records.read(topics.document_stats)[-1]
+    records.remake(topics.document_stats, 2, configs=COMPACT)
+    records.send(topics.document_stats, [(figures.key, figures.value)])
+    analytics = start(kafka).ready()
+    assert_published()
+
     records.remake(own_topics(kafka).counts, 2)
     assert analytics.wait() == 1
     assert "was recreated" in analytics.output.splitlines()[-1]

@@ -83,7 +83,7 @@ def test_a_long_record_holds_up_neither_commits_nor_routes_and_a_stall_fails_hea
     stream.send([*answers(range(5)), stuck], partition=0)
     worker = stream.start("--stall-timeout", 3)
     wait_until(lambda: stream.lag() == 1, "the commit of the records before it")
-    stream.send(answers(range(6, 10)))
+    stream.send(answers(range(6, 10)), partition=0)
     wait_until(lambda: worker.metric("pincite_consumer_lag") == 5, "the lag to grow")
     assert "a lag of 5, and no progress" in worker.wait_for("/healthz", 503)
     gate.touch()

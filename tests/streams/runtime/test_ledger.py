@@ -34,6 +34,18 @@ def test_a_dropped_record_trips_the_next_confirmation():
     assert cursor.safe_commit == Commit(0)
 
 
+def test_a_record_that_is_set_aside_may_be_overtaken_but_holds_back_the_commit():
+    cursor = cursor_at(0, end=0)
+    cursor.fetched([1, 2, 3, 4], position=5)
+    cursor.set_aside(1)
+    cursor.set_aside(3)
+    commits = []
+    for offset in (0, 2, 4, 1, 3):
+        cursor.confirm(offset)
+        commits.append(cursor.safe_commit.offset)
+    assert commits == [1, 1, 1, 3, 5]
+
+
 def test_a_begun_block_is_noted_until_it_is_finished_or_left_in_good_order():
     cursor = cursor_at(0)
     assert cursor.starts_block(0)

@@ -15,7 +15,7 @@ from aiokafka.record.util import calc_crc32c
 
 from pincite_schemas import Limits, encode
 from pincite_streams.demo.examples import example_answers
-from tests.support.processes import run_pincite, wait_until
+from tests.support.processes import has_ended, run_pincite, wait_until
 from tests.support.requirements import require, shared_file
 from tests.support.workers import answer, answers
 
@@ -202,23 +202,13 @@ def test_several_processes_share_the_work_and_one_port(stream):
     assert stream.settle().cited == worker.metric("pincite_answers_total") == 40
     assert 0 < worker.metric("pincite_answers_total", process="1") < 40
 
-    children = [
-        child for child in psutil.Process(worker.pid).children() if "spawn_main" in str(child.cmdline())
-    ]
-    children[0].kill()
+    worker.citing_children()[0].kill()
     wait_until(lambda: worker.metric("pincite_process_restarts_total") == 1, "a restart")
     stream.send(answers(range(40, 80)))
     assert stream.settle().cited == 80
     children = psutil.Process(worker.pid).children()
     assert worker.stop() == 0
     wait_until(lambda: all(map(has_ended, children)), "the children to end")
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 @pytest.mark.parametrize("processes", [1, 2])

@@ -1,4 +1,4 @@
-"""The processes that cite. The core holds the GIL, so a thread would stall every other request.
+"""The processes that cite. The core holds the GIL, so a thread would stall every other answer.
 
 `ProcessPoolExecutor` cannot end one job that runs too long, and one death fails the jobs of all.
 """
@@ -10,30 +10,33 @@ import pickle
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any, Final, NamedTuple, Self, cast
+from typing import Any, Final, NamedTuple, Self
 
 from pincite_schemas import InvalidEventError
-from pincite_streams.errors import StreamsError
-from pincite_streams.kafka.dead_letters import INTERNAL_ERROR
-from pincite_streams.serving.child import (
+from pincite_streams.citing.child import (
     FRAME_LENGTH,
-    Checked,
+    CacheUse,
     ChildSetup,
     JobResult,
     JobRunner,
-    Operation,
+    Order,
     framed,
     run_child,
 )
+from pincite_streams.errors import StreamsError
+from pincite_streams.kafka.dead_letters import INTERNAL_ERROR
 
 _RESTART_SECONDS: Final = 1.0
 
 log = logging.getLogger(__name__)
 
 
+class ProcessLostError(InvalidEventError):
+    """The process ended with the job in hand, which may or may not be the job's doing."""
+
+
 class _Ticket(NamedTuple):
-    operation: Operation
-    body: bytes
+    order: Order
     result: asyncio.Future[JobResult]
 
 
@@ -49,16 +52,15 @@ class _ChildSocket(NamedTuple):
 class Pool:
     """Entering it raises whatever keeps a process from starting. One that ends later is replaced."""
 
-    def __init__(self, setup: ChildSetup, size: int, job_seconds: float, *, cites_here: bool) -> None:
+    def __init__(self, setup: ChildSetup, size: int, job_seconds: float | None, *, cites_here: bool) -> None:
         self.running = 0
         self.restarts = 0
         self.size = size
         self.cites_here = cites_here
         self._own = JobRunner(setup) if cites_here else None
-        # Each process's latest result. Those that have ended still count, but hold no bytes.
-        self._latest: dict[object, Checked] = {}
-        self._ended_hits = 0
-        self._ended_misses = 0
+        self._cache_use: dict[object, CacheUse] = {}
+        # Processes that have ended still count, but hold no bytes.
+        self._ended_use = CacheUse(0, 0, 0)
         self._setup = setup
         self._job_seconds = job_seconds
         self._tickets: asyncio.Queue[_Ticket] = asyncio.Queue()
@@ -66,15 +68,18 @@ class Pool:
 
     @property
     def cache_hits(self) -> int:
-        return self._ended_hits + sum(each.cache_hits for each in self._latest.values())
+        return sum(each.cache_hits for each in self._caches())
 
     @property
     def cache_misses(self) -> int:
-        return self._ended_misses + sum(each.cache_misses for each in self._latest.values())
+        return sum(each.cache_misses for each in self._caches())
 
     @property
     def cached_bytes(self) -> int:
-        return sum(each.cached_bytes for each in self._latest.values())
+        return sum(each.cached_bytes for each in self._caches())
+
+    def _caches(self) -> list[CacheUse]:
+        return [self._ended_use, *self._cache_use.values(), *([self._own.cache_use()] if self._own else [])]
 
     async def __aenter__(self) -> Self:
         starts = [asyncio.get_running_loop().create_future() for _ in range(self.size)]
@@ -91,26 +96,22 @@ class Pool:
             keeper.cancel()
         await asyncio.gather(*self._keepers, return_exceptions=True)
 
-    def submit(self, operation: Operation, body: bytes) -> asyncio.Future[JobResult]:
-        ticket = _Ticket(operation, body, asyncio.get_running_loop().create_future())
+    def submit(self, order: Order) -> asyncio.Future[JobResult]:
+        ticket = _Ticket(order, asyncio.get_running_loop().create_future())
         self._tickets.put_nowait(ticket)
         return ticket.result
 
-    def submit_here(self, operation: Operation, body: bytes) -> asyncio.Future[JobResult]:
+    def submit_here(self, order: Order) -> asyncio.Future[JobResult]:
         """Run a short job in this process, once the loop has looked at its sockets."""
         loop = asyncio.get_running_loop()
-        ticket = _Ticket(operation, body, loop.create_future())
-        loop.call_soon(self._run_here, ticket)
-        return ticket.result
+        result: asyncio.Future[JobResult] = loop.create_future()
+        loop.call_soon(lambda: result.set_result(self.run_here(order)))
+        return result
 
-    def _run_here(self, ticket: _Ticket) -> None:
+    def run_here(self, order: Order) -> JobResult:
+        """Needs `cites_here`, but not that the pool has been entered."""
         assert self._own is not None
-        ticket.result.set_result(result := self._own.run(ticket.operation, ticket.body))
-        self._note(self._own, result)
-
-    def _note(self, process: object, result: JobResult) -> None:
-        if isinstance(result, Checked):
-            self._latest[process] = result._replace(body=b"")
+        return self._own.run(order)
 
     async def _keep_one_running(self, started: asyncio.Future[None]) -> None:
         while True:
@@ -150,23 +151,22 @@ class Pool:
         self.running += 1
         try:
             while True:
-                self._note(channel, await self._exchange(channel, await self._tickets.get()))
+                await self._exchange(channel, await self._tickets.get())
         finally:
             self.running -= 1
-            if last := self._latest.pop(channel, None):
-                self._ended_hits += last.cache_hits
-                self._ended_misses += last.cache_misses
+            if last := self._cache_use.pop(channel, None):
+                hits, misses, _ = self._ended_use
+                self._ended_use = CacheUse(hits + last.cache_hits, misses + last.cache_misses, 0)
 
-    async def _exchange(self, channel: _ChildSocket, ticket: _Ticket) -> JobResult:
+    async def _exchange(self, channel: _ChildSocket, ticket: _Ticket) -> None:
         if channel.reader.at_eof():  # It ended while idle, so the job is not to blame.
             self._tickets.put_nowait(ticket)
             raise EOFError
         lost = "the process that was citing this answer ended"
-        result: JobResult = InvalidEventError(INTERNAL_ERROR, lost)
+        result: JobResult = ProcessLostError(INTERNAL_ERROR, lost)
         try:
-            channel.writer.write(framed((ticket.operation, ticket.body)))
+            channel.writer.write(framed(ticket.order))
             async with asyncio.timeout(self._job_seconds):
-                result = cast(JobResult, await channel.receive())
+                result, self._cache_use[channel] = await channel.receive()
         finally:
             ticket.result.set_result(result)
-        return result

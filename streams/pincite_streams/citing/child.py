@@ -19,6 +19,7 @@ from pincite_streams.citing.processing import Outcome, Processor
 from pincite_streams.kafka.dead_letters import internal_error
 from pincite_streams.settings.apps import AppConfigs
 from pincite_streams.system.logs import configure_logging
+from pincite_streams.system.processes import die_with_parent
 
 Operation = Literal["cite", "annotate"]
 
@@ -32,11 +33,22 @@ class ChildSetup(NamedTuple):
     log_level: str
 
 
+class Order(NamedTuple):
+    """One job: an answer event as it was sent, and the time of its Kafka record if it has one."""
+
+    operation: Operation
+    body: bytes | None
+    produced_at: float | None = None
+
+
 class Checked(NamedTuple):
-    """The body of the reply, and what the server counts."""
+    """The citation event or the annotated answer, encoded, and what is counted of it."""
 
     body: bytes
     counts: AnswerCounts
+
+
+class CacheUse(NamedTuple):
     cache_hits: int
     cache_misses: int
     cached_bytes: int
@@ -47,15 +59,17 @@ JobResult = Checked | InvalidEventError | JudgeUnavailableError
 
 class JobRunner:
     def __init__(self, setup: ChildSetup) -> None:
-        self.citer = AppCiter(setup.configs, cache_bytes=setup.cache_bytes)
-        self._processor = Processor(self.citer, setup.limits)
+        self._citer = AppCiter(setup.configs, cache_bytes=setup.cache_bytes)
+        self._processor = Processor(self._citer, setup.limits)
 
-    def run(self, operation: Operation, body: bytes) -> JobResult:
-        citer = self.citer
+    def cache_use(self) -> CacheUse:
+        return CacheUse(self._citer.cache_hits, self._citer.cache_misses, self._citer.cached_bytes)
+
+    def run(self, order: Order) -> JobResult:
         try:
-            outcome = self._processor.process(body)
-            reply = encode(outcome.citation) if operation == "cite" else self._annotated(outcome)
-            return Checked(reply, tally(outcome), citer.cache_hits, citer.cache_misses, citer.cached_bytes)
+            outcome = self._processor.process(order.body, order.produced_at)
+            reply = encode(outcome.citation) if order.operation == "cite" else self._annotated(outcome)
+            return Checked(reply, tally(outcome))
         except (InvalidEventError, JudgeUnavailableError) as error:
             return error
         except Exception as error:
@@ -64,7 +78,7 @@ class JobRunner:
     def _annotated(self, outcome: Outcome) -> bytes:
         event, cited = outcome.event, outcome.citation
         if event.attributions:  # They stand beside the text, so they are no markers to mend.
-            cited = self.citer.cite(msgspec.structs.replace(event, attributions=None))
+            cited = self._citer.cite(msgspec.structs.replace(event, attributions=None))
         return msgspec.json.encode({"answer": annotate_event(event, cited)})
 
 
@@ -75,9 +89,10 @@ def framed(message: object) -> bytes:
 
 def run_child(setup: ChildSetup, channel: socket.socket) -> None:
     """The first message is None, or the error that keeps the process from starting."""
-    # A signal may go to the whole group, and the server still needs us while it drains.
+    # A signal may go to the whole group, and the parent still needs us while it drains.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
+    die_with_parent()
     configure_logging(setup.log_level)
     with suppress(ConnectionError):
         try:
@@ -92,4 +107,5 @@ def run_child(setup: ChildSetup, channel: socket.socket) -> None:
 
 def _work(runner: JobRunner, jobs: BinaryIO, results: socket.socket) -> None:
     while header := jobs.read(FRAME_LENGTH.size):
-        results.sendall(framed(runner.run(*pickle.loads(jobs.read(*FRAME_LENGTH.unpack(header))))))
+        result = runner.run(pickle.loads(jobs.read(*FRAME_LENGTH.unpack(header))))
+        results.sendall(framed((result, runner.cache_use())))
