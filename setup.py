@@ -22,13 +22,15 @@ extensions = mypycify(
     # The optional extras are absent at build time; `make lint` checks the modules that use them.
     ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports", *CORE],
     # Checks of the packaging do without the optimiser, which takes most of the build's time.
-    opt_level="2" if "SKIP_OPTIMISER" not in os.environ else "0",
+    opt_level="3" if "SKIP_OPTIMISER" not in os.environ else "0",
     debug_level="0",
     # Keeps the shared library inside the package.
     group_name="pincite.core.native",
 )
 # Python's own -Wall turns this check on, and in so long a file it takes GCC minutes.
 extensions[0].extra_compile_args.append("-Wno-misleading-indentation")
+# The core is made of small functions, which GCC would call where it should inline them.
+extensions[0].extra_compile_args += ["--param=max-inline-insns-auto=120", "-fno-plt"]
 for source in map(Path, extensions[0].sources):
     if source.name.startswith("__native"):
         source.write_text(RUN_ONCE.sub(UNOPTIMISED, source.read_text("utf-8")), "utf-8")

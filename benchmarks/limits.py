@@ -11,12 +11,13 @@ import resource
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.hostile import CLAIM, PASSAGE, cases
-from benchmarks.workloads import Writer, deep_events
+from benchmarks.workloads import Writer, as_json, as_table, deep_events
 from pincite import cite
 from pincite_schemas import InvalidEventError, decode_answer, encode
 
@@ -90,20 +91,35 @@ def hostile_inputs(only: str) -> Iterator[bool]:
             yield _row(run.seconds <= MOST_SECONDS, name, run.outcome, f"{run.seconds:.2f}", *sizes)
 
 
+def _prose(grown: list[str], factor: int) -> dict:
+    usual = {"claims": 6, "sources": 3, "sentences": 9}
+    return Writer(seed=5).event("grown", **usual | {key: usual[key] * factor for key in grown})
+
+
+def _records(form: Callable[[list[dict]], str], grown: list[str], factor: int) -> dict:
+    usual = {"claims": 6, "rows": 20}
+    return Writer(seed=5).records_event("grown", form, **usual | {key: usual[key] * factor for key in grown})
+
+
+def _growing() -> dict[str, Callable[[int], dict]]:
+    return {
+        "the answer": partial(_prose, ["claims"]),
+        "each source": partial(_prose, ["sentences"]),
+        "the number of sources": partial(_prose, ["sources"]),
+        "the answer and each source": partial(_prose, ["claims", "sentences"]),
+        "a JSON source": partial(_records, as_json, ["rows"]),
+        "the answer and a JSON source": partial(_records, as_json, ["claims", "rows"]),
+        "a table": partial(_records, as_table, ["rows"]),
+        "the answer and a table": partial(_records, as_table, ["claims", "rows"]),
+    }
+
+
 def growth() -> Iterator[bool]:
     _header("What grows", "Size", "CPU, ms", "Peak, MB")
-    usual = {"claims": 6, "sources": 3, "sentences": 9}
-    for name, grown in {
-        "the answer": ["claims"],
-        "each source": ["sentences"],
-        "the number of sources": ["sources"],
-        "the answer and each source": ["claims", "sentences"],
-    }.items():
+    for name, event_of in _growing().items():
         before = None
         for factor in (1, 10, 100):
-            run = measure(
-                Writer(seed=5).event("grown", **usual | {key: usual[key] * factor for key in grown})
-            )
+            run = measure(event_of(factor))
             linear = before is None or (
                 run.seconds <= MOST_GROWTH * before.seconds
                 # Under a quarter of a megabyte, the allocator's spare pages hide what is used.

@@ -15,7 +15,7 @@ import cite_right
 import msgspec
 
 from benchmarks.peer import peer_sources
-from benchmarks.workloads import chat_events, deep_events
+from benchmarks.workloads import chat_events, deep_events, json_events, table_events
 from pincite import Citer, PreparedCorpus, SourceDocument, align_citations, cite, is_compiled
 from pincite_schemas import decode_answer, encode
 
@@ -87,7 +87,7 @@ def compare(name: str, first: list[float], second: list[float]) -> None:
 def draw(results: dict[str, tuple[float, float]], path: Path) -> None:
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(7.5, 2.9), layout="constrained")
+    figure = Figure(figsize=(7.5, 4.4), layout="constrained")
     for axes, (name, times) in zip(figure.subplots(len(results)), results.items(), strict=True):
         bars = axes.barh(["pincite", "cite-right"], times, color=["#1a6b4f", "#9aa0a6"])
         axes.bar_label(bars, [f" {value:.2f} ms" if value < 10 else f" {value:.0f} ms" for value in times])
@@ -101,7 +101,7 @@ def draw(results: dict[str, tuple[float, float]], path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, help="a folder with ragtruth.jsonl.gz and wice.jsonl.gz")
+    parser.add_argument("--data", type=Path, help="a folder with the public data sets; else generated text")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--chart", type=Path, help="also draw the comparison in this PNG file")
     arguments = parser.parse_args()
@@ -115,6 +115,8 @@ def main() -> None:
         ("chat", chat, (ours, theirs)),
         ("deep", deep, (ours, theirs)),
         ("deep, prepared corpus", deep, (ours_prepared, theirs_prepared)),
+        ("JSON", json_events(arguments.data), (ours, theirs)),
+        ("tables", table_events(arguments.data), (ours, theirs)),
     ):
         first, second = interleaved([[make(event) for event in events] for make in makers], arguments.rounds)
         compare(name, first, second)

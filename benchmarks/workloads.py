@@ -3,6 +3,7 @@
 import gzip
 import json
 import random
+from collections.abc import Callable
 from itertools import accumulate
 from pathlib import Path
 
@@ -15,11 +16,14 @@ def read_records(path: Path) -> list[dict]:
         return [json.loads(line) for line in lines if line.strip()]
 
 
+def _unlabelled(path: Path) -> list[dict]:
+    return [{key: value for key, value in record.items() if key != "labels"} for record in read_records(path)]
+
+
 def chat_events(data_dir: Path | None) -> list[dict]:
     """Answer events of about six sentences, each with about 3 KB of sources."""
     if data_dir is not None:
-        records = read_records(data_dir / "ragtruth.jsonl.gz")
-        return [{key: value for key, value in record.items() if key != "labels"} for record in records]
+        return _unlabelled(data_dir / "ragtruth.jsonl.gz")
     writer = Writer(seed=1)
     return [writer.event(f"chat-{number}", claims=6, sources=3, sentences=9) for number in range(1000)]
 
@@ -40,6 +44,31 @@ def deep_events(data_dir: Path | None, count: int = 5) -> list[dict]:
         answer = "\n\n".join(page["answer"] for page in chosen[:20])
         events.append({"answer_id": f"deep-{number}", "answer": answer, "sources": sources})
     return events
+
+
+def json_events(data_dir: Path | None) -> list[dict]:
+    """Answers that describe one JSON source."""
+    if data_dir is not None:
+        return _unlabelled(data_dir / "train" / "ragtruth_data2txt.jsonl.gz")
+    writer = Writer(seed=8)
+    return [writer.records_event(f"json-{number}", as_json, claims=6, rows=20) for number in range(500)]
+
+
+def table_events(data_dir: Path | None) -> list[dict]:
+    """Statements about one table."""
+    if data_dir is not None:
+        return _unlabelled(data_dir / "train" / "tabfact.jsonl.gz")[::8]
+    writer = Writer(seed=9)
+    return [writer.records_event(f"table-{number}", as_table, claims=1, rows=15) for number in range(1000)]
+
+
+def as_json(rows: list[dict]) -> str:
+    return json.dumps(rows)
+
+
+def as_table(rows: list[dict]) -> str:
+    lines = [rows[0], ["---"] * len(rows[0]), *(row.values() for row in rows)]
+    return "\n".join(f"| {' | '.join(map(str, cells))} |" for cells in lines)
 
 
 class Writer:
@@ -63,6 +92,26 @@ class Writer:
                 {"id": f"{answer_id}-{number}", "text": " ".join(_written(words, ".") for words in document)}
                 for number, document in enumerate(documents)
             ],
+        }
+
+    def records_event(
+        self, answer_id: str, form: Callable[[list[dict]], str], claims: int, rows: int
+    ) -> dict:
+        """Each claim gives one figure of one row."""
+        keys = self._random.sample(self._words, 5)
+        records = [
+            {
+                "name": self._random.choice(self._words).title(),
+                **{key: self._random.randrange(2, 900) for key in keys},
+            }
+            for _ in range(rows)
+        ]
+        stated = [(self._random.choice(records), self._random.choice(keys)) for _ in range(claims)]
+        answer = " ".join(f"The {key} of {record['name']} is {record[key]} [1]." for record, key in stated)
+        return {
+            "answer_id": answer_id,
+            "answer": answer,
+            "sources": [{"id": answer_id, "text": form(records)}],
         }
 
     def _word(self) -> str:

@@ -1,7 +1,7 @@
 """Prepares source texts for the core, and keeps those that recur."""
 
 from collections.abc import Iterable
-from functools import partial
+from functools import cached_property, partial
 from threading import Lock
 
 from cachetools import LRUCache
@@ -23,17 +23,21 @@ class Preparer:
             raise ValueError("cache_bytes: must not be negative")
         self.scanner = scanner
         self._segmenter = segmenter
-        self._cache: LRUCache[str, PreparedText] = LRUCache(cache_bytes, PreparedText.size_in_bytes)
+        self._cache_bytes = cache_bytes
         self._lock = Lock()
         self.hits = 0
         self.misses = 0
+
+    @cached_property
+    def _cache(self) -> LRUCache[str, PreparedText]:
+        return LRUCache(self._cache_bytes, PreparedText.size_in_bytes)
 
     @property
     def cached_bytes(self) -> int:
         return int(self._cache.currsize)
 
     def corpus(self, sources: list[Source], stretches: list[Stretch]) -> Corpus:
-        prepare = self._cached if self._cache.maxsize else self._prepare
+        prepare = self._cached if self._cache_bytes else self._prepare
         texts = [prepare(stretch.text) for stretch in stretches]
         corpus = Corpus(
             sources, stretches, texts, [_title(sources, each, self.scanner) for each in stretches]
@@ -69,7 +73,7 @@ class Preparer:
             self.misses += 1
         prepared = self._prepare(text)
         # One huge document must not push out all the chunks that recur.
-        if 4 * prepared.size_in_bytes() <= self._cache.maxsize:
+        if 4 * prepared.size_in_bytes() <= self._cache_bytes:
             with self._lock:
                 self._cache[text] = prepared
         return prepared

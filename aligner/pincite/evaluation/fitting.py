@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Final, NamedTuple
 
 import numpy as np
+from librt.vecs import vec
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
@@ -76,12 +77,12 @@ def _example(
     ]
     # Chosen without the weights, so that an earlier fit has no say in this one.
     weakest = min(
-        judgements, key=lambda each: (each.signals.bounds.high, each.signals.features[:1]), default=None
+        judgements, key=lambda each: (each.signals.bounds.high, list(each.signals.features[:1])), default=None
     )
     signals = Signals([], Bounds(1.0, 1.0)) if weakest is None else weakest.signals
     conflicts = weakest.dispute.conflicts if weakest and weakest.dispute else []
     rules = {(conflict.rule, conflict.code) for conflict in conflicts}
-    features = signals.features or [0.0] * len(MEASUREMENTS)
+    features = list(signals.features) or [0.0] * len(MEASUREMENTS)
     return Example(features, signals.bounds.low, signals.bounds.high, supported, fold, rules)
 
 
@@ -112,7 +113,7 @@ def fit(examples: Sequence[Example], weights: Floats, start: Calibration) -> Cal
     wanted = np.array([examples[number].supported for number in rows], dtype=float)
     prior = np.array([*start.weight_list(), start.trees_weight, start.bias])
     trees = start.forest().total
-    measured = (examples[number].features for number in rows)
+    measured = (vec[float](examples[number].features) for number in rows)
     inputs = np.array([[*each[: len(FEATURES)], trees(each), 1.0] for each in measured])
     fitted = logistic_regression(inputs, wanted, weights[rows], prior)
     *feature_weights, trees_weight, bias = (round(float(value), 3) for value in fitted)

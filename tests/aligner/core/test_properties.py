@@ -21,7 +21,6 @@ from pincite import (
     cite,
     is_compiled,
 )
-from pincite.core.base.word_search import WordSearch
 from pincite.core.search import alignment
 from pincite.engine import plain_loops
 from pincite_schemas import encode
@@ -183,11 +182,3 @@ def test_planted_evidence_is_found_among_boilerplate(count):
         best = span.citations[0]
         assert (span.status, best.source_index, best.evidence) == ("supported", holder, sentence)
         assert best.char_start == 1000 + sources[holder].text.index(sentence)
-
-
-@seeded
-@given(st.text("aS§ \U0001f600", max_size=4), st.text("aS§ \U0001f600", max_size=20), st.integers(0, 22))
-def test_a_needle_finds_what_str_find_finds(word, text, start):
-    needle = WordSearch(word)
-    assert needle.find(text, start) == text.find(word, start)
-    assert needle.places(text) == [at for at in range(len(text) + 1) if text.startswith(word, at)]

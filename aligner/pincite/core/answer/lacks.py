@@ -2,6 +2,7 @@
 
 from typing import Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i32, i64
 
 from pincite.core.text import traits
@@ -51,9 +52,9 @@ class Lack:
 
 def read_lack(tokens: Tokens, first: i64, last: i64, paper: str) -> Lack:
     """Read a refusal with its topic, and mark the words that only refuse as framing."""
-    terms = {int(term) for term in tokens.terms[first:last]}
+    terms = tokens.terms[first:last]
     needs = _needs(terms)
-    if not terms.isdisjoint(_UNPROVABLE) or (_HOW in terms and needs < AMOUNT):
+    if _UNPROVABLE.occur_in(terms) or (_HOW in terms and needs < AMOUNT):
         return Lack([], needs, paper)
     for token in range(first, last):
         term = tokens.terms[token]
@@ -69,20 +70,20 @@ def read_lack(tokens: Tokens, first: i64, last: i64, paper: str) -> Lack:
     return Lack(_alternatives(tokens, first, last) if first < last else [], needs, paper)
 
 
-def _needs(terms: set[int]) -> int:
-    if not terms.isdisjoint(_OF_TIME):
+def _needs(terms: vec[i64]) -> int:
+    if _OF_TIME.occur_in(terms):
         return TIME
-    if not terms.isdisjoint(_OF_AMOUNT):
+    if _OF_AMOUNT.occur_in(terms):
         return AMOUNT
-    if terms.isdisjoint(_EXACTING):
+    if not _EXACTING.occur_in(terms):
         return MENTION
-    return PARTICULAR if terms.isdisjoint(_MEASURES) else AMOUNT
+    return AMOUNT if _MEASURES.occur_in(terms) else PARTICULAR
 
 
 def _alternatives(tokens: Tokens, first: i64, last: i64) -> list[tuple[int, int]]:
     """ "Pets or parking" are two topics. In "pet or parking fees" and "fees for pets or parking" a word is shared."""
     terms = [int(term) for term in tokens.terms[first:last]]
-    if terms.count(_OR) != 1 or not _LINKS.isdisjoint(terms):
+    if terms.count(_OR) != 1 or _LINKS.occur_in(tokens.terms[first:last]):
         return [(first, last)]
     middle = first + terms.index(_OR)
     if tokens.content_words(first, middle) == 1 and tokens.content_words(middle, last) > 1:

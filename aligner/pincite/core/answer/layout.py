@@ -95,7 +95,7 @@ class AnswerLayout:
         return asked
 
     def language_of(self, span: Span) -> i64:
-        return language_of(self._words, self._narrow_words, span.start, span.end, 2) or self.language
+        return language_of(self._words, span.start, span.end, 2) or self.language
 
     def split(self, into_clauses: bool) -> None:
         """Cut the answer into sentences or clauses by our own rules."""
@@ -241,11 +241,14 @@ class AnswerLayout:
             span.lack = read_lack(tokens, lacking[0], lacking[1], purport.paper)
         if tokens.content_words(low, high):
             span.first, span.last = low, high
-            label = _RUN_IN_LABEL.match(self.prose, start, span.end) or _PLAIN_LABEL.match(
-                self.prose, start, span.end
-            )
+            label = self._label_at(start, span.end)
             if label is not None and is_heading(label[1]):
                 span.after_label = self._within(low, high, label.end(), span.end)[0]
+
+    def _label_at(self, start: int, end: int) -> re.Match[str] | None:
+        if self.prose[start] == "*":
+            return _RUN_IN_LABEL.match(self.prose, start, end)
+        return _PLAIN_LABEL.match(self.prose, start, end) if self.prose.find(":", start, end) > 0 else None
 
     def _within(self, first: i64, last: i64, start: int, end: int) -> tuple[i64, i64]:
         """Those of some tokens that lie in a range of the answer."""

@@ -3,10 +3,14 @@
 import re
 from typing import Final, final
 
+from mypy_extensions import i64
+
 from pincite.core.answer.cues import Cue, Cues, word_before
 from pincite.core.answer.directory import Directory
 from pincite.core.answer.named_markers import NameReader
+from pincite.core.base.int_table import code_set
 from pincite.core.reading.markup import TAG_NAMES
+from pincite.core.text.chars import code_at, digit_value
 
 _MAX_RANGE: Final = 50
 _MAX_EXPANDED: Final = 20_000  # markers that ranges may add to one answer
@@ -77,10 +81,10 @@ _NUMBERED_FORMS: Final = (
     "prose",
 )
 # Trying `_FOUND` at every position would cost more than the rest of the answer's reading.
-_TRIGGER: Final = re.compile(rf"[`\[［【(<{{%#\\\ue200-\ue206{_SUPERSCRIPTS}]")
+_TRIGGERS: Final = code_set("`[［【(<{%#\\" + "".join(map(chr, range(0xE200, 0xE207))) + _SUPERSCRIPTS)
 _WORD_TRIGGER: Final = re.compile(r"https?://|:?contentReference|(?:(?:file)?cite)?turn\d")
 _TURN: Final = re.compile(r"turn\d")
-_PROSE_TRIGGER: Final = re.compile(r" #?\d")
+_PROSE_NOUNS: Final = ["passage", "source", "document", "passages", "sources", "documents"]
 _NUMBER: Final = re.compile(r"(\d+)( ?[–—‐‑-] ?| to )?")
 _SUBSCRIPTED: Final = re.compile(r" ?[-+*/]?=|\.[a-z_]{2}|\(")
 _MID_SENTENCE: Final = re.compile(r" [a-z]")
@@ -121,16 +125,18 @@ class _MarkerReader:
     def _places(self, start: int, end: int) -> list[int]:
         """Where a marker or markup may start."""
         answer = self._answer
-        places = [found.start() for found in _TRIGGER.finditer(answer, start, end)]
+        places: list[int] = []
+        for at in range(i64(start), i64(end)):
+            code: i64 = ord(answer[at])
+            if 97 <= code <= 122 or code == 32:
+                continue
+            if _TRIGGERS.has(code):
+                places.append(at)
+            elif digit_value(code) >= 0:
+                places += _nouns_before(answer, start, at)
         text = answer[start:end]
-        if "://" in text or "oaicite" in text or _TURN.search(text):
+        if "://" in text or "oaicite" in text or ("turn" in text and _TURN.search(text)):
             places += [found.start() for found in _WORD_TRIGGER.finditer(answer, start, end)]
-        for found in _PROSE_TRIGGER.finditer(answer, start, end):
-            word_end = found.start()
-            for noun in ("passage", "source", "document", "passages", "sources", "documents"):
-                at = word_end - len(noun)
-                if at >= start and answer[word_end - 1] in "eEtTsS" and answer[at:word_end].lower() == noun:
-                    places.append(at)
         return sorted(places)
 
     def _take(self, found: re.Match[str]) -> int:
@@ -244,3 +250,12 @@ class _MarkerReader:
         if self._spaces_its_markers and (looks_like_code or (goes_on and not is_known)):
             return True
         return (goes_on or not is_known) and self.cues.is_quoted(word + found[0])
+
+
+def _nouns_before(answer: str, floor: int, digit: i64) -> list[int]:
+    """Where the noun of "passage 2" or "source #2" starts."""
+    end = digit - 2 if code_at(answer, digit - 1) == ord("#") else digit - 1
+    if code_at(answer, end) != 32 or code_at(answer, end - 1) | 32 not in (ord("e"), ord("t"), ord("s")):
+        return []
+    before = answer[max(floor, end - len("documents")) : end].lower()
+    return [end - len(noun) for noun in _PROSE_NOUNS if before.endswith(noun)]

@@ -3,6 +3,8 @@
 import re
 from typing import Final, final
 
+from pincite.core.text.word_list import WordList
+
 _SUPPLIED: Final = r"""(?: provided | supplied | given | retrieved | available | attached | shared | uploaded | cited
     | above | search | reviewed | source )"""
 _ARTICLE: Final = r"""(?: the | these | those | this | your | my | both | all\ the | any\ of\ the | other
@@ -44,6 +46,7 @@ _CANNOT: Final = r"""(?: \ am | 'm | \ was | \ are | 're | \ were )? (?: \ afrai
 _IN_SOURCES: Final = rf"(?: in | by | within | from | among | on | with ) \ (?: {_SOURCES} )"
 _ABOUT_WHAT_FOLLOWS: Final = re.compile(
     rf"""
+    (?: \b (?= \w ) | \A ) (?:  # one test turns away the places inside and between words
     \b i {_CANNOT} (?: know | find | found | answer | sure | certain | determine | say | tell | confirm | verify
         | locate
         | see | help | assist | (?: have | provide | give | offer ) \ (?: [\w,]+\ ){{0,4}}
@@ -68,7 +71,7 @@ _ABOUT_WHAT_FOLLOWS: Final = re.compile(
         | could(?: \ not | n't ) \ find ) \b
     | \b something\ {_SOURCES}\ (?: {_TELL} | {_HOLD} ) | \b (?: outside | beyond ) \ the\ scope\ of\ {_SOURCES}
     | \b there (?: 's | \ is ) \ nothing (?= .{{0,120}}? \ {_IN_SOURCES} )
-    """,
+    )""",
     re.VERBOSE,
 )
 _ABOUT_WHAT_PRECEDES: Final = re.compile(
@@ -78,8 +81,10 @@ _ABOUT_WHAT_PRECEDES: Final = re.compile(
         (?: \ anywhere | \ based )? \ {_IN_SOURCES}""",
     re.VERBOSE,
 )
-_ENGLISH_HINT: Final = re.compile(r"\b(?:no|not|none|nothing|nowhere|cannot|never|neither|unable|fails?|lacks?"
-                                  r"|outside|beyond|insufficient|impossible|silent|unclear)\b|n't")  # fmt: skip
+_ENGLISH_HINTS: Final = WordList(
+    """no not none nothing nowhere cannot never neither unable fail fails lack lacks outside beyond insufficient
+    impossible silent unclear"""
+)
 # Every English refusal has one of these too. Few negated claims do, which spares them the long patterns.
 _SUBJECT_HINT: Final = re.compile(
     rf"\b (?: i | we | unable | (?:im)?possible | mention | {_RETRIEVED} | {_AMBIGUOUS} | {_PAPER_NOUN} ) \b",
@@ -119,7 +124,7 @@ _IN_OTHER_SCRIPTS: Final = re.compile(
     r"|[无無]法回答|我不知道|(?:没有|未)找到相关|(?:情報|記載)[はが].{0,6}(?:ありません|見つかりません|いません)"
     r"|お答えできません|정보[가는를] (?:없|찾을 수 없)|답변할 수 없|нет информации|не могу ответить"
 )
-_ENGLISH_WORD: Final = re.compile(r"\b(?:the|is|are|of|and|to|with|that)\b")
+_ENGLISH_WORDS: Final = WordList("the is are of and to with that")
 
 
 @final
@@ -136,7 +141,7 @@ class Refusal:
 
 def find_refusal(sentence: str) -> Refusal | None:
     """The sentence is in lower case."""
-    if _ENGLISH_HINT.search(sentence) and _SUBJECT_HINT.search(sentence):
+    if (_ENGLISH_HINTS.occur_in(sentence) or "n't" in sentence) and _SUBJECT_HINT.search(sentence):
         found = _ABOUT_WHAT_FOLLOWS.search(sentence)
         if found is not None:
             refusal = Refusal(found.start(), found.end(), False, True)
@@ -145,7 +150,7 @@ def find_refusal(sentence: str) -> Refusal | None:
         found = _ABOUT_WHAT_PRECEDES.search(sentence)
         if found is not None:
             return Refusal(found.start(), found.end(), True, False)
-    if _ENGLISH_WORD.search(sentence):
+    if _ENGLISH_WORDS.occur_in(sentence):
         return None
     negation = _OTHER_HINT.search(sentence)
     if negation is not None and _IN_OTHER_LANGUAGES.search(sentence):

@@ -17,11 +17,13 @@ def has(mask: i64, number: i64) -> bool:
 
 
 def count(mask: i64) -> i64:
-    total: i64 = 0
-    while mask:
-        mask &= mask - 1
-        total += 1
-    return total
+    """Adds up neighbouring bits, then pairs and so on, since a loop's end would be mispredicted."""
+    mask -= (mask >> 1) & 0x5555555555555555
+    mask = (mask & 0x3333333333333333) + ((mask >> 2) & 0x3333333333333333)
+    mask = (mask + (mask >> 4)) & 0x0F0F0F0F0F0F0F0F
+    mask += mask >> 8
+    mask += mask >> 16
+    return (mask + (mask >> 32)) & 127
 
 
 def longest_run(mask: i64) -> i64:

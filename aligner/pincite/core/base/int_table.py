@@ -3,7 +3,9 @@
 from typing import Final, final
 
 from librt.vecs import vec
-from mypy_extensions import i64
+from mypy_extensions import i64, u8
+
+from pincite.core.base import bits
 
 ABSENT: Final = -1
 
@@ -14,17 +16,16 @@ def spread(key: i64, mask: i64) -> i64:
 
 
 def value_in(cells: vec[i64], key: i64) -> i64:
-    """`IntTable.get`, for a loop that fetches the table's cells once."""
+    """`IntTable.get`, for a loop in which many keys are present. Hit and miss take the same branches."""
     return cells[_cell(cells, key) + 1] - 1
 
 
 def _cell(cells: vec[i64], key: i64) -> i64:
+    """The first that holds the key or is empty."""
     mask = len(cells) - 2
     cell = spread(key, mask)
-    held = cells[cell]
-    while held != key and held != 0:
+    while min(cells[cell] ^ key, cells[cell]) != 0:
         cell = (cell + 2) & mask
-        held = cells[cell]
     return cell
 
 
@@ -37,10 +38,15 @@ class IntTable:
         while size < 4 * expected:
             size *= 2
         self.cells = vec[i64]([0] * (2 * size))  # key, value + 1, key, value + 1, ...
+        # A bit for each key's hash. Most lookups miss, and this is small enough to stay in the processor's cache.
+        self._marks = vec[u8]([0] * (2 * size))
         self._count: i64 = 0
 
     def get(self, key: i64) -> i64:
         """The value, or ABSENT."""
+        hashed = self._hash(key)
+        if not bits.has(i64(self._marks[hashed >> 3]), hashed & 7):
+            return ABSENT
         return value_in(self.cells, key)
 
     def has(self, key: i64) -> bool:
@@ -51,13 +57,19 @@ class IntTable:
         self.cells[cell + 1] = value + 1
         if self.cells[cell] == 0:
             self.cells[cell] = key
+            hashed = self._hash(key)
+            self._marks[hashed >> 3] |= u8(bits.bit(hashed & 7))
             self._count += 1
             if 6 * self._count >= len(self.cells):
                 self._grow()
 
+    def _hash(self, key: i64) -> i64:
+        return spread(key, 8 * len(self._marks) - 1)
+
     def _grow(self) -> None:
         old = self.cells
         self.cells = vec[i64]([0] * (2 * len(old)))
+        self._marks = vec[u8]([0] * len(self.cells))
         self._count = 0
         for cell in range(0, len(old), 2):
             if old[cell]:

@@ -7,7 +7,10 @@ Bits 60 to 62 say what kind of term it is. A word of up to 12 letters is spelled
 import math
 from typing import Final
 
+from librt.vecs import vec
 from mypy_extensions import i64
+
+from pincite.core.base.term_set import TermSet
 
 PACKED_LETTERS: Final = 12
 PACKED_MASK: Final = (1 << 60) - 1
@@ -43,7 +46,7 @@ def packed(word: str) -> i64:
 _SUFFIX_LIST: Final = """ation ship less ment hood ness ward wis ful ant ent anc enc abl ibl bil ous ori ari eri
 iti ist ism ifi ish ion ing est al at it iv ic er or ar is ur an ag ed ee
 ti ri li ci if es ad ado ada ido ida cao ung lich en"""
-_SUFFIXES: Final = frozenset([int(packed(suffix)) for suffix in _SUFFIX_LIST.split()])
+_SUFFIXES: Final = TermSet(vec[i64]([packed(suffix) for suffix in _SUFFIX_LIST.split()]))
 _LONGEST_SUFFIX: Final = 5
 
 
@@ -133,9 +136,8 @@ def value_of(term: i64) -> float:
 
 def root_of(term: i64) -> i64:
     """What related words share: their first six letters."""
-    if term < _FOREIGN:
-        return term & _ROOT_MASK
-    return term & (_TAG_MASK | _ROOT_MASK) if term < _NUMBER else term
+    kept: i64 = _ROOT_MASK if term < _FOREIGN else _TAG_MASK | _ROOT_MASK
+    return term & (kept if term < _NUMBER else -1)
 
 
 def letter_count(term: i64) -> i64:

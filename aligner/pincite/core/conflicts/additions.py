@@ -18,7 +18,7 @@ from pincite.core.text.negation import NEGATED, PLAIN, is_condition, is_exceptio
 
 _STATED_WORDS: Final = 2
 _RESTRICTIONS: Final = terms_of("only solely exclusively")
-_LIMITS: Final = _RESTRICTIONS | terms_of("just limited alone sole")
+_LIMITS: Final = _RESTRICTIONS.joined(terms_of("just limited alone sole"))
 
 
 def added_negation(survey: Survey) -> Dispute | None:

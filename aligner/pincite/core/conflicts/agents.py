@@ -13,8 +13,8 @@ from pincite.core.pairing.aliases import EVERY_PARTY, definition_at
 from pincite.core.pairing.match import Conflict, Match
 from pincite.core.pairing.statement import Statement, main_statement
 from pincite.core.pairing.survey import Survey
+from pincite.core.reading.definitions import head_of
 from pincite.core.search.alignment import UNPAIRED
-from pincite.core.search.definitions import head_of
 from pincite.core.text import traits
 from pincite.core.text.language import term_of, terms_of
 

@@ -54,20 +54,16 @@ _UP: Final[i64] = term_of("up")
 _IF: Final[i64] = term_of("if")
 _PROVIDED: Final[i64] = term_of("provided")
 _THAT: Final[i64] = term_of("that")
-_MIN_WORDS: Final = 2
 _MAX_ASIDE: Final = 8  # tokens
 
 
 def dropped_condition(survey: Survey) -> Dispute | None:
-    return in_every_passage(survey, _dropped_from)
+    return in_every_passage(survey, _dropped_from, (survey.claim.word_count() + 1) // 6)
 
 
 def _dropped_from(statement: Statement) -> Conflict | None:
     match = statement.match
     claim = match.claim
-    strays = bits.count(claim.all & ~statement.words & ~match.context)
-    if bits.count(statement.words) < _MIN_WORDS or strays > (claim.word_count() + 1) // 6:
-        return None
     if statement.spread() > 2 * claim.length() + _MAX_ASIDE:
         return None
     for there in range(statement.start, statement.end - 1):

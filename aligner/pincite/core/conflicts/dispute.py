@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Final, final
 
+from mypy_extensions import i64
+
 from pincite.core.base import bits
 from pincite.core.lookup.looking_up import LOOKUP_RULES
 from pincite.core.pairing.match import Conflict, Match
@@ -12,6 +14,7 @@ from pincite.core.text import traits
 
 # The claim says more than the source does, but not something else.
 _OVERSTATEMENTS: Final = ("condition_dropped", "misquote", "not_asserted")
+_MIN_WORDS: Final = 2
 _PLAIN_ALIGNMENT: Final = 0.6
 
 
@@ -35,17 +38,31 @@ class Dispute:
         return bool(self.conflicts) and self.conflicts[0].code in _OVERSTATEMENTS
 
 
-def in_every_passage(survey: Survey, find: Callable[[Statement], Conflict | None]) -> Dispute | None:
-    """What `find` holds against the closest passage, unless another that comes as close is free of it."""
+def in_every_passage(
+    survey: Survey, find: Callable[[Statement], Conflict | None], strays: i64
+) -> Dispute | None:
+    """What `find` holds against the closest passage, unless another that comes as close is free of it.
+
+    It looks only at statements that lack at most `strays` of the claim's words.
+    """
+    if bits.count(survey.closest().lacking()) > strays:
+        return None
     closest = main_statement(survey.closest(), survey.claim.all)
-    conflict = find(closest)
+    conflict = find(closest) if _holds(closest, strays) else None
     if conflict is None:
         return None
     for match in survey.ranked:
         statement = main_statement(match, survey.claim.all)
-        if bits.count(statement.words) >= bits.count(closest.words) and find(statement) is None:
+        is_as_close = bits.count(statement.words) >= bits.count(closest.words)
+        if is_as_close and not (_holds(statement, strays) and find(statement) is not None):
             return None
     return Dispute(closest.match, [conflict], [])
+
+
+def _holds(statement: Statement, strays: i64) -> bool:
+    match = statement.match
+    lacking = match.claim.all & ~statement.words & ~match.context
+    return bits.count(statement.words) >= _MIN_WORDS and bits.count(lacking) <= strays
 
 
 def _is_plain(match: Match, conflict: Conflict) -> bool:

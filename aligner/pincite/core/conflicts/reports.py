@@ -33,15 +33,11 @@ _PLAN_REACH: Final = 7  # "expects the group's operating margin to"
 
 
 def reported_as_fact(survey: Survey) -> Dispute | None:
-    return in_every_passage(survey, _reported_in)
+    return in_every_passage(survey, _reported_in, survey.claim.word_count() // 3)
 
 
 def _reported_in(statement: Statement) -> Conflict | None:
     match = statement.match
-    claim = match.claim
-    strays = bits.count(claim.all & ~statement.words & ~match.context)
-    if bits.count(statement.words) < _MIN_WORDS or strays > claim.word_count() // 3:
-        return None
     for there in range(statement.start, statement.end - 1):
         if match.partners[there] == UNPAIRED:
             conflict = _alleged(statement, there) or _planned(statement, there)

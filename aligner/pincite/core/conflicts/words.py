@@ -13,6 +13,7 @@ from pincite.core.pairing.match import Conflict, Match
 from pincite.core.pairing.survey import Survey
 from pincite.core.search.alignment import UNPAIRED
 from pincite.core.text import traits
+from pincite.core.text.chars import code_at
 from pincite.core.text.language import term_of
 from pincite.core.text.negation import NEGATED, PLAIN
 
@@ -110,7 +111,11 @@ def _are_opposite(match: Match, token: i64, there: i64) -> bool:
         i64(claim.ends[token] - claim.starts[token]),
         match.char_end(there) - match.char_start(there),
     )
-    if min(ours, theirs) < 4 or not 2 <= abs(int(ours - theirs)) <= 4:
+    if min(ours, theirs) < 4 or not 2 <= max(ours - theirs, theirs - ours) <= 4:
+        return False
+    our_last = code_at(claim.answer, i64(claim.ends[token]) - 1)
+    their_last = code_at(match.text().text, match.char_end(there) - 1)
+    if max(our_last, their_last) < 128 and our_last | 32 != their_last | 32:  # spares making the strings
         return False
     one, other = claim.spelling(token, token).lower(), match.spelling(there, there).lower()
     longer, shorter = (one, other) if ours > theirs else (other, one)

@@ -5,6 +5,7 @@ The trees of calibration files name them, so a name keeps its meaning for ever.
 
 from typing import Final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from pincite.core.base import bits
@@ -54,9 +55,14 @@ DETAILS: Final = (
     "firm_conflicts",
     "words_unexplained",
 )
+_OF_FIGURES: Final = [*FIGURE_CODES, "unit_mismatch", "currency_mismatch"]
+_OF_NEGATION: Final = ["negation_mismatch"]
+_OF_OPPOSITES: Final = ["opposite_word", "modal_mismatch"]
+_OF_PARTIES: Final = ["name_mismatch", "swapped_parties"]
+_OF_WORDS: Final = ["word_substituted"]
 
 
-def measure_details(survey: Survey, dispute: Dispute) -> list[float]:
+def measure_details(survey: Survey, dispute: Dispute) -> vec[float]:
     claim, best, closest = survey.claim, survey.ranked[0], dispute.match
     distinct = claim.all & ~claim.repeats & ~claim.asked
     absent = distinct & ~survey.found
@@ -65,44 +71,46 @@ def measure_details(survey: Survey, dispute: Dispute) -> list[float]:
     disputed: i64 = 0
     for conflict in conflicts:
         disputed |= words_of(closest, conflict)
-    return [
-        claim.weight_share(survey.found | claim.asked),
-        claim.share(survey.exact),
-        claim.weight_share(survey.in_support),
-        claim.share(survey.in_sentence),
-        claim.weight_share(survey.near_best),
-        claim.share(survey.chained),
-        claim.share(claim.asked),
-        best.alignment,
-        best.score,
-        _size(absent & ~(claim.common | claim.names | claim.figures)),
-        _size(absent & claim.common),
-        _size(absent & claim.names),
-        _size(absent & claim.figures),
-        _size(distinct & claim.names & ~survey.near_support),
-        _size(lacking),
-        _size(lacking & claim.figures),
-        _size(lacking & claim.names),
-        float(len(survey.support)),
-        float(breaks(best)),
-        float(is_compact(best)),
-        float(survey.spliced),
-        _function_words_unpaired(best),
-        float(_skipped(best, traits.FUNCTION | traits.FRAMING, False)),
-        float(_skipped(best, traits.NUMBER | traits.DATE | traits.CAPITAL, True)),
-        float(0 if claim.has_negation else _skipped(best, traits.NEGATION, True)),
-        float(traits.count(claim.traits, traits.MODAL)),
-        float(traits.count(claim.traits, traits.PRONOUN)),
-        float(traits.count(claim.traits, traits.CLAUSE_START | traits.CONJUNCTION)),
-        float(traits.count(claim.traits, traits.FRAGMENT) > 0),
-        _among(conflicts, (*FIGURE_CODES, "unit_mismatch", "currency_mismatch")),
-        _among(conflicts, ("negation_mismatch",)),
-        _among(conflicts, ("opposite_word", "modal_mismatch")),
-        _among(conflicts, ("name_mismatch", "swapped_parties")),
-        _among(conflicts, ("word_substituted",)),
-        float(len(dispute.conflicts)),
-        _size(lacking & ~disputed),
-    ]
+    return vec[float](
+        [
+            claim.weight_share(survey.found | claim.asked),
+            claim.share(survey.exact),
+            claim.weight_share(survey.in_support),
+            claim.share(survey.in_sentence),
+            claim.weight_share(survey.near_best),
+            claim.share(survey.chained),
+            claim.share(claim.asked),
+            best.alignment,
+            best.score,
+            _size(absent & ~(claim.common | claim.names | claim.figures)),
+            _size(absent & claim.common),
+            _size(absent & claim.names),
+            _size(absent & claim.figures),
+            _size(distinct & claim.names & ~survey.near_support),
+            _size(lacking),
+            _size(lacking & claim.figures),
+            _size(lacking & claim.names),
+            float(len(survey.support)),
+            float(breaks(best)),
+            float(is_compact(best)),
+            float(survey.spliced),
+            _function_words_unpaired(best),
+            float(_skipped(best, traits.FUNCTION | traits.FRAMING, False)),
+            float(_skipped(best, traits.NUMBER | traits.DATE | traits.CAPITAL, True)),
+            float(0 if claim.has_negation else _skipped(best, traits.NEGATION, True)),
+            float(traits.count(claim.traits, traits.MODAL)),
+            float(traits.count(claim.traits, traits.PRONOUN)),
+            float(traits.count(claim.traits, traits.CLAUSE_START | traits.CONJUNCTION)),
+            float(traits.count(claim.traits, traits.FRAGMENT) > 0),
+            _among(conflicts, _OF_FIGURES),
+            _among(conflicts, _OF_NEGATION),
+            _among(conflicts, _OF_OPPOSITES),
+            _among(conflicts, _OF_PARTIES),
+            _among(conflicts, _OF_WORDS),
+            float(len(dispute.conflicts)),
+            _size(lacking & ~disputed),
+        ]
+    )
 
 
 def _size(words: i64) -> float:
@@ -129,7 +137,7 @@ def _skipped(match: Match, kinds: i64, having: bool) -> i64:
     return skipped
 
 
-def _among(conflicts: list[Conflict], codes: tuple[str, ...]) -> float:
+def _among(conflicts: list[Conflict], codes: list[str]) -> float:
     count: i64 = 0
     for conflict in conflicts:
         count += conflict.code in codes

@@ -6,6 +6,7 @@ Calibration files hold a weight for each name, so a name keeps its meaning for e
 import math
 from typing import Final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from pincite.core.base import bits
@@ -33,29 +34,31 @@ FEATURES: Final = (
 _SOURCE_TOKENS: Final = (100, 4000)  # beyond these, length says no more
 
 
-def measure(survey: Survey) -> list[float]:
+def measure(survey: Survey) -> vec[float]:
     """The features of a claim that has at least one passage, in the order of `FEATURES`."""
     claim, best = survey.claim, survey.ranked[0]
     distinct = claim.all & ~claim.repeats & ~claim.asked
     rare = distinct & ~(claim.common | claim.names | claim.figures)
     source_tokens = max(_SOURCE_TOKENS[0], min(int(survey.source_tokens), _SOURCE_TOKENS[1]))
-    return [
-        claim.weight_share(best.exact),
-        claim.weight_share(survey.phrased),
-        claim.share(survey.found & ~survey.exact),
-        best.evidence_coverage,
-        _damped(claim.word_count()),
-        _damped(bits.count(claim.names)),
-        _damped(bits.count(claim.figures)),
-        _damped(bits.count(claim.common)),
-        _damped(traits.count(claim.traits, traits.FRAMING)),
-        math.log(source_tokens / _SOURCE_TOKENS[0]),
-        _damped(bits.count(rare & ~survey.near_best)),
-        _damped(bits.count(distinct & claim.figures & ~survey.near_support)),
-        _damped(bits.longest_run(claim.all & ~survey.found & ~claim.asked)),
-        _damped(unmatched_negations(survey)),
-        float(best.text().has_json),
-    ]
+    return vec[float](
+        [
+            claim.weight_share(best.exact),
+            claim.weight_share(survey.phrased),
+            claim.share(survey.found & ~survey.exact),
+            best.evidence_coverage,
+            _damped(claim.word_count()),
+            _damped(bits.count(claim.names)),
+            _damped(bits.count(claim.figures)),
+            _damped(bits.count(claim.common)),
+            _damped(traits.count(claim.traits, traits.FRAMING)),
+            math.log(source_tokens / _SOURCE_TOKENS[0]),
+            _damped(bits.count(rare & ~survey.near_best)),
+            _damped(bits.count(distinct & claim.figures & ~survey.near_support)),
+            _damped(bits.longest_run(claim.all & ~survey.found & ~claim.asked)),
+            _damped(unmatched_negations(survey)),
+            float(best.text().has_json),
+        ]
+    )
 
 
 def unmatched_negations(survey: Survey) -> i64:

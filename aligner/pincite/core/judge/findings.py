@@ -9,7 +9,7 @@ from pincite_schemas import Finding
 
 _BACKED_FROM: Final = 0.7
 _NOT_FOUND_BELOW: Final = 0.27
-_SECOND_OPINION_MARGIN: Final = 0.05  # by which both cuts move inwards once a model has read the claim
+_SECOND_OPINION_MARGIN: Final = 0.05  # by which both cuts rise once a model has read the claim
 _CAPPED_NOT_FOUND_BELOW: Final = 0.6
 _WORST_FIRST: Final[tuple[Finding, ...]] = ("contradicted", "not_found", "undecided", "backed")
 
@@ -35,7 +35,7 @@ def _finding_of(judgement: Judgement) -> Finding:
     if judgement.obstacle is not None:
         return "undecided"
     margin = 0.0 if judgement.judged_by is None else _SECOND_OPINION_MARGIN
-    if judgement.score >= _BACKED_FROM - margin:
+    if judgement.score >= _BACKED_FROM + margin:
         return "backed"
     if _is_contradicted(judgement):
         return "contradicted"

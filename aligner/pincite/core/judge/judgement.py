@@ -2,6 +2,7 @@
 
 from typing import Final, Literal, final
 
+from librt.vecs import extend
 from mypy_extensions import i64
 
 from pincite.core.base import bits
@@ -102,10 +103,8 @@ def judge(survey: Survey, scorer: Scorer) -> Judgement:
     if dispute.conflicts and not dispute.is_an_overstatement():
         judgement.counter_evidence = dispute.match
     judgement.restriction = added_restriction(survey.ranked)
-    judgement.signals = Signals(
-        measure(survey) + measure_details(survey, dispute) + measure_records(survey),
-        _bounds(judgement, dispute),
-    )
+    measurements = extend(extend(measure(survey), measure_details(survey, dispute)), measure_records(survey))
+    judgement.signals.features, judgement.signals.bounds = measurements, _bounds(judgement, dispute)
     judgement.rescore()
     return judgement
 

@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from librt.vecs import vec
+
 from pincite.core.base import bits
 from pincite.core.conflicts.firmness import words_of
 from pincite.core.pairing.lookup import Lookup
@@ -63,18 +65,20 @@ def is_free_description(survey: Survey) -> bool:
     return (claim.names | claim.figures) & ~survey.found & ~claim.asked == 0
 
 
-def measure_records(survey: Survey) -> list[float]:
+def measure_records(survey: Survey) -> vec[float]:
     lookup = survey.lookup
     if lookup is None:
-        return [0.0] * len(RECORD_DETAILS)
-    return [
-        float(survey.index.is_table_row(survey.ranked[0].first_sentence)),
-        float(lookup.has_records),
-        survey.claim.share(lookup.placed),
-        float(lookup.values_placed),
-        float(lookup.values_loose),
-        float(lookup.columns_checked),
-        float(lookup.unchecked),
-        float(bits.count(lookup.derived & survey.claim.figures)),
-        float(lookup.doubts),
-    ]
+        return vec[float]([0.0] * len(RECORD_DETAILS))
+    return vec[float](
+        [
+            float(survey.index.is_table_row(survey.ranked[0].first_sentence)),
+            float(lookup.has_records),
+            survey.claim.share(lookup.placed),
+            float(lookup.values_placed),
+            float(lookup.values_loose),
+            float(lookup.columns_checked),
+            float(lookup.unchecked),
+            float(bits.count(lookup.derived & survey.claim.figures)),
+            float(lookup.doubts),
+        ]
+    )

@@ -1,6 +1,7 @@
 """The one place where signals become a score, whether the core measured them or a model did."""
 
 import math
+from collections.abc import Iterable
 from typing import Final, final
 
 from librt.vecs import vec
@@ -26,8 +27,8 @@ class Bounds:
 class Signals:
     """All that is known of one claim. A model adds its own measurements under its name."""
 
-    def __init__(self, features: list[float], bounds: Bounds) -> None:
-        self.features = features
+    def __init__(self, features: Iterable[float], bounds: Bounds) -> None:
+        self.features = vec[float](features)
         self.bounds = bounds
         self.chance = 0.0  # of support, before the bounds; set by the scorer
         self.of_models: dict[str, list[float]] = {}
@@ -51,7 +52,7 @@ class Scorer:
         self._forest_weight = forest_weight
         self._model_weights = model_weights
 
-    def log_odds(self, measurements: list[float]) -> float:
+    def log_odds(self, measurements: vec[float]) -> float:
         """By the core's measurements alone, before any rule has its say."""
         total = self._bias + self._forest_weight * self._forest.total(measurements)
         for at in range(len(self._weights)):
@@ -59,7 +60,7 @@ class Scorer:
         return total
 
     def score(self, signals: Signals) -> float:
-        signals.chance = _logistic(self.log_odds(signals.features)) if signals.features else 0.0
+        signals.chance = _logistic(self.log_odds(signals.features)) if len(signals.features) else 0.0
         score = signals.bounds.place(signals.chance)
         for model, values in signals.of_models.items():
             weights = self._model_weights[model]

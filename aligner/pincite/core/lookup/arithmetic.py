@@ -8,6 +8,7 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from pincite.core.base.term_set import TermSet
 from pincite.core.base.terms import is_number, value_of
 from pincite.core.lookup.amounts import Stated
 from pincite.core.lookup.operands import Operand
@@ -40,7 +41,7 @@ _PERIODS: Final = {
     )
     for word in words.split()
 }
-CUES: Final = RISES | FALLS | _TOTALS | _GAPS | _MEANS | _RATIOS
+CUES: Final = RISES.joined(FALLS).joined(_TOTALS).joined(_GAPS).joined(_MEANS).joined(_RATIOS)
 _SURE_DIGITS: Final = 3  # a share with this many is no coincidence
 
 
@@ -57,7 +58,7 @@ class Working:
 class Sums:
     """`cues` are the terms with which the claim may say how it came by the figure."""
 
-    def __init__(self, claim: Claim, stated: Stated, operands: list[Operand], cues: frozenset[int]) -> None:
+    def __init__(self, claim: Claim, stated: Stated, operands: list[Operand], cues: vec[i64]) -> None:
         self._claim = claim
         self._stated = stated
         self._operands = operands
@@ -80,8 +81,8 @@ class Sums:
                     self._add_products(operand)
                     self._add_periods(operand, periods[at])
 
-    def _has(self, terms: frozenset[int]) -> bool:
-        return not self._cues.isdisjoint(terms)
+    def _has(self, terms: TermSet) -> bool:
+        return terms.occur_in(self._cues)
 
     def _is_in_our_unit(self, operand: Operand) -> bool:
         ours, theirs = self._stated.amount, operand.amount
@@ -94,10 +95,11 @@ class Sums:
 
     def _add_sums(self, alike: list[Operand]) -> None:
         is_change = self._has(_GAPS) or self._has(RISES) or self._has(FALLS)
-        for one, other in _pairs(alike):
-            if self._has(_TOTALS):
+        is_total, is_mean = self._has(_TOTALS), self._has(_MEANS)
+        for one, other in _pairs(alike) if is_change or is_total or is_mean else []:
+            if is_total:
                 self.called_for.append(Working(self._value(one) + self._value(other), [one, other]))
-            if self._has(_MEANS):
+            if is_mean:
                 self.called_for.append(Working((self._value(one) + self._value(other)) / 2.0, [one, other]))
             if is_change:
                 is_percent = self._stated.amount.unit == _PERCENT
@@ -105,12 +107,11 @@ class Sums:
                 (self.possible if is_percent else self.called_for).append(gap)
                 if one.is_restated or other.is_restated:  # "rose by 5 to 25"
                     self.possible.append(Working(self._value(one) + self._value(other), [one, other]))
-        for count in range(3, len(alike) + 1):
+        for count in range(3, len(alike) + 1 if is_total or is_mean else 0):
             for start in range(len(alike) - count + 1):
                 run = alike[start : start + count]
                 total = sum([self._value(each) for each in run])
-                if self._has(_TOTALS) or self._has(_MEANS):
-                    self.possible.append(Working(total / float(count) if self._has(_MEANS) else total, run))
+                self.possible.append(Working(total / float(count) if is_mean else total, run))
 
     def _add_percentages(self) -> None:
         is_change = self._has(_GAPS) or self._has(RISES) or self._has(FALLS)
@@ -134,7 +135,7 @@ class Sums:
                 continue
             if other.amount.unit == _PERCENT:
                 if (
-                    any(term in _REBATES for term in self._claim.terms)
+                    _REBATES.occur_in(self._claim.terms)
                     or self._has(RISES)
                     or self._has(FALLS)
                     or other.is_restated

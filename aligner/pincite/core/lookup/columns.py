@@ -41,12 +41,7 @@ def check_columns(mentions: Mentions, lookup: Lookup) -> None:
             column = _column_near(token, mentions)
             sign = 1.0 if term in _MOST or term in _MORE else -1.0
             is_ordinal = token > 0 and claim.traits[token - 1] & traits.NUMBER != 0
-            if (
-                not column
-                or claim.has_negation
-                or is_ordinal
-                or any(each in _OF_RANK for each in claim.terms)
-            ):
+            if not column or claim.has_negation or is_ordinal or _OF_RANK.occur_in(claim.terms):
                 lookup.unchecked += 1
             elif is_extreme:
                 _check_extreme(token, sign, column, mentions, lookup)

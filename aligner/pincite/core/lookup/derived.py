@@ -2,6 +2,7 @@
 
 from typing import Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from pincite.core.base import bits
@@ -72,17 +73,19 @@ class _Derivation:
             if claim.words_between(day.first, day.last + 1) & lacking:
                 self._check_day(day)
 
-    def _cues(self, first: i64, last: i64) -> frozenset[int]:
+    def _cues(self, first: i64, last: i64) -> vec[i64]:
         """A word that the claim copies from a sentence with another figure in this one's place announces no sum."""
         claim = self._claim
-        cues = {int(term) for term in claim.terms}
         for match in self._survey.ranked[:1]:
             if match.alignment >= _COPIED and any(
                 each.first <= last and first <= each.last and each.code != "unit_mismatch"
                 for each in match.conflicts
             ):
-                cues -= {int(claim.terms[at]) for at in range(claim.length()) if match.pairs[at] != UNPAIRED}
-        return frozenset(cues)
+                copied = vec[i64](
+                    [claim.terms[at] for at in range(claim.length()) if match.pairs[at] != UNPAIRED]
+                )
+                return vec[i64]([term for term in claim.terms if term not in copied])
+        return claim.terms
 
     def _check_amount(self, stated: Stated) -> bool:
         amount = stated.amount
@@ -186,7 +189,7 @@ class _Derivation:
 
     def _check_duration(self, stated: Stated) -> None:
         amount, index = stated.amount, self._index
-        if amount.unit == 0 or self._cues(amount.first, amount.last).isdisjoint(_OF_DURATIONS):
+        if amount.unit == 0 or not _OF_DURATIONS.occur_in(self._cues(amount.first, amount.last)):
             return
         days = self._source_days()
         for at, one in enumerate(days):
@@ -201,7 +204,7 @@ class _Derivation:
                     return
 
     def _check_day(self, day: Day) -> None:
-        if self._cues(day.first, day.last).isdisjoint(_OF_DEADLINES):
+        if not _OF_DEADLINES.occur_in(self._cues(day.first, day.last)):
             return
         index = self._index
         starts = self._source_days()

@@ -3,7 +3,7 @@
 from typing import Final, final
 
 from librt.vecs import vec
-from mypy_extensions import i64
+from mypy_extensions import i32, i64
 
 from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
@@ -36,7 +36,8 @@ class ValueEntry:
         self.first: i64 = self.base + field.first
         self.last: i64 = self.base + field.last
         self.sentence: i64 = index.sentence_base[source] + field.sentence
-        self.held: i64 = 0  # the claim's words in the value
+        # The claim's words, set anew for each claim.
+        self.held: i64 = 0  # in the value
         self.in_key: i64 = 0  # in its own key
         self.in_path: i64 = 0  # in that key and those above it
         self.in_label: i64 = 0  # in the first value of its record and of that record's parents
@@ -70,6 +71,7 @@ class EntryFinder:
         self._left = budget
         self._by_slot = vec[i64]([0] * len(prefilter.index.offsets))
         self._term_by_slot = vec[i64]([0] * len(prefilter.index.offsets))
+        self._known: dict[int, list[ValueEntry | None]] = {}  # by text, then by field
         self.has_records = any(len(text.fields) > 0 for text in prefilter.index.texts)
         self.cut_short = False
 
@@ -82,11 +84,12 @@ class EntryFinder:
             self._by_slot[slot] |= bits.bit(word)
             self._term_by_slot[slot] = claim.terms[claim.words[word]]
         entries: list[ValueEntry] = []
-        for source in sorted(
-            {int(index.text_of[each]) for each in self._prefilter.touched if each < index.citable}
-        ):
+        is_touched = vec[i32]([0] * len(index.texts))
+        for sentence in self._prefilter.touched:
+            is_touched[i64(index.text_of[sentence])] = 1
+        for source in range(len(index.titles)):
             text = index.texts[source]
-            if text.fields and self._afford(text.tokens.count()):
+            if is_touched[source] and text.fields and self._afford(text.tokens.count()):
                 self._add_entries(text, source, scope, entries)
         self._left -= min(
             self._left, len(entries) * claim.word_count() // 2
@@ -105,6 +108,7 @@ class EntryFinder:
         base = index.token_base[source]
         held = vec[i64]([self._words_in(base + field.first, base + field.last) for field in text.fields])
         by_record = vec[i64]([0] * text.record_count)
+        known = self._known_in(source)
         for field in text.fields:
             if field.kind == TEXT:
                 by_record[field.record.number] |= held[field.number]
@@ -116,13 +120,22 @@ class EntryFinder:
                 index.terms[base + field.first]
             )
             if is_wanted and scope.holds(index.sentence_base[source] + field.sentence):
-                entry = ValueEntry(field, source, index)
+                entry = known[field.number] = known[field.number] or self._read(field, source)
                 entry.held, entry.in_path, entry.in_record = held[field.number], in_path, in_record
                 entry.in_key = i64(0) if field.key is None else held[field.key.number]
                 self._read_labels(entry, text, held)
-                if field.kind == TEXT:
-                    self._read_figure(entry)
                 entries.append(entry)
+
+    def _known_in(self, source: i64) -> list[ValueEntry | None]:
+        if source not in self._known:
+            self._known[source] = [None] * len(self._index.texts[source].fields)
+        return self._known[source]
+
+    def _read(self, field: RecordField, source: i64) -> ValueEntry:
+        entry = ValueEntry(field, source, self._index)
+        if field.kind == TEXT:
+            self._read_figure(entry)
+        return entry
 
     def _words_in(self, first: i64, last: i64) -> i64:
         slots, terms = self._index.slots, self._index.terms
@@ -134,6 +147,7 @@ class EntryFinder:
         return words
 
     def _read_labels(self, entry: ValueEntry, text: PreparedText, held: vec[i64]) -> None:
+        entry.in_label, entry.is_partly_named = 0, False
         record: SourceRecord | None = entry.field.record
         while record is not None:
             label = None if record.label == NONE else text.fields[record.label]

@@ -53,7 +53,7 @@ def _check(entry: ValueEntry, token: i64, stance: i64, mentions: Mentions, looku
     claim, kind, key = mentions.claim, entry.field.kind, entry.field.key
     if key is None or stance == _UNCLEAR:
         return
-    is_ignorant = any(term in _OF_IGNORANCE for term in claim.terms)
+    is_ignorant = _OF_IGNORANCE.occur_in(claim.terms)
     if kind == NULL and mentions.index.terms[entry.base + key.last - 1] in _OF_EVENTS:
         kind = FALSE
     if (kind == NULL and is_ignorant) or (kind != NULL and (kind == FALSE) == (stance == _DENIED)):

@@ -2,10 +2,12 @@
 
 from typing import Final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
+from pincite.core.base.term_set import TermSet
 from pincite.core.base.terms import is_time, minutes_of
 from pincite.core.lookup.entries import TIME, ValueEntry
 from pincite.core.lookup.mentions import Mentions
@@ -21,6 +23,7 @@ _SETS: Final = {term_of("weekday"): 0b0011111, term_of("weekend"): 0b1100000, te
 _THROUGH: Final = terms_of("to through until till")
 _EVERY: Final = terms_of("every seven")
 _DAY: Final[i64] = term_of("day")
+_OF_DAYS: Final = TermSet(vec[i64](_WEEK + list(_SETS) + [_DAY]))
 _OPEN: Final = terms_of("open operate")
 # With one of these, the days and hours named are not simply paired.
 _QUALIFIERS: Final = terms_of(
@@ -31,6 +34,8 @@ _MINUTES_A_DAY: Final = 1440
 
 def check_hours(mentions: Mentions, lookup: Lookup) -> None:
     claim = mentions.claim
+    if not _OF_DAYS.occur_in(claim.terms):
+        return
     days = _day_groups(claim)
     ranges = [
         (each.first, each.last) for each in mentions.all if each.sort == TIME and each.first < each.last
@@ -38,10 +43,10 @@ def check_hours(mentions: Mentions, lookup: Lookup) -> None:
     week = _week_of(mentions) if days else {}
     if len(week) < 2:
         return
-    is_plain = not claim.has_negation and not any(term in _QUALIFIERS for term in claim.terms)
+    is_plain = not claim.has_negation and not _QUALIFIERS.occur_in(claim.terms)
     is_paired = len(ranges) == len(days) and is_plain
     for at, (named, first, last) in enumerate(days):
-        is_open = is_plain and (is_paired or any(term in _OPEN for term in claim.terms))
+        is_open = is_plain and (is_paired or _OPEN.occur_in(claim.terms))
         wrong = _wrong_day(named, week, mentions, ranges[at] if is_paired else None) if is_open else None
         if wrong is not None:
             objection = Objection("time_mismatch", first, last, wrong.first, wrong.last - 1)

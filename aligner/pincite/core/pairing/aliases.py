@@ -8,8 +8,8 @@ from mypy_extensions import i64
 from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
 from pincite.core.pairing.match import Match
+from pincite.core.reading.definitions import Definition
 from pincite.core.search.alignment import UNPAIRED
-from pincite.core.search.definitions import Definition
 from pincite.core.text import traits
 from pincite.core.text.wordings import Wordings, starts_with
 

@@ -2,8 +2,8 @@
 
 from typing import Final
 
-from librt.vecs import append, vec
-from mypy_extensions import i32, i64
+from librt.vecs import vec
+from mypy_extensions import i64
 
 from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
@@ -14,8 +14,6 @@ from pincite.core.search.alignment import UNPAIRED, align
 from pincite.core.search.prefilter import are_related
 from pincite.core.text import traits
 
-_CONTENT_REWARD: Final = 3
-_FUNCTION_REWARD: Final = 1
 _NEAR: Final = 4
 _FRAME_ALIGNMENT: Final = 0.45  # below this, too little is in order to say where a word belongs
 
@@ -23,18 +21,12 @@ _FRAME_ALIGNMENT: Final = 0.45  # below this, too little is in order to say wher
 def pair_tokens(match: Match, options: Options) -> None:
     """Pair what stands in the same order by Smith-Waterman, then what has been moved."""
     claim = match.claim
-    rewards = vec[i32](capacity=claim.length())
-    most: i64 = 0
-    for word in claim.word_at:
-        reward: i32 = _FUNCTION_REWARD if word == NONE else _CONTENT_REWARD
-        rewards = append(rewards, reward)
-        most += i64(reward)
     plain = options.loops
     if plain is None:
-        score, ordered = align(claim.slots, rewards, match.slots)
+        score, ordered = align(claim.slots, claim.rewards, match.slots)
     else:
-        score, ordered = plain.align(claim.slots, rewards, match.slots)
-    match.alignment = float(score) / float(most)
+        score, ordered = plain.align(claim.slots, claim.rewards, match.slots)
+    match.alignment = float(score) / float(claim.full_reward())
     match.pairs = vec[i64]([UNPAIRED] * claim.length())
     for token in range(claim.length()):
         there = ordered[token]

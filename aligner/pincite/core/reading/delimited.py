@@ -3,43 +3,62 @@
 import re
 from typing import Final
 
-from librt.vecs import vec
 from mypy_extensions import i64
 
+from pincite.core.reading import text_lines
 from pincite.core.reading.grids import Cell, Row, is_amount
+from pincite.core.reading.text_lines import TextLines
 from pincite.core.text.chars import code_at, skip_blanks
 
-_DELIMITERS: Final = ("|", "│", "\t", ",", ";", "  ")
+_DELIMITERS: Final[list[tuple[str, int]]] = [
+    ("|", text_lines.BAR),
+    ("│", text_lines.BAR),
+    ("\t", text_lines.TAB),
+    (",", text_lines.COMMA),
+    (";", text_lines.SEMICOLON),
+    ("  ", text_lines.TWO_SPACES),
+]
 _BARS: Final = ("|", "│")
 _RULE: Final = re.compile(r"[ \t:|+│┌┬┐├┼┤└┴┘]*+[-=─━]++[-=─━ \t:|+│┌┬┐├┼┤└┴┘]*+")
 _INLINE_RULE: Final = re.compile(r"\|(?: ?:?-{3,80}+:? ?\|){2,200}+")
-_BAR: Final = re.compile(r"(?<!\\)[|│]")
-_WIDE_GAP: Final = re.compile(r"(?<![$€£ ])  +")
+_WIDE_GAP: Final = re.compile(r" (?<![$€£ ] ) +")
 _SAMPLE_ROWS: Final = 3
 _MAX_HEADER_CELL: Final = 30  # characters, on average, where the delimiter occurs in prose too
 _MAX_HEADER: Final = 2000
 
 
-def delimited_rows(text: str, lines: vec[i64], first: i64) -> tuple[list[Row], i64]:
-    """The rows of a table that starts at this line, and the line after it. `lines` has starts and ends in turn."""
-    start, end = lines[2 * first], lines[2 * first + 1]
-    if 2 * first + 2 < len(lines) and end - start <= _MAX_HEADER:
-        for delimiter in _DELIMITERS:
-            if text.find(delimiter, start, end) >= 0 and _may_be_header(text, start, end, delimiter):
+def delimited_rows(text: str, lines: TextLines, first: i64) -> tuple[list[Row], i64]:
+    """The rows of a table that starts at this line, and the line after it."""
+    start, end = lines.starts[first], lines.ends[first]
+    if (
+        first + 1 < lines.count()
+        and end - start <= _MAX_HEADER
+        and _may_go_on(lines, first, text_lines.DELIMITER)
+    ):
+        for delimiter, sign in _DELIMITERS:
+            if _may_go_on(lines, first, sign) and _may_be_header(text, start, end, delimiter):
                 sample = _read_rows(text, lines, first, delimiter, _SAMPLE_ROWS)[0]
                 if _is_table(text, sample, delimiter):
-                    return _read_rows(text, lines, first, delimiter, len(lines))
+                    return _read_rows(text, lines, first, delimiter, lines.count())
     return [], first
 
 
-def rows_on_one_line(text: str, start: i64, end: i64) -> list[Row]:
+def _may_go_on(lines: TextLines, first: i64, sign: i64) -> bool:
+    """Whether a line has the sign, and the next one has it too or may be a rule."""
+    is_empty = lines.starts[first + 1] == lines.ends[first + 1]
+    may_be_rule = not is_empty and not lines.has(first + 1, text_lines.LETTER)
+    return lines.has(first, sign) and (lines.has(first + 1, sign) or may_be_rule)
+
+
+def rows_on_one_line(text: str, lines: TextLines, line: i64) -> list[Row]:
     """A Markdown table that has lost its line breaks. Its rule says how many bars make a row."""
-    rule = _INLINE_RULE.search(text, start, end) if text.find("---", start, end) >= 0 else None
+    start, end = lines.starts[line], lines.ends[line]
+    rule = _INLINE_RULE.search(text, start, end) if lines.has(line, text_lines.TWO_DASHES) else None
     if rule is None:
         return []
     width = rule[0].count("|")
-    above = [found.start() for found in _BAR.finditer(text, start, rule.start())][-width:]
-    bars = above + [found.start() for found in _BAR.finditer(text, rule.end(), end)]
+    above = _bars(text, start, rule.start())[-width:]
+    bars = above + _bars(text, rule.end(), end)
     if len(above) < width or len(bars) < 2 * width:
         return []
     rows = [
@@ -49,19 +68,31 @@ def rows_on_one_line(text: str, start: i64, end: i64) -> list[Row]:
     return rows
 
 
+def _bars(text: str, start: i64, end: i64) -> list[int]:
+    """Those that are not escaped."""
+    bars: list[int] = []
+    for at in range(start, end):
+        code: i64 = ord(text[at])
+        if (code == ord("|") or code == ord("│")) and code_at(text, at - 1) != ord("\\"):
+            bars.append(at)
+    return bars
+
+
 def _may_be_header(text: str, start: i64, end: i64, delimiter: str) -> bool:
+    if text.find(delimiter, start, end) < 0:
+        return False
     if delimiter in _BARS or delimiter == "\t":
         return True
     cells: i64 = text.count(delimiter, start, end) + 1
     return end - start <= _MAX_HEADER_CELL * cells and code_at(text, end - 1) not in (44, 46, 58, 59)
 
 
-def _read_rows(text: str, lines: vec[i64], first: i64, delimiter: str, most: i64) -> tuple[list[Row], i64]:
+def _read_rows(text: str, lines: TextLines, first: i64, delimiter: str, most: i64) -> tuple[list[Row], i64]:
     rows: list[Row] = []
     line = first
-    while 2 * line < len(lines) and len(rows) < most:
-        start, end = lines[2 * line], lines[2 * line + 1]
-        if _RULE.fullmatch(text, start, end) is not None:
+    while line < lines.count() and len(rows) < most:
+        start, end = lines.starts[line], lines.ends[line]
+        if not lines.has(line, text_lines.LETTER) and _RULE.fullmatch(text, start, end) is not None:
             if not rows or (line > first + 2 * len(rows)):
                 break
             if len(rows) == 1:
@@ -89,10 +120,10 @@ def _row(text: str, start: i64, end: i64, delimiter: str) -> Row:
     cells: list[Cell] = []
     at = start
     if delimiter in _BARS or delimiter == "  ":
-        for found in (_WIDE_GAP if delimiter == "  " else _BAR).finditer(text, start, end):
-            if found.start() > start:
-                cells.append(Cell(text, at, found.start()))
-            at = found.end()
+        for low, high in _gaps(text, start, end, delimiter):
+            if low > start:
+                cells.append(Cell(text, at, low))
+            at = high
         if at < end:
             cells.append(Cell(text, at, end))
         return Row(start, end, cells)
@@ -104,6 +135,12 @@ def _row(text: str, start: i64, end: i64, delimiter: str) -> Row:
         cells.append(cell)
         at = stop + 1
     return Row(start, end, cells)
+
+
+def _gaps(text: str, start: i64, end: i64, delimiter: str) -> list[tuple[int, int]]:
+    if delimiter == "  ":
+        return [found.span() for found in _WIDE_GAP.finditer(text, start, end)]
+    return [(bar, bar + 1) for bar in _bars(text, start, end)]
 
 
 def _cell_end(text: str, start: i64, end: i64, delimiter: str) -> i64:

@@ -6,15 +6,18 @@ from typing import Final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from pincite.core.base.byte_search import next_digit
+from pincite.core.base.int_table import code_set
 from pincite.core.reading.fields import TEXT, Columns, Line, RecordField, SourceRecord
 from pincite.core.reading.grids import Cell, Row, table_lines
-from pincite.core.text.chars import code_at, is_capital
+from pincite.core.text.chars import code_at, is_blank, is_capital
 
 _AMOUNT: Final = re.compile(
     r"(?<!\S)(?:[$€£¥] {0,12})?\(?[-−]?(?:FY)?[0-9](?:[0-9,.]{0,20}[0-9])?\)?(?: ?%)?"
     r"(?: (?!(?:and|or|to|of|in|on|at|by|for|from|is|was|the|vs|x)\b)(?:[a-z]{1,8}|[KMGT]B)(?=\s+[A-Z0-9$€£]|\s*\Z))?"
     r"(?!\S)|(?<!\S)—(?!\S)"
 )
+_OPENS_AMOUNT: Final = code_set("$€£¥(-−F0123456789—")
 _YEAR: Final = re.compile(r"(?:FY)?(?:19|20)[0-9][0-9]")
 _HEADING: Final = re.compile(r"(?:Q[1-4]|H[12]|FY) [0-9]{2,4}|[A-Z]\S*(?: +[^A-Z\s]\S*)*")
 _WORD: Final = re.compile(r"\S+")
@@ -22,13 +25,12 @@ _LINE: Final = re.compile(r"[^\n]*[^\s]")
 _TRIPLET: Final = re.compile(
     r"\s*([^=\n]{1,100}?), ([^,=\n]{1,100}) = ([^=\n]{0,100}?)(?:\.(?=\s|\Z)|(?=\n)|\Z)"
 )
-_IS_DIGIT: Final = bytes([chr(code).isdigit() for code in range(128)])
 _REACH: Final = 240  # characters from one row's figures to the next's, and back to the header
 _MAX_LABEL: Final = 70
 
 
 def flattened_lines(text: str, narrow: bytes, start: i64, end: i64, columns: Columns) -> list[Line]:
-    lines = _triplet_lines(text, start, end, columns)
+    lines = _triplet_lines(text, start, end, columns) if text.find("=", start, end) >= 0 else []
     if lines:
         return lines
     pairs = _figures_side_by_side(narrow, start, end)
@@ -47,18 +49,16 @@ def flattened_lines(text: str, narrow: bytes, start: i64, end: i64, columns: Col
 def _figures_side_by_side(narrow: bytes, start: i64, end: i64) -> vec[i64]:
     """Where a figure follows another with no word between. Prose has few such places, and pays only for this."""
     places = vec[i64]()
-    is_digit = _IS_DIGIT
     at = start
     while at < end:
-        while at < end and not is_digit[i64(narrow[at])]:
-            at += 1
-        while at < end and is_digit[i64(narrow[at])]:
+        at = next_digit(narrow, at, end)
+        while at < end and 48 <= i64(narrow[at]) <= 57:
             at += 1
         has_gap = False
         while at < end and i64(narrow[at]) in (10, 13, 32, 36, 37, 40, 41, 63):
             has_gap = has_gap or i64(narrow[at]) <= 32
             at += 1
-        if has_gap and at < end and is_digit[i64(narrow[at])]:
+        if has_gap and at < end and 48 <= i64(narrow[at]) <= 57:
             places = append(places, at)
     return places
 
@@ -82,11 +82,26 @@ def _figure_tables(text: str, start: i64, end: i64, columns: Columns) -> list[Li
 def _runs_of_amounts(text: str, start: i64, end: i64) -> list[list[Cell]]:
     """Runs of two or more. A lone figure may be part of a label."""
     runs: list[list[Cell]] = []
-    for found in _AMOUNT.finditer(text, start, end):
+    for found in _amounts(text, start, end):
         if not runs or not text[runs[-1][-1].end : found.start()].isspace():
             runs.append([])
         runs[-1].append(Cell(text, found.start(), found.end()))
     return [run for run in runs if len(run) > 1]
+
+
+def _amounts(text: str, start: i64, end: i64) -> list[re.Match[str]]:
+    """As `_AMOUNT.finditer`, which would try every position."""
+    amounts: list[re.Match[str]] = []
+    at = start
+    while at < end:
+        may_open = _OPENS_AMOUNT.has(ord(text[at])) and is_blank(code_at(text, at - 1) or 32)
+        found = _AMOUNT.match(text, at, end) if may_open else None
+        if found is None:
+            at += 1
+        else:
+            amounts.append(found)
+            at = found.end()
+    return amounts
 
 
 def _continues(text: str, run: list[Cell], following: list[Cell]) -> bool:

@@ -3,10 +3,11 @@
 import re
 from typing import Final, final
 
-from librt.vecs import vec
 from mypy_extensions import i64
 
+from pincite.core.reading import text_lines
 from pincite.core.reading.fields import TEXT, Columns, Line, RecordField, SourceRecord
+from pincite.core.reading.text_lines import TextLines
 from pincite.core.text.chars import code_at
 
 _KEYED: Final = re.compile(
@@ -33,14 +34,13 @@ class _Indentation:
         self.first_column: i64 = -1
 
 
-def keyed_run(text: str, lines: vec[i64], first: i64) -> list[re.Match[str]]:
+def keyed_run(text: str, lines: TextLines, first: i64) -> list[re.Match[str]]:
     """The keys of the lines from this one on, for as long as each has one."""
     keys: list[re.Match[str]] = []
-    for at in range(2 * first, len(lines), 2):
-        start, end = lines[at], lines[at + 1]
-        found = (
-            _KEYED.match(text, start, end) if text.find(":", start, min(end, start + _MAX_KEY)) > 0 else None
-        )
+    for at in range(first, lines.count()):
+        start, end = lines.starts[at], lines.ends[at]
+        has_key = lines.has(at, text_lines.COLON) and text.find(":", start, min(end, start + _MAX_KEY)) > 0
+        found = _KEYED.match(text, start, end) if has_key else None
         if found is None or found[2].count(" ") >= _MAX_KEY_WORDS:
             break
         keys.append(found)

@@ -7,9 +7,10 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i32, i64
 
+from pincite.core.base.byte_search import ByteSearch
 from pincite.core.base.indexes import count_below
 
-_MAY_OPEN: Final = bytes([chr(code) in "&<\\$" for code in range(128)])
+_MAY_OPEN: Final = ByteSearch("&<\\$")
 _ENTITY: Final = re.compile(r"&(?:amp;)?(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,8});")
 _INLINE: Final = "a|abbr|b|code|del|em|font|i|ins|mark|s|small|span|strong|sub|u"
 _BLOCK: Final = (
@@ -85,7 +86,7 @@ class Plain:
 
 def read_markup(text: str, narrow: bytes, start: i64, end: i64, is_escaped: bool) -> Plain | None:
     """None if the range has no markup. `is_escaped` says that it is the inside of a JSON string."""
-    at = _next_opening(narrow, start, end)
+    at = _MAY_OPEN.next_in(narrow, start, end)
     if at >= end:
         return None
     plain = Plain(text, start)
@@ -93,7 +94,7 @@ def read_markup(text: str, narrow: bytes, start: i64, end: i64, is_escaped: bool
     while at < end:
         after = _read_one(text, at, end, is_escaped, plain)
         has_markup = has_markup or after > at
-        at = _next_opening(narrow, max(after, at + 1), end)
+        at = _MAY_OPEN.next_in(narrow, max(after, at + 1), end)
     return plain.finish(end) if has_markup else None
 
 
@@ -104,13 +105,6 @@ def unescape(text: str, start: i64, end: i64) -> Plain:
     while at >= 0:
         at = text.find("\\", max(at + 1, _read_escape(text, at, end, True, plain)), end)
     return plain.finish(end)
-
-
-def _next_opening(narrow: bytes, at: i64, end: i64) -> i64:
-    may_open = _MAY_OPEN
-    while at < end and not may_open[i64(narrow[at])]:
-        at += 1
-    return at
 
 
 def _read_one(text: str, at: i64, end: i64, is_escaped: bool, plain: Plain) -> i64:

@@ -6,6 +6,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i32, i64
 
 from pincite.core.base.indexes import NONE, count_below
+from pincite.core.reading.definitions import Definition, find_definitions
 from pincite.core.reading.fields import KEY, Line, RecordField, SourceRecord
 from pincite.core.reading.measures import Measures
 from pincite.core.reading.scanning import Passage, kind_of_value, scan_key
@@ -45,6 +46,7 @@ class PreparedText:
         self.fields: list[RecordField] = []  # in the order of their tokens
         self.record_count: i64 = 0
         self.has_json = False
+        self._definitions: list[Definition] | None = None
         self.measures = Measures(text, self.tokens)
         done: i64 = 0
         in_string = False
@@ -61,6 +63,11 @@ class PreparedText:
             self.has_json = self.has_json or line.is_escaped
         self._add_prose(Passage(text, narrow, done, len(text), False), given_edges, scanner)
         self.measures.finish(self.fields)
+
+    def definitions(self) -> list[Definition]:
+        if self._definitions is None:
+            self._definitions = find_definitions(self.text, self.tokens)
+        return self._definitions
 
     def is_table_row(self, sentence: i64) -> bool:
         return self.records[sentence] != NONE

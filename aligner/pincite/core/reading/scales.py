@@ -8,7 +8,8 @@ from mypy_extensions import i64
 
 from pincite.core.text.language import term_of
 
-_MONEY: Final = r"(?:US ?|U\.S\. )?(?:[$€£¥]|USD|EUR|GBP|CHF|JPY|dollars|euros|pounds|yen|francs)"
+_CURRENCY: Final = r"\$|€|£|¥|usd|eur|gbp|chf|jpy|dollars|euros|pounds|yen|francs"
+_MONEY: Final = rf"(?:US ?|U\.S\. )?(?:{_CURRENCY})"
 _WORDS: Final = "thousand|million|billion"
 _IN_PROSE: Final = re.compile(
     rf"(?:({_MONEY}) )?\bin (?:({_MONEY}) ?)?({_WORDS})s(?: of ({_MONEY})|(?=[),.;:|]|\s*\n|\s*\Z| unless| except))",
@@ -18,6 +19,7 @@ _IN_HEADING: Final = re.compile(
     rf"(?:(?<![a-z])({_MONEY}) ?(?:in )?|[(_]|\bin )(?:({_WORDS})s?|(['’]?000)s?|(mn?|mm|bn|k))(?![\w,.])",
     re.I,
 )
+_HINT: Final = re.compile(f"{_CURRENCY}|{_WORDS}|000")  # spares most headings the pattern above
 _POWERS: Final = {"t": 3, "k": 3, "m": 6, "b": 9}
 _MAX_NOTE: Final = 40
 _SYMBOLS: Final = {"dollars": "$", "euros": "€", "pounds": "£", "francs": "chf"}
@@ -52,7 +54,8 @@ def scale_notes(text: str) -> list[Scale]:
 
 def scale_in(heading: str) -> Scale | None:
     """The note in a caption, a header cell, a key or a row's label."""
-    found = _IN_HEADING.search(html.unescape(heading))
+    heading = html.unescape(heading) if "&" in heading else heading
+    found = _IN_HEADING.search(heading) if _HINT.search(heading.lower()) else None
     if found is None or (found[4] and not found[1]):  # without a currency, (m) is metres
         return None
     return Scale(

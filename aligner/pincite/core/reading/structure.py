@@ -2,9 +2,9 @@
 
 from typing import Final
 
-from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from pincite.core.reading import text_lines
 from pincite.core.reading.delimited import delimited_rows, rows_on_one_line
 from pincite.core.reading.fields import KEY, Columns, Line
 from pincite.core.reading.flattened import flattened_lines
@@ -13,8 +13,9 @@ from pincite.core.reading.html_tables import html_rows, opens_html_row
 from pincite.core.reading.json_records import JsonReader, opens_json
 from pincite.core.reading.keyed_lines import is_data, keyed_lines, keyed_run
 from pincite.core.reading.markup import unescape
-from pincite.core.text.chars import is_blank, trim_blanks
+from pincite.core.reading.text_lines import TextLines
 
+_OF_RECORDS: Final = text_lines.DELIMITER | text_lines.COLON
 _MIN_EMBEDDED: Final = 24  # characters of a JSON string that may itself hold a record or a table
 
 
@@ -77,17 +78,20 @@ def _with_embedded(text: str, line: Line, columns: Columns) -> list[Line]:
 
 
 def _between_brackets(text: str, narrow: bytes, start: i64, end: i64, columns: Columns) -> list[Line]:
-    edges = _line_edges(text, start, end)
+    written = TextLines(text, narrow, start, end)
     lines: list[Line] = []
     at: i64 = 0
     unkeyed: i64 = 0  # the lines before this one were found to be no `key: value` run
-    while 2 * at < len(edges):
-        rows, after = delimited_rows(text, edges, at)
+    while at < written.count():
+        if not written.has(at, _OF_RECORDS):
+            at += 1
+            continue
+        rows, after = delimited_rows(text, written, at)
         if not rows:
-            rows, after = rows_on_one_line(text, edges[2 * at], edges[2 * at + 1]), at + 1
+            rows, after = rows_on_one_line(text, written, at), at + 1
         found = table_lines(text, rows, columns) if rows else []
         if not found and at >= unkeyed:
-            keys = keyed_run(text, edges, at)
+            keys = keyed_run(text, written, at)
             unkeyed = at + len(keys)
             if keys and is_data(text, keys):
                 found, after = keyed_lines(text, keys, columns), unkeyed
@@ -97,17 +101,3 @@ def _between_brackets(text: str, narrow: bytes, start: i64, end: i64, columns: C
             start = found[-1].end
         at = after
     return lines + flattened_lines(text, narrow, start, end, columns)
-
-
-def _line_edges(text: str, start: i64, end: i64) -> vec[i64]:
-    """The start and end of each line, without its blanks. A tab may stand for an empty first cell, and stays."""
-    edges = vec[i64]()
-    while start < end:
-        stop: i64 = text.find("\n", start, end)
-        stop = end if stop < 0 else stop
-        while start < stop and is_blank(ord(text[start])) and text[start] != "\t":
-            start += 1
-        last = stop if stop > start and text[stop - 1] == "\t" else trim_blanks(text, start, stop)
-        edges = append(append(edges, start), last)
-        start = stop + 1
-    return edges

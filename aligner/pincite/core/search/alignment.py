@@ -15,6 +15,8 @@ def align(query: vec[i32], rewards: vec[i32], target: vec[i32]) -> tuple[i64, ve
 
     Among equal scores, the one that ends first in the query and then in the target wins.
     """
+    skipped, end = _shared_range(query, target)
+    target = target[skipped:end]
     width = len(target) + 1
     scores = vec[i32]([0] * ((len(query) + 1) * width))
     best: i32 = 0
@@ -26,7 +28,17 @@ def align(query: vec[i32], rewards: vec[i32], target: vec[i32]) -> tuple[i64, ve
     column: i64 = 0
     while scores[best_row * width + column] != best:
         column += 1
-    return i64(best), _trace_back(scores, best_row, column, query, rewards, target)
+    return i64(best), _trace_back(scores, best_row, column, query, rewards, target, skipped)
+
+
+def _shared_range(query: vec[i32], target: vec[i32]) -> tuple[i64, i64]:
+    """An alignment starts and ends at a token that the query has."""
+    first, end = i64(0), len(target)
+    while first < end and target[first] not in query:
+        first += 1
+    while first < end and target[end - 1] not in query:
+        end -= 1
+    return first, end
 
 
 def _fill_row(scores: vec[i32], above: i64, wanted: i32, reward: i32, target: vec[i32]) -> i32:
@@ -37,7 +49,7 @@ def _fill_row(scores: vec[i32], above: i64, wanted: i32, reward: i32, target: ve
     for column in range(1, width):
         up = scores[above + column]
         step: i32 = reward if target[column - 1] == wanted else i32(MISMATCH)
-        left = max(max(diagonal + step, 0), max(up, left) + GAP)
+        left = max(max(max(diagonal + step, 0), up + GAP), left + GAP)
         scores[above + width + column] = left
         highest = max(highest, left)
         diagonal = up
@@ -45,7 +57,13 @@ def _fill_row(scores: vec[i32], above: i64, wanted: i32, reward: i32, target: ve
 
 
 def _trace_back(
-    scores: vec[i32], row: i64, column: i64, query: vec[i32], rewards: vec[i32], target: vec[i32]
+    scores: vec[i32],
+    row: i64,
+    column: i64,
+    query: vec[i32],
+    rewards: vec[i32],
+    target: vec[i32],
+    skipped: i64,
 ) -> vec[i64]:
     width = len(target) + 1
     pairs = vec[i64]([UNPAIRED] * len(query))
@@ -56,7 +74,7 @@ def _trace_back(
         if here == scores[(row - 1) * width + column - 1] + step:
             row, column = row - 1, column - 1
             if equal:
-                pairs[row] = column
+                pairs[row] = skipped + column
         elif here == scores[(row - 1) * width + column] + GAP:
             row -= 1
         else:

@@ -17,6 +17,8 @@ from pincite.core.text.tokens import Tokens
 _COMMON_WEIGHT: Final = 0.6
 _SPECIFIC_WEIGHT: Final = 1.3  # names and figures
 _REPEAT_WEIGHT: Final = 0.3
+_CONTENT_REWARD: Final = 3
+_FUNCTION_REWARD: Final = 1
 _NO_LEAD: Final = vec[i64]()
 _NO_QUESTION: Final = IntTable()
 
@@ -34,10 +36,11 @@ class Claim:
         self.traits = tokens.traits[first:last]
         self.starts = tokens.starts[first:last]
         self.ends = tokens.ends[first:last]
-        self.slots = vec[i32](capacity=last - first)
-        self.word_at = vec[i64](capacity=last - first)  # by token: its word's number, or NONE
+        self.slots = slots.by_token[first:last]
+        self.word_at = vec[i64]([NONE] * (last - first))  # by token: its word's number, or NONE
+        self.rewards = vec[i32]([_FUNCTION_REWARD] * (last - first))  # by token: for aligning it
         self.words = vec[i64](capacity=last - first)  # by word: its token
-        self.weights = vec[float](capacity=last - first)  # by word: how much finding it says
+        self.weights = vec[float]()  # by word: how much finding it says
         self.total_weight = 0.0
         self.all: i64 = 0
         self.names: i64 = 0
@@ -50,16 +53,20 @@ class Claim:
         self.lead = _NO_LEAD  # the terms of the line that introduces its list
         self.question = _NO_QUESTION  # the roots of its words
         for token in range(last - first):
-            self._add_token(token, slots)
+            self._add_token(token)
 
     def length(self) -> i64:
         return len(self.terms)
+
+    def full_reward(self) -> i64:
+        return _FUNCTION_REWARD * len(self.terms) + (_CONTENT_REWARD - _FUNCTION_REWARD) * len(self.words)
 
     def word_count(self) -> i64:
         return len(self.words)
 
     def weigh(self, index: SourceIndex, question: IntTable) -> None:
         self.question = question
+        self.weights = vec[float]([0.0] * len(self.words))
         for word in range(len(self.words)):
             token = self.words[word]
             weight = index.rarity(i64(self.slots[token]))
@@ -70,7 +77,7 @@ class Claim:
             if self._first_use(word) < word:
                 self.repeats |= bits.bit(word)
                 weight *= _REPEAT_WEIGHT
-            self.weights = append(self.weights, weight)
+            self.weights[word] = weight
             self.total_weight += weight
             # A figure in the question is what is being asked about, so it backs nothing.
             if not bits.has(self.figures, word) and question.get(root_of(self.terms[token])) != ABSENT:
@@ -80,8 +87,7 @@ class Claim:
         weight = 0.0
         word: i64 = 0
         while mask:
-            if mask & 1:
-                weight += self.weights[word]
+            weight += self.weights[word] * float(mask & 1)
             mask >>= 1
             word += 1
         return weight / self.total_weight
@@ -134,15 +140,13 @@ class Claim:
         """The answer's text from one token to another, both included."""
         return self.answer[i64(self.starts[first]) : i64(self.ends[last])]
 
-    def _add_token(self, token: i64, slots: Slots) -> None:
+    def _add_token(self, token: i64) -> None:
         kind = i64(self.traits[token])
-        self.slots = append(self.slots, i32(slots.of(self.terms[token])))
         self.has_negation = self.has_negation or kind & traits.NEGATION != 0
         if not traits.is_content(kind):
-            self.word_at = append(self.word_at, NONE)
             return
         word = bits.bit(len(self.words))
-        self.word_at = append(self.word_at, len(self.words))
+        self.word_at[token], self.rewards[token] = len(self.words), _CONTENT_REWARD
         self.words = append(self.words, token)
         self.all |= word
         if kind & traits.VAGUE:

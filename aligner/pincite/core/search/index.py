@@ -9,9 +9,9 @@ from mypy_extensions import i32, i64
 from pincite.core.base.indexes import NONE, count_below
 from pincite.core.base.int_table import ABSENT, IntTable, value_in
 from pincite.core.base.terms import REST_OF_WORD, root_of
+from pincite.core.reading.definitions import MAX_DEFINITIONS, Definition
 from pincite.core.reading.measures import AnswerFigures
 from pincite.core.reading.prepared import NO_LEAD, PreparedText
-from pincite.core.search.definitions import Definition, find_definitions
 from pincite.core.text import traits
 from pincite.core.text.language import Language
 from pincite.core.text.tokens import Tokens
@@ -25,24 +25,29 @@ class Slots:
     """Numbers the answer's words. Words of one root, and synonyms, share a number."""
 
     def __init__(self, answer: Tokens) -> None:
-        self.table = IntTable(2 * answer.count())
+        self.table = IntTable(answer.count())
         self.searched = vec[i32]()  # 1 for the slot of a content word
         self.figures = AnswerFigures(answer)
+        self.by_token = vec[i32]([0] * answer.count())
         for token in range(answer.count()):
-            self._add(answer.language, answer.terms[token], traits.is_content(i64(answer.traits[token])))
+            is_content = traits.is_content(i64(answer.traits[token]))
+            self.by_token[token] = i32(self._add(answer.language, answer.terms[token], is_content))
 
     def of(self, term: i64) -> i64:
         return self.table.get(root_of(term))
 
-    def _add(self, language: Language, term: i64, is_content: bool) -> None:
+    def _add(self, language: Language, term: i64, is_content: bool) -> i64:
         slot = self.of(term)
         if slot == ABSENT:
             slot = len(self.searched)
             self.searched = append(self.searched, 0)
             self.table.put(root_of(term), slot)
-        if not is_content:
-            return
-        self.searched[slot] = 1
+        if is_content:
+            self.searched[slot] = 1
+            self._add_synonyms(language, term, slot)
+        return slot
+
+    def _add_synonyms(self, language: Language, term: i64, slot: i64) -> None:
         group = language.synonyms.get(term)
         if group != ABSENT:
             for root in language.synonym_roots[group]:
@@ -81,14 +86,15 @@ class SourceIndex:
         self.firsts = append(self.firsts, i32(total))
         self.sentence_base = append(self.sentence_base, len(self.text_of))
         self.citable: i64 = self.sentence_base[len(titles)]
-        self.slots = vec[i32]([NONE] * total)
+        self.slots = vec[i32]([0] * total)
+        hits = self._assign_slots(slots)
         # Slot `n` occurs at `postings[offsets[n]:offsets[n + 1]]`, each a sentence << 32 | a token.
-        self.offsets = self._assign_slots(slots)
-        self.postings = self._list_postings(slots)
+        self.offsets = self._count_by_slot(hits, len(slots.searched))
+        self.postings = self._list_postings(hits)
 
     def definitions(self) -> list[Definition]:
         if self._definitions is None:
-            self._definitions = find_definitions(self.texts)
+            self._definitions = [each for text in self.texts for each in text.definitions()][:MAX_DEFINITIONS]
         return self._definitions
 
     def occurrences(self, slot: i64) -> i64:
@@ -193,27 +199,35 @@ class SourceIndex:
             self.terms[token] = REST_OF_WORD
             self.traits[token] = traits.FUNCTION | traits.ATTACHED
 
-    def _assign_slots(self, slots: Slots) -> vec[i64]:
-        offsets = vec[i64]([0] * (len(slots.searched) + 1))
-        terms, assigned, table, searched = self.terms, self.slots, slots.table, slots.searched
-        cells = table.cells
+    def _assign_slots(self, slots: Slots) -> vec[i32]:
+        """Returns the tokens that are searched for. Each is written down and then kept or not, to spare a branch."""
+        terms, assigned, cells = self.terms, self.slots, slots.table.cells
+        is_searched = extend(vec[i32]([0]), slots.searched)  # by slot + 1, so that NONE has a place
+        hits = vec[i32]([0] * len(terms))
+        count: i64 = 0
         for token in range(len(terms)):
             slot = value_in(cells, root_of(terms[token]))
-            if slot != ABSENT:
-                assigned[token] = i32(slot)
-                offsets[slot + 1] += i64(searched[slot])
+            assigned[token] = i32(slot)
+            hits[count] = i32(token)
+            count += i64(is_searched[slot + 1])
+        return hits[:count]
+
+    def _count_by_slot(self, hits: vec[i32], slot_count: i64) -> vec[i64]:
+        offsets, assigned = vec[i64]([0] * (slot_count + 1)), self.slots
+        for token in hits:
+            offsets[i64(assigned[i64(token)]) + 1] += 1
         for slot in range(1, len(offsets)):
             offsets[slot] += offsets[slot - 1]
         return offsets
 
-    def _list_postings(self, slots: Slots) -> vec[i64]:
-        free = self.offsets[:]
-        postings = vec[i64]([0] * free[len(free) - 1])
-        firsts, assigned, searched = self.firsts, self.slots, slots.searched
-        for sentence in range(len(firsts) - 1):
-            for token in range(i64(firsts[sentence]), i64(firsts[sentence + 1])):
-                slot = i64(assigned[token])
-                if slot != NONE and searched[slot]:
-                    postings[free[slot]] = (sentence << 32) | token
-                    free[slot] += 1
+    def _list_postings(self, hits: vec[i32]) -> vec[i64]:
+        free, postings = self.offsets[:], vec[i64]([0] * len(hits))
+        firsts, assigned = self.firsts, self.slots
+        sentence: i64 = 0
+        for token in hits:
+            while firsts[sentence + 1] <= token:
+                sentence += 1
+            slot = i64(assigned[i64(token)])
+            postings[free[slot]] = (sentence << 32) | i64(token)
+            free[slot] += 1
         return postings

@@ -72,21 +72,22 @@ class Prefilter:
 
     def best_sentences(self) -> vec[i64]:
         """The sentences with the most weight, best first; a shorter one wins a near tie."""
-        index = self.index
-        scores = vec[i64](capacity=len(self.touched))
-        ties = vec[i64](capacity=len(self.touched))
-        for sentence in self.touched:
-            length = float(index.firsts[sentence + 1] - index.firsts[sentence])
-            score = self._weights[sentence] / (1.0 + _LENGTH_DAMPING * length)
-            scores = append(scores, i64(score * _SCALE) if sentence < index.citable else i64(0))
-            ties = append(ties, self.tie_key(sentence))
+        touched = self.touched
+        all_scores = vec[i64]([0] * len(touched))
+        highest: i64 = 1
+        for at in range(len(touched)):
+            all_scores[at] = self._score(touched[at])
+            highest = max(highest, all_scores[at])
+        sentences, scores, ties = vec[i64](capacity=16), vec[i64](capacity=16), vec[i64](capacity=16)
+        for at in range(len(touched)):
+            if 2 * all_scores[at] >= highest:
+                sentences, scores = append(sentences, touched[at]), append(scores, all_scores[at])
+                ties = append(ties, self.tie_key(touched[at]))
         k = self._options.candidates
         plain = self._options.loops
-        best = vec[i64](capacity=k)
-        chosen = top_k(scores, ties, k) if plain is None else plain.top_k(scores, ties, k)
-        for at in chosen:
-            if scores[at] > 0 and 2 * scores[at] >= scores[chosen[0]]:
-                best = append(best, self.touched[at])
+        best = top_k(scores, ties, k) if plain is None else plain.top_k(scores, ties, k)
+        for at in range(len(best)):
+            best[at] = sentences[best[at]]
         return best
 
     def heaviest(self, first: i64, end: i64) -> i64:
@@ -156,6 +157,11 @@ class Prefilter:
                 mask |= self.masks[sentence]
         return mask
 
+    def _score(self, sentence: i64) -> i64:
+        length = float(self.index.firsts[sentence + 1] - self.index.firsts[sentence])
+        score = self._weights[sentence] / (1.0 + _LENGTH_DAMPING * length)
+        return i64(score * _SCALE) if sentence < self.index.citable else i64(0)
+
     def _gain(self, claim: Claim, sentence: i64, covered: i64, distance: i64) -> float:
         mask = self.masks[sentence]
         return claim.weight_share(mask & ~covered) / float(distance) if _adds_a_phrase(mask, covered) else 0.0
@@ -199,24 +205,24 @@ class Prefilter:
         before: i32 = claim.slots[token - 1] if token > 0 else i32(-2)
         after: i32 = claim.slots[token + 1] if token + 1 < claim.length() else i32(-2)
         next_word: i32 = claim.slots[claim.words[word + 1]] if word + 1 < claim.word_count() else i32(-2)
+        weights, last_other, is_related = self._weights, term, True
         for posting in range(start, end):
             sentence, there = postings[posting] >> 32, postings[posting] & 0xFFFFFFFF
-            if not are_related(term, terms[there]):
+            other = terms[there]
+            if other != term and other != last_other:
+                last_other, is_related = other, are_related(term, other)
+            if other != term and not is_related:
                 continue
-            exact = terms[there] == term
+            goes_on = there + 1 < len(slots) and slots[there + 1] == after
             self.found |= member
-            if exact:
-                self.exact |= member
+            self.exact |= member if other == term else 0
             if masks[sentence] == 0:
                 self.touched = append(self.touched, sentence)
             if masks[sentence] & member == 0:
                 masks[sentence] |= member
-                if there + 1 < len(slots) and slots[there + 1] == after:
-                    self._weights[sentence] += weight * _PHRASE_BONUS
-                self._weights[sentence] += weight if exact else weight * RELATED_CREDIT
-            if (there > 0 and slots[there - 1] == before) or (
-                there + 1 < len(slots) and slots[there + 1] == after
-            ):
+                weights[sentence] += weight * _PHRASE_BONUS if goes_on else 0.0
+                weights[sentence] += weight if other == term else weight * RELATED_CREDIT
+            if self.phrased & member == 0 and (goes_on or (there > 0 and slots[there - 1] == before)):
                 self.phrased |= member
             if self.chained & member == 0 and _is_near(slots, there, next_word):
                 self.chained |= member
@@ -233,10 +239,10 @@ def _adds_a_phrase(mask: i64, covered: i64) -> bool:
 
 
 def _is_near(slots: vec[i32], token: i64, slot: i32) -> bool:
+    found: i64 = 0
     for other in range(max(0, token - 3), min(len(slots), token + 5)):
-        if slots[other] == slot and other != token:
-            return True
-    return False
+        found += i64(slots[other] == slot)
+    return found > i64(slots[token] == slot)
 
 
 def _first_at_or_after(postings: vec[i64], low: i64, high: i64, sentence: i64) -> i64:

@@ -59,7 +59,7 @@ _PUNCTUATION: Final = bytes([_classify(chr(_PUNCTUATION_START + offset)) for off
 
 def narrowed(text: str) -> bytes:
     """A byte for each code point, with "?" outside ASCII. Compiled code reads bytes far faster than a str."""
-    return text.encode("ascii", "replace")
+    return text.encode() if text.isascii() else text.encode("ascii", "replace")
 
 
 def code_at(text: str, at: i64) -> i64:
@@ -126,7 +126,8 @@ def trim_blanks(text: str, start: i64, end: i64) -> i64:
     return end
 
 
-_DROP_INVISIBLE: Final = dict.fromkeys(map(ord, _INVISIBLE + "\u0640"))
+_TATWEEL: Final = "\u0640"  # a letter to Unicode, but it only stretches an Arabic word
+_DROP_INVISIBLE: Final = dict.fromkeys(map(ord, _INVISIBLE + _TATWEEL))
 # Latin, Greek and Cyrillic accents and Hebrew and Arabic vowel points. Indic marks are letters, and stay.
 _DROP_ACCENTS: Final[dict[int, str | None]] = {
     **dict.fromkeys([*range(0x0300, 0x0370), *range(0x05B0, 0x05BE), *range(0x064B, 0x0653)]),
@@ -138,7 +139,9 @@ def fold(word: str, drop_accents: bool) -> str:
     """NFKC and casefold, without invisible characters or the line break after a soft hyphen."""
     if word.isascii():
         return word.lower()
-    word = unicodedata.normalize("NFKC", "".join(word.translate(_DROP_INVISIBLE).split())).casefold()
+    if not word.isalpha() or _TATWEEL in word:
+        word = "".join(word.translate(_DROP_INVISIBLE).split())
+    word = unicodedata.normalize("NFKC", word).casefold()
     if drop_accents and not word.isascii():
         word = unicodedata.normalize("NFC", unicodedata.normalize("NFD", word).translate(_DROP_ACCENTS))
     return word

@@ -6,13 +6,14 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from pincite.core.base.int_table import ABSENT, IntTable
-from pincite.core.base.terms import PACKED_LETTERS, PACKED_MASK, packed
+from pincite.core.base.terms import PACKED_LETTERS, PACKED_MASK
 from pincite.core.text import chars
-from pincite.core.text.chars import class_of, narrowed
+from pincite.core.text.chars import class_of
 from pincite.core.text.language import read_lists
 
 _LISTS: Final = read_lists("languages")
 NAMES: Final[list[str]] = [*_LISTS["words"], *_LISTS["scripts"]]
+_SPELLED_IN_LATIN: Final[i64] = len(_LISTS["words"])
 UNKNOWN: Final = 0
 IN_ENGLISH: Final = 1
 
@@ -22,14 +23,22 @@ _MAX_WINDOWS: Final = 16
 _SURELY_ENGLISH: Final = 3  # words in a row of the table that only English has
 _MIN_SHARE: Final = 8  # one word in so many must be a frequent one
 _FIRST_SCRIPT: Final = 0x370
-_NOT_ASCII: Final = 63
+_NOT_ASCII: Final = 127
+
+
+def _key(text: str, start: i64, end: i64) -> i64:
+    letters: i64 = 0
+    for at in range(start, min(end, start + PACKED_LETTERS)):
+        code: i64 = ord(text[at])
+        letters = ((letters & (PACKED_MASK >> 5)) << 5) | (min(code, _NOT_ASCII) & 31)
+    return letters
 
 
 def _word_table() -> IntTable:
     table = IntTable(600)
     for name, words in _LISTS["words"].items():
         for word in words.split():
-            key = packed(narrowed(word).decode())
+            key = _key(word, 0, len(word))
             table.put(key, max(0, table.get(key)) | (1 << NAMES.index(name)))
     return table
 
@@ -44,16 +53,15 @@ def languages_in(text: str) -> tuple[int, int]:
     """The main language, and all that were found, from samples across the text."""
     found: list[int] = []
     for start in range(0, len(text), max(_WINDOW_EVERY, len(text) // _MAX_WINDOWS)):
-        sample = text[start : start + _WINDOW]
-        language = language_of(sample, narrowed(sample), 0, len(sample), 1)
+        language = language_of(text, start, len(text), 1)
         if language != UNKNOWN:
             found.append(language)
-    if len(found) < 2:
+    if not found or found.count(found[0]) == len(found):
         return (found[0], found[0]) if found else (UNKNOWN, UNKNOWN)
     return max(found, key=found.count), sum(set(found))
 
 
-def language_of(text: str, narrow: bytes, start: i64, limit: i64, english_votes: i64) -> i64:
+def language_of(text: str, start: i64, limit: i64, english_votes: i64) -> i64:
     """The language of a sentence or a sample; UNKNOWN without so many English words, or two more of another."""
     votes = vec[i64]([0] * len(NAMES))
     limit = min(limit, start + _WINDOW)
@@ -61,7 +69,7 @@ def language_of(text: str, narrow: bytes, start: i64, limit: i64, english_votes:
     english_run: i64 = 0
     at = start
     while at < limit and english_run < _SURELY_ENGLISH:
-        end = _letters_end(text, narrow, at, limit)
+        end = _letters_end(text, at, limit)
         if end == at:
             at += 1
             continue
@@ -70,7 +78,7 @@ def language_of(text: str, narrow: bytes, start: i64, limit: i64, english_votes:
         if code >= _FIRST_SCRIPT:
             _vote_by_script(code, end - at, votes)
         elif words == 1 or not 65 <= code <= 90:  # names are in any language: Los Angeles
-            voters = _WORDS.get(_key(narrow, at, end))
+            voters = _WORDS.get(_key(text, at, end))
             if voters != ABSENT:
                 english_run = english_run + (voters == IN_ENGLISH) if voters & IN_ENGLISH else i64(0)
                 for number in range(len(votes)):
@@ -83,20 +91,13 @@ def language_of(text: str, narrow: bytes, start: i64, limit: i64, english_votes:
     )
 
 
-def _letters_end(text: str, narrow: bytes, at: i64, limit: i64) -> i64:
+def _letters_end(text: str, at: i64, limit: i64) -> i64:
     while at < limit:
-        code: i64 = narrow[at]
-        if not (97 <= code | 32 <= 122 or (code == _NOT_ASCII and class_of(ord(text[at])) <= chars.UNSPACED)):
+        code: i64 = ord(text[at])
+        if not (97 <= code | 32 <= 122 or (code > 127 and class_of(code) <= chars.UNSPACED)):
             break
         at += 1
     return at
-
-
-def _key(narrow: bytes, start: i64, end: i64) -> i64:
-    letters: i64 = 0
-    for at in range(start, min(end, start + PACKED_LETTERS)):
-        letters = ((letters & (PACKED_MASK >> 5)) << 5) | (i64(narrow[at]) & 31)
-    return letters
 
 
 def _vote_by_script(code: int, letters: i64, votes: vec[i64]) -> None:
@@ -106,7 +107,10 @@ def _vote_by_script(code: int, letters: i64, votes: vec[i64]) -> None:
 
 
 def _has_script(votes: vec[i64]) -> bool:
-    return any(votes[number] for _, _, number in _SCRIPTS)
+    for number in range(_SPELLED_IN_LATIN, len(votes)):
+        if votes[number]:
+            return True
+    return False
 
 
 def _winner(votes: vec[i64], words: i64, english_votes: i64) -> i64:

@@ -8,6 +8,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from pincite.core.base.int_table import ABSENT, IntTable
+from pincite.core.base.term_set import TermSet
 from pincite.core.base.terms import PACKED_LETTERS, function_term, number_term, opaque_term, packed, root_of
 from pincite.core.text import traits
 from pincite.core.text.stemming import stem_packed, stem_word
@@ -244,5 +245,5 @@ def term_of(english_word: str) -> i64:
     return ENGLISH.term(english_word)
 
 
-def terms_of(english_words: str) -> frozenset[int]:
-    return frozenset([term_of(word) for word in english_words.split()])
+def terms_of(english_words: str) -> TermSet:
+    return TermSet(vec[i64]([term_of(word) for word in english_words.split()]))

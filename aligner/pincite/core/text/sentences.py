@@ -5,6 +5,7 @@ from typing import Final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from pincite.core.base.byte_search import ByteSearch
 from pincite.core.base.int_table import ABSENT, code_set
 from pincite.core.base.terms import PACKED_LETTERS, pack
 from pincite.core.text import chars, traits
@@ -21,7 +22,7 @@ _NEWLINE: Final = 10
 _DOT: Final = 46
 _WRAP_WIDTHS: Final = (45, 125)  # lines between these lengths were probably wrapped by a typesetter
 _FULL_STOPS: Final = code_set("。！？।॥؟۔።։…")
-_MAY_END: Final = bytes([chr(code) in ".!?\n\f" for code in range(128)])
+_MAY_END: Final = ByteSearch(".!?\n\f")
 _CLOSERS: Final = code_set("\"')]}*_`”’»」』）\x01")
 _OPENERS: Final = code_set("\"'([*_`“‘«¿¡")
 _BULLETS: Final = code_set("-*+•·▪◦‣–—#>|")
@@ -36,7 +37,7 @@ def find_sentences(
     line_start = start
     at = opening
     while at < limit:
-        at = _next_candidate(narrow, at, limit)
+        at = _MAY_END.next_in(narrow, at, limit)
         if at == limit:
             break
         code: i64 = ord(text[at])
@@ -79,14 +80,6 @@ def item_marker_end(text: str, at: i64) -> i64:
     if kind <= chars.UPPER:
         label = end == start + 1 or not text[start:end].lower().strip("ivx")
     return end + 1 if label and is_blank(code_at(text, end + 1)) else at
-
-
-def _next_candidate(narrow: bytes, at: i64, limit: i64) -> i64:
-    """The hot loop: skips the characters that cannot end a sentence, with one predictable branch each."""
-    may_end = _MAY_END
-    while at < limit and not may_end[i64(narrow[at])]:
-        at += 1
-    return at
 
 
 def _is_stop(code: i64) -> bool:

@@ -8,6 +8,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from pincite.core.base.int_table import ABSENT, spread
+from pincite.core.base.term_set import TermSet
 from pincite.core.base.terms import (
     PACKED_LETTERS,
     PACKED_MASK,
@@ -30,9 +31,11 @@ from pincite.core.text.unspaced import read_unspaced
 _DOT: Final = 46
 _CANNOT: Final[i64] = packed("cannot")
 _T: Final[i64] = packed("t")
-_CLITICS: Final = frozenset(packed(ending) for ending in ("s", "re", "ve", "ll", "d", "m"))
+_CLITICS: Final = TermSet(vec[i64]([packed(ending) for ending in ("s", "re", "ve", "ll", "d", "m")]))
 _CONTRACTED_VERBS: Final = {"ca": "can", "wo": "will", "sha": "shall", "ai": "is"}
-_RECENT_WORDS: Final = 2048
+_FEWEST_RECENT_WORDS: Final = 512
+_MOST_RECENT_WORDS: Final = 8192
+_CELL: Final = 3  # a recent word's letters, term and traits
 _MAX_PIECE: Final = 40
 _PLAIN_NUMBER: Final = re.compile(r"(-?)(?=.{1,15}\Z)([0-9]+)(?:\.([0-9]+))?")
 
@@ -42,7 +45,7 @@ CustomTokens = Callable[[str], list[tuple[str, int, int]]]
 
 @final
 class Scanner:
-    """Serves any number of texts. It remembers a fixed number of recent words, so that most are looked up once."""
+    """Serves any number of texts. It remembers a bounded number of recent words, so that most are looked up once."""
 
     def __init__(
         self,
@@ -54,7 +57,11 @@ class Scanner:
     ) -> None:
         self.language = language
         self._custom = custom
-        self._recent = vec[i64]([0] * (3 * _RECENT_WORDS))  # letters, term and traits, in turn
+        self._recent_words: i64 = (
+            _FEWEST_RECENT_WORDS  # clearing a large table would cost a short text too much
+        )
+        self._recent = vec[i64]([0] * (_CELL * _FEWEST_RECENT_WORDS))
+        self._misses: i64 = 0
         self._stem = stem
         self._fold_diacritics = fold_diacritics
         self._normalize_numbers = normalize_numbers
@@ -75,7 +82,7 @@ class Scanner:
     def scan(self, text: str, narrow: bytes, start: i64, limit: i64, tokens: Tokens) -> None:
         """Add the tokens of one sentence. `narrow` is `narrowed(text)`."""
         if self.home != UNKNOWN:
-            glossary = self._glossary = glossary_for(language_of(text, narrow, start, limit, 2) or self.home)
+            glossary = self._glossary = glossary_for(language_of(text, start, limit, 2) or self.home)
             tokens.language = ENGLISH if glossary is None else glossary.language
             self._scan_standard(text, narrow, start, limit, tokens)
             tokens.language = self.language
@@ -153,13 +160,21 @@ class Scanner:
             return self._read_unusual_word(text, start, limit, placement, tokens)
         if i64(narrow[start]) < 97:
             placement |= traits.CAPITAL if lower & 32 or length == 1 else traits.CAPITAL | traits.ALL_CAPS
-        recent = self._recent
-        cell = 3 * spread(letters, _RECENT_WORDS - 1)
-        if recent[cell] != letters:
-            recent[cell + 1], recent[cell + 2] = ENGLISH.look_up_packed(letters, length)
-            recent[cell] = letters
-        add_listed(text, recent[cell + 1], recent[cell + 2] | placement, start, at, tokens)
+        term, bits = self._look_up(letters, length)
+        add_listed(text, term, bits | placement, start, at, tokens)
         return at
+
+    def _look_up(self, letters: i64, length: i64) -> tuple[i64, i64]:
+        cell = _CELL * spread(letters, self._recent_words - 1)
+        if self._recent[cell] == letters:
+            return self._recent[cell + 1], self._recent[cell + 2]
+        term, bits = ENGLISH.look_up_packed(letters, length)
+        self._recent[cell], self._recent[cell + 1], self._recent[cell + 2] = letters, term, bits
+        self._misses += 1
+        if self._misses == 2 * self._recent_words < _MOST_RECENT_WORDS:
+            self._recent_words *= 4
+            self._recent = vec[i64]([0] * (_CELL * self._recent_words))
+        return term, bits
 
     def _read_unusual_word(self, text: str, start: i64, limit: i64, placement: i64, tokens: Tokens) -> i64:
         """Words with accents, hyphens, apostrophes or dots, long words, and other scripts."""

@@ -44,11 +44,13 @@ _Run = list[_Line]
 
 
 def find_clauses(text: str, forms: ClauseForms) -> list[Clause]:
-    runs = _runs(_numbered_lines(text, forms))
-    if not runs:
+    numbered = list(_numbered_lines(text, forms))
+    if not numbered:
         return []
-    is_contract = forms.wording.search(text) is not None
-    lines = [line for run in _outermost(runs, is_contract) for line in run]
+    is_contract = forms.is_contract(text)
+    if not is_contract and all(len(line.levels) == 1 for line in numbered):
+        return []
+    lines = [line for run in _outermost(_runs(numbered), is_contract) for line in run]
     return list(_with_headings(lines, text, forms))
 
 
@@ -80,7 +82,7 @@ def _numbered_lines(text: str, forms: ClauseForms) -> Iterator[_Line]:
         )
 
 
-def _runs(lines: Iterator[_Line]) -> list[_Run]:
+def _runs(lines: list[_Line]) -> list[_Run]:
     """Each line joins the recent run from which it counts on most closely, or opens one."""
     runs: list[_Run] = []
     recent: list[_Run] = []

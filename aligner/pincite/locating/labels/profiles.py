@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from pincite.core.text.word_list import WordList
 from pincite.locating.labels.rules import ClauseForms, Ignored, Profile, Rule, RuleSet, Template
 from pincite_schemas import InvalidEventError
 
@@ -31,6 +32,7 @@ class _ClausesTable(Struct, forbid_unknown_fields=True):
     not_after: str
     wording: str
     ending: str
+    wording_requires: str = ""
 
 
 class _ProfileFile(Struct, forbid_unknown_fields=True):
@@ -114,9 +116,15 @@ def _compile(file: _ProfileFile, bases: list[Profile]) -> Profile:
 
 
 def _clause_forms(table: _ClausesTable, file: _ProfileFile) -> ClauseForms:
-    forms = ClauseForms(
-        *(_pattern(getattr(table, key), file, f"clauses.{key}") for key in ClauseForms._fields)
+    opening, not_after, wording, ending = (
+        _pattern(getattr(table, key), file, f"clauses.{key}")
+        for key in ("opening", "not_after", "wording", "ending")
     )
+    try:
+        required = WordList(table.wording_requires) if table.wording_requires else None
+    except ValueError as error:
+        raise ValueError(f"clauses.wording_requires: {error}") from None
+    forms = ClauseForms(opening, not_after, wording, ending, required)
     if not {"number", "title"} <= set(forms.opening.groupindex) or "title" not in forms.ending.groupindex:
         raise ValueError("clauses: opening needs the groups number and title, and ending the group title")
     return forms

@@ -5,9 +5,12 @@ from collections.abc import Iterator, Sequence
 from string import Formatter
 from typing import NamedTuple
 
+from pincite.core.base.indexes import NONE
 from pincite.core.base.word_search import WordSearch
+from pincite.core.text.word_list import WordList
 
 _LOOK_BEHIND = 40
+_WORDING_REACH = 40
 _DECORATION = " \t\xa0*_"
 _LINE_ENDS = "\n\r\f\ufeff"
 _SENTENCE_END = re.compile(r"[.!?][\"'”’)]?\Z")
@@ -98,6 +101,18 @@ class ClauseForms(NamedTuple):
     not_after: re.Pattern[str]
     wording: re.Pattern[str]
     ending: re.Pattern[str]
+    wording_requires: WordList | None
+
+    def is_contract(self, text: str) -> bool:
+        if self.wording_requires is None:
+            return self.wording.search(text) is not None
+        at = 0
+        while (at := self.wording_requires.next_end(text, at)) != NONE:
+            found = self.wording.search(text, max(0, at - _WORDING_REACH), at + _WORDING_REACH)
+            # The window's end may cut a word, which then only seems to match.
+            if found and found.end() < at + _WORDING_REACH:
+                return True
+        return False
 
 
 class RuleSet:

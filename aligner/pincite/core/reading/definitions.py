@@ -7,9 +7,9 @@ from librt.vecs import vec
 from mypy_extensions import i32, i64
 
 from pincite.core.base.indexes import count_below
-from pincite.core.reading.prepared import PreparedText
 from pincite.core.text import traits
 from pincite.core.text.language import terms_of
+from pincite.core.text.tokens import Tokens
 
 MAX_DEFINITIONS: Final = 100  # of one answer's sources
 _DEFINED: Final = re.compile(r"""\((?:[a-z ,]{0,40}["“'‘]\**|the )([A-Z][\w -]{1,40}?)\**["”'’]?\)""")
@@ -27,20 +27,18 @@ class Definition:
         self.head = head  # the one that tells it from the other defined terms
 
 
-def find_definitions(texts: list[PreparedText]) -> list[Definition]:
+def find_definitions(text: str, tokens: Tokens) -> list[Definition]:
     definitions: list[Definition] = []
-    for text in texts:
-        tokens = text.tokens
-        floor: i64 = 0
-        for found in _DEFINED.finditer(text.text):
-            first, end = count_below(tokens.starts, found.start(1)), count_below(tokens.starts, found.end(1))
-            name = _name_before(tokens.terms, tokens.traits, floor, count_below(tokens.starts, found.start()))
-            if len(name) and first < end:
-                head = tokens.terms[head_of(tokens.terms, first, end)]
-                definitions.append(Definition(name, tokens.terms[first:end], head))
-                if len(definitions) == MAX_DEFINITIONS:
-                    return definitions
-            floor = end
+    floor: i64 = 0
+    for found in _DEFINED.finditer(text):
+        first, end = count_below(tokens.starts, found.start(1)), count_below(tokens.starts, found.end(1))
+        name = _name_before(tokens.terms, tokens.traits, floor, count_below(tokens.starts, found.start()))
+        if len(name) and first < end:
+            head = tokens.terms[head_of(tokens.terms, first, end)]
+            definitions.append(Definition(name, tokens.terms[first:end], head))
+            if len(definitions) == MAX_DEFINITIONS:
+                break
+        floor = end
     return definitions
 
 

@@ -1,0 +1,36 @@
+"""A fixed set of terms. Asking a frozenset would allocate an integer each time."""
+
+from typing import final
+
+from librt.vecs import extend, vec
+from mypy_extensions import i64
+
+from pincite.core.base import bits
+from pincite.core.base.int_table import spread
+
+
+@final
+class TermSet:
+    """For a few terms: a mask of their hashes turns most others away, and the rest are compared one by one."""
+
+    def __init__(self, terms: vec[i64]) -> None:
+        self._terms = terms
+        self._hashes: i64 = 0
+        for term in terms:
+            self._hashes |= bits.bit(_hash(term))
+
+    def __contains__(self, term: i64) -> bool:
+        return bits.has(self._hashes, _hash(term)) and term in self._terms
+
+    def joined(self, other: "TermSet") -> "TermSet":
+        return TermSet(extend(self._terms[:], other._terms))
+
+    def occur_in(self, terms: vec[i64]) -> bool:
+        for term in terms:
+            if term in self:
+                return True
+        return False
+
+
+def _hash(term: i64) -> i64:
+    return min(spread(term, 63), bits.MAX_WORDS)
