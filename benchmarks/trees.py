@@ -2,7 +2,6 @@
 
 import lightgbm
 import numpy as np
-from librt.vecs import vec
 from msgspec.structs import replace
 
 from pincite.core.judge.judgement import MEASUREMENTS
@@ -40,7 +39,7 @@ def grow(examples, weights, start: Calibration) -> Calibration:
         np.array([examples[number].features for number in rows]),
         [examples[number].supported for number in rows],
         weight=weights[rows],
-        init_score=[log_odds(vec[float](examples[number].features)) for number in rows],
+        init_score=[log_odds(examples[number].features) for number in rows],
     )
     directions = [direction(name) for name in MEASUREMENTS]
     model = lightgbm.train(SETTINGS | {"monotone_constraints": directions}, data, TREES)

@@ -155,7 +155,7 @@ class Pipeline:
             corpus = corpus.read_in(layout.scanner.home)
         mends = [] if self._mender is None else self._mender.mends(layout.answer, corpus)
         checker = Checker(
-            layout, layout.tokens_of(question or ""), corpus, self._options, self._scorer, mends
+            layout, layout.scanner.tokens_of(question or ""), corpus, self._options, self._scorer, mends
         )
         for tier in self._tiers:
             tier.prepare(checker)

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from typing import Final, NamedTuple
 
 import numpy as np
-from librt.vecs import vec
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
@@ -113,7 +112,7 @@ def fit(examples: Sequence[Example], weights: Floats, start: Calibration) -> Cal
     wanted = np.array([examples[number].supported for number in rows], dtype=float)
     prior = np.array([*start.weight_list(), start.trees_weight, start.bias])
     trees = start.forest().total
-    measured = (vec[float](examples[number].features) for number in rows)
+    measured = (examples[number].features for number in rows)
     inputs = np.array([[*each[: len(FEATURES)], trees(each), 1.0] for each in measured])
     fitted = logistic_regression(inputs, wanted, weights[rows], prior)
     *feature_weights, trees_weight, bias = (round(float(value), 3) for value in fitted)

@@ -1,10 +1,9 @@
 """The default tokenizer, and the bridge from any other to the core."""
 
 from pincite.core.base.terms import spell
-from pincite.core.text.chars import fold, narrowed
+from pincite.core.text.chars import fold
 from pincite.core.text.language import ENGLISH
 from pincite.core.text.tokenizer import Scanner
-from pincite.core.text.tokens import Tokens
 from pincite.plugins.pickling import RebuiltFromArguments
 from pincite.plugins.protocols import Token, Tokenizer
 
@@ -20,8 +19,7 @@ class StandardTokenizer(RebuiltFromArguments):
         self._scanner = Scanner(ENGLISH, stem, fold_diacritics, normalize_numbers, None)
 
     def tokenize(self, text: str) -> list[Token]:
-        tokens = Tokens(0, ENGLISH)
-        self._scanner.scan(text, narrowed(text), 0, len(text), tokens)
+        tokens = self._scanner.tokens_of(text)
         return [
             Token(spell(term) or fold(text[start:end], self._fold_diacritics), start, end)
             for term, start, end in zip(tokens.terms, tokens.starts, tokens.ends, strict=True)

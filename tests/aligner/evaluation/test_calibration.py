@@ -4,7 +4,6 @@ import subprocess
 import sys
 
 import pytest
-from librt.vecs import vec
 
 from pincite import CitationConfig, align_citations
 from pincite.core.judge.features import FEATURES
@@ -107,9 +106,7 @@ def test_the_compiled_trees_agree_with_a_plain_walk():
     assert model.trees
     for _ in range(50):
         values = [chance.random() * chance.choice([0, 1, 5]) for _ in MEASUREMENTS]
-        assert model.forest().total(vec[float](values)) == pytest.approx(
-            sum(walk(tree, values) for tree in model.trees)
-        )
+        assert model.forest().total(values) == pytest.approx(sum(walk(tree, values) for tree in model.trees))
 
 
 def test_the_built_in_model_weighs_every_feature():

@@ -49,7 +49,7 @@ class Block:
 def quiet_ranges(answer: str) -> list[tuple[int, int]]:
     """Fenced code and reasoning blocks."""
     ranges: list[tuple[int, int]] = []
-    if "<" not in answer and "```" not in answer and "~~~" not in answer:
+    if "<" not in answer and "`" not in answer and "~" not in answer:
         return ranges
     at = answer.find("</think>")
     if at >= 0 and answer.find("<think>", 0, at) < 0:  # some models leave the opening tag in the prompt
@@ -196,7 +196,7 @@ def _mark_source_list(text: str, lines: list[Block]) -> None:
             listing = heading.end() == line.end or _is_entry(text, heading.end(), line.end)
         else:
             listing = listing and _is_entry(text, line.start, line.end)
-        if listing or _FOOTNOTE.match(text, line.start):
+        if listing or (text[line.start] == HIDDEN and _FOOTNOTE.match(text, line.start)):
             line.is_prose = line.keeps_markers = False
     for number in range(len(lines) - 1, 0, -1):
         line = lines[number]

@@ -88,12 +88,6 @@ class AnswerLayout:
         words = self._words[i64(self.tokens.starts[first]) : end].replace(HIDDEN, "").replace("**", "")
         return " ".join([*self.question.split(), *words.split()]) + "."
 
-    def tokens_of(self, text: str) -> Tokens:
-        asked = Tokens(0, self.scanner.language)
-        if text:
-            self.scanner.scan(text, narrowed(text), 0, len(text), asked)
-        return asked
-
     def language_of(self, span: Span) -> i64:
         return language_of(self._words, span.start, span.end, 2) or self.language
 
@@ -117,14 +111,16 @@ class AnswerLayout:
                 self._add_sentence(edges[at], edges[at + 1], block, into_clauses, negated_lead and at == 0)
                 for span in self.spans[earlier:]:
                     span.lead = lead if block.is_item else _NO_LEAD
+                last = self.tokens.count()
                 if not block.is_item:
-                    lead = self.tokens.terms[max(first, self.tokens.count() - _MAX_LEAD) :]
+                    lead = self.tokens.terms[max(first, last - _MAX_LEAD) : last]
                 if block.header is not None and len(edges) == 2:
                     self._read_cells(self.spans[-1], block.header)
                 if not block.is_item and self.prose[edges[at + 1] - 1] == ":":
-                    negated_lead = ends_negated(
-                        self.tokens.terms, self.tokens.traits, first, self.tokens.count()
-                    )
+                    last = self.tokens.count()
+                    terms, kinds = self.tokens.terms[first:last], self.tokens.traits[first:last]
+                    negated_lead = ends_negated(terms, kinds, 0, last - first)
+        self.tokens.trim()
         self._attach_cues()
 
     def split_as_given(self, given: list[AnswerSpan]) -> None:
@@ -140,6 +136,7 @@ class AnswerLayout:
                 at += 1
             if at < len(blocks) and blocks[at].is_prose and blocks[at].start < span.end:
                 self._read_claim(span, max(span.start, blocks[at].start))
+        self.tokens.trim()
         self._attach_cues()
 
     def read_with(self, question: str) -> None:
@@ -147,7 +144,7 @@ class AnswerLayout:
         claims = [span for span in self.spans if span.first < span.last or span.lack is not None]
         if len(claims) > 1:
             return
-        asked = self.tokens_of(question)
+        asked = self.scanner.tokens_of(question)
         if not claims and self._bare_reply is not None and is_closed(asked):
             span, first, word = self._bare_reply
             prefix_question(self.tokens, first, first + 1, asked, word in DENIALS, False)
@@ -157,6 +154,7 @@ class AnswerLayout:
             prefix_question(self.tokens, span.first, span.last, asked, False, True)
         else:
             return
+        self.tokens.trim()
         span.last, span.after_label, self.question = self.tokens.count(), 0, question
 
     def attribute(self, cues: list[Cue]) -> None:
@@ -186,7 +184,7 @@ class AnswerLayout:
     def _read_cells(self, row: Span, header: Block) -> None:
         if header not in self._headers:
             names = column_names(self.prose[header.start : header.end], self._written)
-            self._headers[header] = [self.tokens_of(name) for name in names]
+            self._headers[header] = [self.scanner.tokens_of(name) for name in names]
         if self._headers[header] and row.lack is None and row.first < row.last == self.tokens.count():
             row.cuts = spread_row(
                 self.prose, row.start, row.end, self.tokens, row.first, self._headers[header]

@@ -113,7 +113,7 @@ class _MarkerReader:
         self._positions = cues.directory.positions
         self._expanded = 0
         self._subscript_end = -1
-        self._spaces_its_markers = _SPACED_MARKER.search(cues.answer) is not None
+        self._spaces_its_markers = "[" in cues.answer and _SPACED_MARKER.search(cues.answer) is not None
 
     def read(self, start: int, end: int) -> None:
         done = start

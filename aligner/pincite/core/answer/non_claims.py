@@ -72,7 +72,7 @@ def purport_of(written: str, content_words: int) -> Purport:
         purport = Purport(0, 0)
         purport.reply = opener["word"]
         return purport
-    attribution = _ATTRIBUTION.match(lowered, start)
+    attribution = _ATTRIBUTION.match(lowered, start) if "," in lowered else None
     start = start if attribution is None else attribution.end()
     if sentence[-1] in ":：" and _is_lead_in(lowered, content_words):
         return Purport(0, 0)

@@ -136,8 +136,12 @@ def value_of(term: i64) -> float:
 
 def root_of(term: i64) -> i64:
     """What related words share: their first six letters."""
-    kept: i64 = _ROOT_MASK if term < _FOREIGN else _TAG_MASK | _ROOT_MASK
-    return term & (kept if term < _NUMBER else -1)
+    kept: i64 = -1  # assigned rather than returned, so that the compiler needs no branch
+    if term < _NUMBER:
+        kept = _TAG_MASK | _ROOT_MASK
+    if term < _FOREIGN:
+        kept = _ROOT_MASK
+    return term & kept
 
 
 def letter_count(term: i64) -> i64:

@@ -41,3 +41,7 @@ class WordSearch:
 def _rarity(char: str) -> tuple[bool, bool]:
     """Prose holds fewer signs than capitals, and fewer capitals than small letters."""
     return not char.isalnum() and not char.isspace(), char.isupper()
+
+
+def words_in(text: str, searches: list[WordSearch]) -> list[str]:
+    return [search.word for search in searches if search.is_in(text)]

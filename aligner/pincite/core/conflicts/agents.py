@@ -141,7 +141,9 @@ def _after_by(match: Match, terms: vec[i64], kinds: vec[i32], start: i64, end: i
 def _subject(match: Match, terms: vec[i64], kinds: vec[i32], start: i64, end: i64) -> Agent | None:
     """At the start, or after an opening phrase."""
     for first in range(start, end - 2):
-        is_opening = first == start or kinds[first] & traits.AFTER_PAUSE or kinds[first - 1] & traits.NUMBER
+        is_opening = (
+            first == start or (kinds[first] & traits.AFTER_PAUSE) | (kinds[first - 1] & traits.NUMBER) != 0
+        )
         agent = _party_at(match, terms, kinds, first, end, NONE) if is_opening else None
         if agent is not None:
             agent.verb = _active_verb(terms, kinds, agent.end, end)

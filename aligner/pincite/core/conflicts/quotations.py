@@ -17,7 +17,10 @@ from pincite.core.search.claim import Claim
 from pincite.core.search.index import SourceIndex
 from pincite.core.text import traits
 
-_QUOTATION: Final = re.compile(r"""(?<!\w)(?:"(?=\S)[^"\n]{8,1500}"|[“„«][^“”«»\n]{8,1500}[”“»])""")
+# It starts with the mark and then looks back, which is searched for many times faster.
+_QUOTATION: Final = re.compile(
+    r"""["“„«](?<!\w.)(?:(?<=")(?=\S)[^"\n]{8,1500}"|(?<!")[^“”«»\n]{8,1500}[”“»])"""
+)
 # What a quoter may do: leave words out, or put in their own.
 _EDIT: Final = re.compile(r"\.\s?\.\s?\.|…|\w*\[[^\]]{0,80}\]\w*")
 _MIN_TOKENS: Final = 3  # fewer are as often a term or irony

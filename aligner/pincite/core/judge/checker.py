@@ -86,10 +86,9 @@ class Checker:
         self._slots = Slots(layout.tokens)
         self.index = SourceIndex(corpus.texts, corpus.titles, corpus.bases, self._slots, mends)
         self._question = IntTable(question.count())
-        for term in question.terms[
-            : 0 if layout.question else question.count()
-        ]:  # a claim of them needs them
-            self._question.put(root_of(term), 0)
+        if not layout.question:  # else the question's words are part of the claim, which needs them backed
+            for term in question.terms:
+                self._question.put(root_of(term), 0)
         searches_per_word = 1 + min(
             20, sum(len(span.cues) for span in layout.spans) // max(1, len(layout.spans))
         )

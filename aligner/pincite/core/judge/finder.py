@@ -189,7 +189,7 @@ class Finder:
 
     def _twins(self, survey: Survey, seeds: vec[i64], hints: Hints) -> list[Match]:
         masks, words = self._prefilter.masks, survey.claim.all
-        if survey.in_sentence == words:
+        if survey.in_sentence == words or len(seeds) < 2:
             return []
         close = vec[i64]([seed for seed in seeds if bits.count(words & ~masks[seed]) <= _MAX_TWIN_WORDS])
         for other in close[1:]:

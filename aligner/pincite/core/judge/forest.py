@@ -32,7 +32,10 @@ class Forest:
         self._roots = append(self._roots, root)
         self._depth = max(self._depth, self._heights[root])
 
-    def total(self, measurements: vec[float]) -> float:
+    def total(self, measurements: list[float]) -> float:
+        return self.descend(vec[float](measurements))
+
+    def descend(self, measurements: vec[float]) -> float:
         """All trees descend a level at a time, so that no step waits for the one before it."""
         links, values, nodes = self._links, self._values, self._roots[:]
         for _ in range(self._depth):

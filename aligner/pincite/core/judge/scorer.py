@@ -1,7 +1,6 @@
 """The one place where signals become a score, whether the core measured them or a model did."""
 
 import math
-from collections.abc import Iterable
 from typing import Final, final
 
 from librt.vecs import vec
@@ -27,8 +26,10 @@ class Bounds:
 class Signals:
     """All that is known of one claim. A model adds its own measurements under its name."""
 
-    def __init__(self, features: Iterable[float], bounds: Bounds) -> None:
-        self.features = vec[float](features)
+    def __init__(self, features: list[float], bounds: Bounds) -> None:
+        self.features = (
+            vec[float](features) if features else vec[float]()
+        )  # even an empty list is slow to convert
         self.bounds = bounds
         self.chance = 0.0  # of support, before the bounds; set by the scorer
         self.of_models: dict[str, list[float]] = {}
@@ -52,15 +53,18 @@ class Scorer:
         self._forest_weight = forest_weight
         self._model_weights = model_weights
 
-    def log_odds(self, measurements: vec[float]) -> float:
+    def log_odds(self, measurements: list[float]) -> float:
         """By the core's measurements alone, before any rule has its say."""
-        total = self._bias + self._forest_weight * self._forest.total(measurements)
+        return self._log_odds(vec[float](measurements))
+
+    def _log_odds(self, measurements: vec[float]) -> float:
+        total = self._bias + self._forest_weight * self._forest.descend(measurements)
         for at in range(len(self._weights)):
             total += self._weights[at] * measurements[at]
         return total
 
     def score(self, signals: Signals) -> float:
-        signals.chance = _logistic(self.log_odds(signals.features)) if len(signals.features) else 0.0
+        signals.chance = _logistic(self._log_odds(signals.features)) if len(signals.features) else 0.0
         score = signals.bounds.place(signals.chance)
         for model, values in signals.of_models.items():
             weights = self._model_weights[model]

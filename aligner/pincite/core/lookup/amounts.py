@@ -3,7 +3,7 @@
 from typing import Final, final
 
 from librt.vecs import vec
-from mypy_extensions import i32, i64
+from mypy_extensions import i32, i64, mypyc_attr
 
 from pincite.core.base.indexes import NONE
 from pincite.core.base.terms import exponent_of, is_number, mantissa_of, number_term, value_of
@@ -19,6 +19,7 @@ _OF: Final[i64] = term_of("of")
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Amount:
     """A number among some tokens. `unit` is a term, or 0."""
 
@@ -30,7 +31,7 @@ class Amount:
         self.first: i64 = token if unit == NONE else min(unit, token)
         self.last: i64 = max(unit, token)
         self.value = value_of(terms[token])
-        self.unit: i64 = 0 if unit == NONE else terms[unit]
+        self.unit: i64 = i64(0) if unit == NONE else terms[unit]
         self.is_money = unit != NONE and kinds[unit] & traits.CURRENCY != 0
 
     def is_year(self) -> bool:
@@ -95,7 +96,7 @@ def date_around(terms: vec[i64], kinds: vec[i32], token: i64) -> tuple[i64, i64]
             first = last = month
             while first > max(0, month - 2) and _joins_date(terms, kinds, first - 1, first):
                 first -= 1
-            while last < min(len(terms) - 1, first + 3, month + 2) and _joins_date(
+            while last < min(len(terms) - 1, min(first + 3, month + 2)) and _joins_date(
                 terms, kinds, last + 1, last + 1
             ):
                 last += 1

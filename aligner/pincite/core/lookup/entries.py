@@ -3,7 +3,7 @@
 from typing import Final, final
 
 from librt.vecs import vec
-from mypy_extensions import i32, i64
+from mypy_extensions import i32, i64, mypyc_attr
 
 from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
@@ -26,6 +26,7 @@ _MAX_LEADING_WORDS: Final = 2  # before the figure of a value such as "up to 25"
 
 
 @final
+@mypyc_attr(acyclic=True)
 class ValueEntry:
     """A value. Its tokens `first:last` are numbered as in the index."""
 

@@ -25,7 +25,7 @@ def anchor(match: Match, token: i64, step: i64) -> i64:
 
 def rivals(match: Match, token: i64) -> vec[i64]:
     """The unpaired source tokens next to where the token's paired neighbours went, nearest first."""
-    return _add_rivals(match, token, 1, _add_rivals(match, token, -1, vec[i64]()))
+    return _add_rivals(match, token, 1, _add_rivals(match, token, -1, vec[i64](capacity=2 * (_REACH + 2))))
 
 
 def _add_rivals(match: Match, token: i64, step: i64, found: vec[i64]) -> vec[i64]:

@@ -3,7 +3,7 @@
 from typing import Final, final
 
 from librt.vecs import vec
-from mypy_extensions import i32, i64
+from mypy_extensions import i32, i64, mypyc_attr
 
 from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
@@ -37,6 +37,7 @@ class Conflict:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Match:
     """Source tokens are numbered from the passage's start here."""
 

@@ -2,7 +2,7 @@
 
 from typing import Final, final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
@@ -16,6 +16,7 @@ _OPENS_A_SUBJECT: Final = traits.DETERMINER | traits.PRONOUN | traits.CAPITAL
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Statement:
     """The passage's tokens `start:end`, and the claim's words that they hold."""
 

@@ -2,7 +2,7 @@
 
 from typing import final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from pincite.core.base import bits
 from pincite.core.pairing.lookup import Lookup
@@ -12,6 +12,7 @@ from pincite.core.search.prefilter import Prefilter, Scope
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Survey:
     """The passages for one claim, and which of its words occur where."""
 

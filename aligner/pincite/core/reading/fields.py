@@ -5,7 +5,7 @@ A table's header cells are keys and its rows are records. Each reader turns its 
 
 from typing import Final, final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from pincite.core.base.indexes import NONE
 
@@ -19,6 +19,7 @@ NULL: Final = 5
 
 
 @final
+@mypyc_attr(acyclic=True)
 class SourceRecord:
     """A row or an object. What its parent says holds for it too."""
 
@@ -30,6 +31,7 @@ class SourceRecord:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class RecordField:
     """A key or a value. `key` is a value's key, or the key above a key. Values of one `column` are alike."""
 

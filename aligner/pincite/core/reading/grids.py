@@ -3,7 +3,7 @@
 import re
 from typing import Final, final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from pincite.core.reading.fields import KEY, TEXT, Columns, Line, RecordField, SourceRecord
 from pincite.core.text.chars import skip_blanks, trim_blanks
@@ -15,6 +15,7 @@ _YEAR: Final = re.compile(r"(?:FY ?|Q[1-4] )?(?:19|20)\d\d")
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Cell:
     """A range of the text, without the blanks around it, over `width` columns."""
 

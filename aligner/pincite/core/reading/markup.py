@@ -30,6 +30,7 @@ _FORMULA: Final = re.compile(
     r"\$\$([^$]{1,300}+)\$\$|\\\((.{1,300}?)\\\)|\\\[(.{1,300}?)\\\]"
     r"|\$((?:\\\$|[^$\n]){1,200}+)\$(?![0-9])"
 )
+_LONGEST_FORMULA: Final = 410  # as the pattern has it, with each dollar sign inside escaped
 _IS_MATH: Final = re.compile(r"[\\{^]|\A ?[-+<>=]? ?[0-9][0-9 .,]*\Z")
 _HAS_PROSE: Final = re.compile(r"(?<![\\{a-z])[a-z]{2,} [a-z]{2,} (?![^{]*\})")
 _NOTATION: Final = re.compile(
@@ -144,7 +145,8 @@ def _read_escape(text: str, at: i64, end: i64, is_escaped: bool, plain: Plain) -
 
 
 def _read_formula(text: str, at: i64, end: i64, plain: Plain) -> i64:
-    found = _FORMULA.match(text, at, end)
+    is_lone_dollar = text[at] == "$" and text.find("$", at + 1, min(end, at + _LONGEST_FORMULA)) < 0
+    found = None if is_lone_dollar else _FORMULA.match(text, at, end)
     if found is None:
         return at
     group = found.lastindex or 0

@@ -62,6 +62,7 @@ class PreparedText:
             done, in_string = line.end, line.is_escaped
             self.has_json = self.has_json or line.is_escaped
         self._add_prose(Passage(text, narrow, done, len(text), False), given_edges, scanner)
+        self.tokens.trim()
         self.measures.finish(self.fields)
 
     def definitions(self) -> list[Definition]:
@@ -88,8 +89,11 @@ class PreparedText:
 
     def size_in_bytes(self) -> int:
         """About what this holds in memory, the text included."""
-        tokens = max(2 * self.tokens.count(), len(self.text) // 5)
-        parts = 20 * tokens + 40 * len(self.starts) + _FIELD_BYTES * (len(self.fields) + self.record_count)
+        parts = (
+            20 * self.tokens.count()
+            + 40 * len(self.starts)
+            + _FIELD_BYTES * (len(self.fields) + self.record_count)
+        )
         return len(self.text) * (1 if self.text.isascii() else 4) + parts + 1200
 
     def _add_prose(self, passage: Passage, given_edges: list[int] | None, scanner: Scanner) -> None:

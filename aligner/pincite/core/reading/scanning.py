@@ -5,7 +5,7 @@ from bisect import bisect_right
 from typing import Final, final
 
 from librt.vecs import append, vec
-from mypy_extensions import i32, i64
+from mypy_extensions import i32, i64, mypyc_attr
 
 from pincite.core.base.terms import opaque_term
 from pincite.core.reading.fields import FALSE, NULL, TEXT, TRUE, WORDY
@@ -31,6 +31,7 @@ _ADDRESS: Final = re.compile(r"https?://\S+")
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Passage:
     """A range of a text as its reader sees it. `start` and `end` are positions in `text`, which has no markup."""
 

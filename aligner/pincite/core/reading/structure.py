@@ -90,7 +90,7 @@ def _between_brackets(text: str, narrow: bytes, start: i64, end: i64, columns: C
         if not rows:
             rows, after = rows_on_one_line(text, written, at), at + 1
         found = table_lines(text, rows, columns) if rows else []
-        if not found and at >= unkeyed:
+        if not found and at >= unkeyed and _has_two_keys(written, at):
             keys = keyed_run(text, written, at)
             unkeyed = at + len(keys)
             if keys and is_data(text, keys):
@@ -101,3 +101,11 @@ def _between_brackets(text: str, narrow: bytes, start: i64, end: i64, columns: C
             start = found[-1].end
         at = after
     return lines + flattened_lines(text, narrow, start, end, columns)
+
+
+def _has_two_keys(lines: TextLines, first: i64) -> bool:
+    return (
+        first + 1 < lines.count()
+        and lines.has(first, text_lines.COLON)
+        and lines.has(first + 1, text_lines.COLON)
+    )

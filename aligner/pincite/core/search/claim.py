@@ -3,7 +3,7 @@
 from typing import Final, final
 
 from librt.vecs import append, vec
-from mypy_extensions import i32, i64
+from mypy_extensions import i32, i64, mypyc_attr
 
 from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
@@ -24,6 +24,7 @@ _NO_QUESTION: Final = IntTable()
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Claim:
     """Its content words are numbered, so that a set of them is a bit mask."""
 

@@ -215,7 +215,7 @@ class Prefilter:
                 continue
             goes_on = there + 1 < len(slots) and slots[there + 1] == after
             self.found |= member
-            self.exact |= member if other == term else 0
+            self.exact |= member if other == term else i64(0)
             if masks[sentence] == 0:
                 self.touched = append(self.touched, sentence)
             if masks[sentence] & member == 0:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import Final, final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from pincite.core.base.int_table import code_set
 from pincite.core.base.terms import (
@@ -43,6 +43,7 @@ _SCALE_LETTERS: Final = {ord("k"): 3, ord("m"): 6, ord("b"): 9, ord("t"): 12}
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Digits:
     """A run of digits. `value` is right for up to 15 of them."""
 

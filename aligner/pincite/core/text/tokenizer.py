@@ -18,7 +18,16 @@ from pincite.core.base.terms import (
     packed,
 )
 from pincite.core.text import chars, traits
-from pincite.core.text.chars import class_at, class_of, code_at, fold, is_apostrophe, is_capital, skip_blanks
+from pincite.core.text.chars import (
+    class_at,
+    class_of,
+    code_at,
+    fold,
+    is_apostrophe,
+    is_capital,
+    narrowed,
+    skip_blanks,
+)
 from pincite.core.text.compounds import add_listed, add_symbol
 from pincite.core.text.detection import IN_ENGLISH, UNKNOWN, language_of
 from pincite.core.text.glossary import Glossary, glossary_for, has_glossary
@@ -78,6 +87,14 @@ class Scanner:
         scanner = Scanner(language, True, True, self._normalize_numbers, None)
         scanner.home = main or IN_ENGLISH
         return scanner
+
+    def tokens_of(self, text: str) -> Tokens:
+        """Of a short text, read as one sentence."""
+        tokens = Tokens(0, self.language)
+        if text:
+            self.scan(text, narrowed(text), 0, len(text), tokens)
+            tokens.trim()
+        return tokens
 
     def scan(self, text: str, narrow: bytes, start: i64, limit: i64, tokens: Tokens) -> None:
         """Add the tokens of one sentence. `narrow` is `narrowed(text)`."""

@@ -16,7 +16,7 @@ from pincite.locating.labels.rules import ClauseForms
 _LONGEST_STEP = 3
 _OPEN_RUNS = 8
 _MOST_LINES = 20_000
-_MAY_BE_NUMBERED = re.compile(r"\n[ \t\xa0\ufeff#*]{0,40}+(?=\(?\d|[IVX]{1,5}\.)")
+_MAY_BE_NUMBERED = re.compile(r"\n[ \t\xa0\ufeff#*]{0,40}+(?=\(?\d(?P<levels>\d*+\.\d)?|[IVX]{1,5}\.)")
 _CAPITAL = re.compile(r"\W{1,12}+[A-ZÀ-Þ]")
 _LOOK_BEHIND = 40
 
@@ -44,20 +44,19 @@ _Run = list[_Line]
 
 
 def find_clauses(text: str, forms: ClauseForms) -> list[Clause]:
-    numbered = list(_numbered_lines(text, forms))
-    if not numbered:
+    # A pattern that starts with one literal is searched for many times faster than a choice of line ends.
+    by_line = "\n" + text.replace("\r", "\n").replace("\f", "\n")
+    openings = list(islice(_MAY_BE_NUMBERED.finditer(by_line), _MOST_LINES))
+    is_contract = bool(openings) and forms.is_contract(text)
+    if not is_contract and not any(opening["levels"] for opening in openings):
         return []
-    is_contract = forms.is_contract(text)
-    if not is_contract and all(len(line.levels) == 1 for line in numbered):
-        return []
+    numbered = _numbered_lines(text, openings, forms)
     lines = [line for run in _outermost(_runs(numbered), is_contract) for line in run]
     return list(_with_headings(lines, text, forms))
 
 
-def _numbered_lines(text: str, forms: ClauseForms) -> Iterator[_Line]:
-    # A pattern that starts with one literal is searched for many times faster than a choice of line ends.
-    lines = "\n" + text.replace("\r", "\n").replace("\f", "\n")
-    for opening in islice(_MAY_BE_NUMBERED.finditer(lines), _MOST_LINES):
+def _numbered_lines(text: str, openings: list[re.Match[str]], forms: ClauseForms) -> Iterator[_Line]:
+    for opening in openings:
         start = opening.end() - 1 - len(opening[0].lstrip())
         match = forms.opening.match(text, opening.end() - 1)
         if match is None:
@@ -82,7 +81,7 @@ def _numbered_lines(text: str, forms: ClauseForms) -> Iterator[_Line]:
         )
 
 
-def _runs(lines: list[_Line]) -> list[_Run]:
+def _runs(lines: Iterator[_Line]) -> list[_Run]:
     """Each line joins the recent run from which it counts on most closely, or opens one."""
     runs: list[_Run] = []
     recent: list[_Run] = []

@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from string import Formatter
 from typing import NamedTuple
 
 from pincite.core.base.indexes import NONE
-from pincite.core.base.word_search import WordSearch
+from pincite.core.base.word_search import WordSearch, words_in
 from pincite.core.text.word_list import WordList
 
 _LOOK_BEHIND = 40
 _WORDING_REACH = 40
 _DECORATION = " \t\xa0*_"
 _LINE_ENDS = "\n\r\f\ufeff"
+_search_for = cache(WordSearch)
 _SENTENCE_END = re.compile(r"[.!?][\"'”’)]?\Z")
 
 
@@ -22,6 +24,8 @@ class Template:
     def __init__(self, text: str, pattern: re.Pattern[str], numbers: Sequence[str]) -> None:
         self._numbers = {word.casefold(): str(number) for number, word in enumerate(numbers, 1)}
         self._parts = [(literal, group, style) for literal, group, style, _ in Formatter().parse(text)]
+        is_one_field = len(self._parts) == 1 and not self._parts[0][0] and not self._parts[0][2]
+        self._only_group = self._parts[0][1] if is_one_field else None
         for _, group, style in self._parts:
             if group is not None and group not in pattern.groupindex:
                 raise ValueError(f"{text!r} uses {{{group}}}, but the pattern has no group of that name")
@@ -39,8 +43,8 @@ class Template:
 
     def is_filled_by(self, match: re.Match[str]) -> bool:
         """Whether `fill` gives text, without making it for the many headers that are never cited."""
-        if len(self._parts) == 1 and not self._parts[0][0] and not self._parts[0][2]:
-            value = match[self._parts[0][1] or 0]
+        if self._only_group:
+            value = match[self._only_group]
             return bool(value) and not value.isspace()
         return self.fill(match) is not None
 
@@ -79,7 +83,7 @@ class Rule(NamedTuple):
                 yield start - len(lead) + len(lead.rstrip("*_")), match
 
     def _at_required(self, text: str) -> Iterator[re.Match[str]]:
-        places = sorted(at for word in self.requires for at in WordSearch(word).places(text))
+        places = sorted(at for word in self.requires for at in _search_for(word).places(text))
         return filter(None, (self.pattern.match(text, at) for at in places))
 
 
@@ -90,7 +94,7 @@ class Ignored(NamedTuple):
     requires: tuple[str, ...]
 
     def ranges(self, text: str) -> Iterator[tuple[int, int]]:
-        if not self.requires or any(WordSearch(word).is_in(text) for word in self.requires):
+        if not self.requires or any(_search_for(word).is_in(text) for word in self.requires):
             yield from (match.span() for match in self.pattern.finditer(text))
 
 
@@ -121,10 +125,10 @@ class RuleSet:
     def __init__(self, rules: Sequence[Rule]) -> None:
         self.rules = tuple(rules)
         words = (word for rule in rules for word in rule.requires or ("",))
-        self._needles = tuple(map(WordSearch, dict.fromkeys(words)))
+        self._searches = [_search_for(word) for word in dict.fromkeys(words)]
 
     def that_may_match(self, text: str) -> Sequence[Rule]:
-        found = [needle.word for needle in self._needles if needle.is_in(text)]
+        found = words_in(text, self._searches)
         if not found:
             return ()
         return [rule for rule in self.rules if not rule.requires or not set(rule.requires).isdisjoint(found)]

@@ -8,9 +8,7 @@ from typing import Final, NamedTuple
 
 from pincite.core.search.index import SourceIndex
 from pincite.core.search.prefilter import Scope
-from pincite.core.text.chars import narrowed
 from pincite.core.text.tokenizer import Scanner
-from pincite.core.text.tokens import Tokens
 
 _ELLIPSIS: Final = re.compile(r"\[?(?:…|\.\.\.)\]?")
 _MAX_CHARS: Final = 3000
@@ -42,7 +40,9 @@ class QuotationFinder:
         """Wherever it stands. Its parts may be joined by ellipses, if they are near one another."""
         if len(quotation) > _MAX_CHARS:
             return []
-        parts = [tokens for tokens in map(self._scan, _ELLIPSIS.split(quotation)) if tokens.count()]
+        parts = [
+            tokens for tokens in map(self._scanner.tokens_of, _ELLIPSIS.split(quotation)) if tokens.count()
+        ]
         if sum(tokens.content_words(0, tokens.count()) for tokens in parts) < _MIN_WORDS:
             return []
         terms = [list(tokens.terms) for tokens in parts]
@@ -68,8 +68,3 @@ class QuotationFinder:
 
     def _sentence_of(self, token: int) -> int:
         return bisect_right(self._firsts, token) - 1
-
-    def _scan(self, text: str) -> Tokens:
-        tokens = Tokens(0, self._scanner.language)
-        self._scanner.scan(text, narrowed(text), 0, len(text), tokens)
-        return tokens
