@@ -114,7 +114,8 @@ class Subject:
                     await asyncio.sleep(at - time.perf_counter())
                 await producer.send(self.topics.answers, value, key)
 
-        async with self.records.consumer() as consumer, self.records.producer() as producer:
+        # The producer lingers as Java's does by default.
+        async with self.records.consumer() as consumer, self.records.producer(linger_ms=5) as producer:
             for partition, end in (await self.records.assign(consumer, self.topics.citations)).items():
                 consumer.seek(partition, end)
             await producer.partitions_for(self.topics.answers)

@@ -18,6 +18,7 @@ def run_peer(kafka: KafkaSettings, port: int) -> None:
     from pydantic import TypeAdapter
 
     from pincite_schemas import MetricsEvent, StatusCounts, Timings, VerdictCounts
+    from pincite_streams.runtime.agent import one_by_one
     from pincite_streams.runtime.delivery import Output
     from pincite_streams.runtime.service import Service
 
@@ -49,7 +50,7 @@ def run_peer(kafka: KafkaSettings, port: int) -> None:
             record, [citation], then=[Output(topics.metrics, record.key, encode(metrics))]
         )
 
-    service.run(lambda _: service.consume(handle, topics.answers, isolate_crashes=True))
+    service.run(lambda _: service.consume(one_by_one(handle), topics.answers, isolate_crashes=True))
 
 
 def run_bare(kafka: KafkaSettings, outputs_file: Path) -> None:

@@ -90,8 +90,9 @@ class Analytics:
             own.counts: counting.count,
         }
 
-        async def handle(record: Record) -> None:
-            handlers[record.topic](record)
+        async def handle(records: list[Record]) -> None:
+            for record in records:
+                handlers[record.topic](record)
 
         def consuming() -> bool:
             return service.health.ready() is None

@@ -15,6 +15,7 @@ from pincite_streams.citing.apps import AppCiter
 from pincite_streams.citing.metrics import LlmMetrics
 from pincite_streams.citing.processing import cite_together
 from pincite_streams.kafka.topics import topic_names, topic_spec
+from pincite_streams.runtime.agent import one_by_one
 from pincite_streams.runtime.backlog import Backlog
 from pincite_streams.runtime.delivery import Output, Record
 from pincite_streams.runtime.service import Service
@@ -79,7 +80,9 @@ class Audit:
 
     def _build(self, service: Service) -> None:
         service.spawn(self._backlog.run())
-        service.consume(self._handle, self._topics.answers, isolate_crashes=True, settle=self._backlog.settle)
+        service.consume(
+            one_by_one(self._handle), self._topics.answers, isolate_crashes=True, settle=self._backlog.settle
+        )
 
     async def _handle(self, record: Record) -> None:
         await self._backlog.add(record, await self._sampled(record))

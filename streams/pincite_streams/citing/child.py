@@ -5,18 +5,17 @@ import pickle
 import signal
 import socket
 import struct
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import BinaryIO, Final, Literal, NamedTuple
 
 import msgspec
 
-from pincite import JudgeUnavailableError
 from pincite.api.annotating import annotate_event
-from pincite_schemas import InvalidEventError, Limits, encode
+from pincite_schemas import Limits, encode
 from pincite_streams.citing.apps import AppCiter
 from pincite_streams.citing.metrics import AnswerCounts, tally
-from pincite_streams.citing.processing import Outcome, Processor
-from pincite_streams.kafka.dead_letters import internal_error
+from pincite_streams.citing.processing import Outcome, Processor, Refusal, for_each
 from pincite_streams.settings.apps import AppConfigs
 from pincite_streams.system.logs import configure_logging
 from pincite_streams.system.processes import die_with_parent
@@ -54,7 +53,7 @@ class CacheUse(NamedTuple):
     cached_bytes: int
 
 
-JobResult = Checked | InvalidEventError | JudgeUnavailableError
+JobResult = Checked | Refusal
 
 
 class JobRunner:
@@ -65,15 +64,13 @@ class JobRunner:
     def cache_use(self) -> CacheUse:
         return CacheUse(self._citer.cache_hits, self._citer.cache_misses, self._citer.cached_bytes)
 
-    def run(self, order: Order) -> JobResult:
-        try:
-            outcome = self._processor.process(order.body, order.produced_at)
-            reply = encode(outcome.citation) if order.operation == "cite" else self._annotated(outcome)
-            return Checked(reply, tally(outcome))
-        except (InvalidEventError, JudgeUnavailableError) as error:
-            return error
-        except Exception as error:
-            return internal_error(error)
+    def run(self, orders: Sequence[Order]) -> list[JobResult]:
+        operations, bodies, times = zip(*orders, strict=True)
+        return for_each(self._checked, self._processor.process_all(bodies, times), operations)
+
+    def _checked(self, outcome: Outcome, operation: Operation) -> Checked:
+        reply = encode(outcome.citation) if operation == "cite" else self._annotated(outcome)
+        return Checked(reply, tally(outcome))
 
     def _annotated(self, outcome: Outcome) -> bytes:
         event, cited = outcome.event, outcome.citation
@@ -107,5 +104,5 @@ def run_child(setup: ChildSetup, channel: socket.socket) -> None:
 
 def _work(runner: JobRunner, jobs: BinaryIO, results: socket.socket) -> None:
     while header := jobs.read(FRAME_LENGTH.size):
-        result = runner.run(pickle.loads(jobs.read(*FRAME_LENGTH.unpack(header))))
+        [result] = runner.run([pickle.loads(jobs.read(*FRAME_LENGTH.unpack(header)))])
         results.sendall(framed((result, runner.cache_use())))

@@ -8,7 +8,7 @@ import logging
 import multiprocessing
 import pickle
 import socket
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from typing import Any, Final, NamedTuple, Self
 
@@ -105,13 +105,13 @@ class Pool:
         """Run a short job in this process, once the loop has looked at its sockets."""
         loop = asyncio.get_running_loop()
         result: asyncio.Future[JobResult] = loop.create_future()
-        loop.call_soon(lambda: result.set_result(self.run_here(order)))
+        loop.call_soon(lambda: result.set_result(*self.run_here([order])))
         return result
 
-    def run_here(self, order: Order) -> JobResult:
+    def run_here(self, orders: Sequence[Order]) -> list[JobResult]:
         """Needs `cites_here`, but not that the pool has been entered."""
         assert self._own is not None
-        return self._own.run(order)
+        return self._own.run(orders)
 
     async def _keep_one_running(self, started: asyncio.Future[None]) -> None:
         while True:

@@ -1,7 +1,8 @@
 """What the worker does with one record. No Kafka and no Faust."""
 
 import time
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeVar
 
 from pincite import JudgeUnavailableError
 from pincite.sources.forms import citing_index
@@ -33,6 +34,10 @@ class Outcome(NamedTuple):
     metrics: MetricsEvent
 
 
+Refusal = InvalidEventError | JudgeUnavailableError
+Made = TypeVar("Made")
+
+
 class Processor:
     def __init__(self, citer: AppCiter, limits: Limits) -> None:
         self._citer = citer
@@ -40,16 +45,45 @@ class Processor:
 
     def process(self, value: bytes | None, produced_at: float | None = None) -> Outcome:
         """Cite one record, or raise the `InvalidEventError` that its dead letter will carry."""
+        [outcome] = self.process_all([value], [produced_at])
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome
+
+    def process_all(
+        self, values: Sequence[bytes | None], produced_at: Sequence[float | None]
+    ) -> list[Outcome | Refusal]:
+        """Each step is done for all before the next, because citing pushes all other code out of the CPU's caches."""
+        events = for_each(self._decode, values)
+        return for_each(_outcome, for_each(self._cite, events), produced_at)
+
+    def _decode(self, value: bytes | None) -> AnswerEvent:
+        return decode_answer(value, self._limits)
+
+    def _cite(self, event: AnswerEvent) -> tuple[AnswerEvent, CitationEvent, float]:
+        started = time.perf_counter()
+        return event, self._citer.cite(event), time.perf_counter() - started
+
+
+def for_each(
+    step: Callable[..., Made], items: Sequence[object], *alongside: Sequence[object]
+) -> list[Made | Refusal]:
+    """Like `map`, but an error takes the place of its result, and passes through any later step."""
+    results: list[Made | Refusal] = []
+    for arguments in zip(items, *alongside, strict=True):
         try:
-            event = decode_answer(value, self._limits)
-            started = time.perf_counter()
-            citation = self._citer.cite(event)
-            timings = Timings(round(time.perf_counter() - started, 6), _age(event, produced_at))
-            return Outcome(event, citation, metrics_event(event, citation, timings))
-        except (InvalidEventError, JudgeUnavailableError):
-            raise
+            results.append(arguments[0] if isinstance(arguments[0], Refusal) else step(*arguments))
+        except (InvalidEventError, JudgeUnavailableError) as error:
+            results.append(error.with_traceback(None))
         except Exception as error:
-            raise internal_error(error) from None
+            results.append(internal_error(error))
+    return results
+
+
+def _outcome(cited: tuple[AnswerEvent, CitationEvent, float], produced_at: float | None) -> Outcome:
+    event, citation, seconds = cited
+    timings = Timings(round(seconds, 6), _age(event, produced_at))
+    return Outcome(event, citation, metrics_event(event, citation, timings))
 
 
 def cite_together(citer: AppCiter, events: list[AnswerEvent]) -> list[CitationEvent | InvalidEventError]:

@@ -1,8 +1,8 @@
 """The loop that takes records from a Faust stream, and finds the ones that kill the process."""
 
 import asyncio
-import time
-from collections.abc import Awaitable, Callable, Iterator
+from collections import deque
+from collections.abc import Awaitable, Callable
 from typing import Any, cast
 
 from faust.types import StreamT
@@ -16,16 +16,19 @@ from pincite_streams.runtime.record import Record
 
 # One death in a block makes its records suspects; two more on one of them convict it.
 MAX_TRIES = 3
-# Handlers keep the loop for this long at a time. Between their turns it sends and commits.
-_TURN_SECONDS = 0.004
+# A handler gets this much at a time. Between its turns the loop sends and commits.
+_TURN_RECORDS = 8
+_TURN_BYTES = 64 * 1024
+# A send needs some twenty passes of the loop, so under a backlog about a hundred records share one.
+_PASSES_BETWEEN_TURNS = 2
 _UNREADABLE = "the name of a Kafka header is not UTF-8, in this record or an earlier one of its batch"
 
-Handler = Callable[[Record], Awaitable[None]]
+Handler = Callable[[list[Record]], Awaitable[None]]
 Settle = Callable[[], Awaitable[None]]
 
 
 class RecordLoop:
-    """Hands each record to a handler, which must submit or reject it before it returns.
+    """Hands records to a handler, a few at a time. It must submit or reject each before it returns.
 
     A handler that does so later, as through a `Backlog`, comes with `settle`, which waits for all that it holds.
     """
@@ -39,18 +42,20 @@ class RecordLoop:
 
     async def run(self, stream: StreamT[Any], handle: Handler, *, isolate_crashes: bool) -> None:
         async for event in stream.events():
-            turn_ends = time.monotonic() + _TURN_SECONDS
-            for record in _consumed(cast(RecordBatch, event.message).records):
-                await self._take(record, handle, isolate_crashes)
+            # A confirmed record's memory must be free when the ledger says so, so they are taken out.
+            records = cast(RecordBatch, event.message).records
+            while records:
+                await self._take_turn(records, handle, isolate_crashes)
                 if self._delivery.full:
                     await self._delivery.drain()
-                elif time.monotonic() > turn_ends:
-                    await asyncio.sleep(0)
-                    turn_ends = time.monotonic() + _TURN_SECONDS
+                elif records:
+                    for _ in range(_PASSES_BETWEEN_TURNS):
+                        await asyncio.sleep(0)
             self._delivery.flush()
             self._ledger.want_more()
 
-    async def _take(self, record: Record, handle: Handler, isolate_crashes: bool) -> None:
+    async def _take_turn(self, records: deque[Record], handle: Handler, isolate_crashes: bool) -> None:
+        record = records.popleft()
         cursor = record.cursor
         is_suspect = cursor.is_suspect(record.offset)
         if self.settle and (record.is_unreadable or is_suspect):
@@ -65,7 +70,7 @@ class RecordLoop:
             else:
                 if isolate_crashes and cursor.starts_block(record.offset):
                     await self._note_block(record)
-                await handle(record)
+                await handle(_with_company(record, records, isolate_crashes))
 
     async def drain(self) -> None:
         """Wait for the record in hand, and for the broker to confirm every output."""
@@ -84,7 +89,7 @@ class RecordLoop:
             return
         await self._note_tries(record, tries + 1)
         with self._delivery.held():
-            await handle(record)
+            await handle([record])
             await self._note_tries(record, 1)
 
     async def _note_block(self, record: Record) -> None:
@@ -97,8 +102,27 @@ class RecordLoop:
         await self._commit()
 
 
-def _consumed(records: list[Record]) -> Iterator[Record]:
-    """Empties the list, so that a confirmed record's memory is free when the ledger says it is."""
-    records.reverse()
-    while records:
-        yield records.pop()
+def one_by_one(handle: Callable[[Record], Awaitable[None]]) -> Handler:
+    """A handler that starts no record once its partition has been taken away."""
+
+    async def handle_each(records: list[Record]) -> None:
+        for record in records:
+            if record.cursor.open:
+                await handle(record)
+
+    return handle_each
+
+
+def _with_company(first: Record, waiting: deque[Record], isolate_crashes: bool) -> list[Record]:
+    """The records of one turn. One that needs care of its own starts the next."""
+    turn, size = [first], first.weight
+    while waiting and len(turn) < _TURN_RECORDS and size < _TURN_BYTES:
+        record = waiting[0]
+        cursor, offset = record.cursor, record.offset
+        if record.is_unreadable or (
+            isolate_crashes and (cursor.is_suspect(offset) or cursor.starts_block(offset))
+        ):
+            break
+        turn.append(waiting.popleft())
+        size += record.weight
+    return turn

@@ -1,6 +1,7 @@
 """The overrides of Faust, with consumer_thread.py. docs/delivery.md says what each prevents."""
 
 import asyncio
+from collections import deque
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from functools import partial
 from typing import Any, cast
@@ -34,7 +35,7 @@ _MAX_QUEUED_CHANGELOG_RECORDS = 5_000
 class RecordBatch(ConsumerMessage):
     """All the input records of one fetch. Faust's stream costs as much for each message as for this one."""
 
-    records: list[Record]
+    records: deque[Record]
 
 
 class Consumer(driver.Consumer):
@@ -210,7 +211,7 @@ class Consumer(driver.Consumer):
         """Addressed as its first record is, which takes it to the agent."""
         first = records[0]
         batch = RecordBatch(*first.cursor.partition, first.offset, first.timestamp, 0, None, None, b"", None)
-        batch.records = records
+        batch.records = deque(records)
         return batch
 
     def _as_changelog_message(self, raw: Any) -> ConsumerMessage:

@@ -2,6 +2,7 @@
 
 import logging
 from functools import partial
+from itertools import groupby
 from typing import NamedTuple, NoReturn
 
 from pincite import JudgeUnavailableError
@@ -10,6 +11,7 @@ from pincite_streams.citing.child import Checked, ChildSetup, JobResult, Order
 from pincite_streams.citing.metrics import LlmMetrics, WorkerMetrics
 from pincite_streams.citing.pool import Pool
 from pincite_streams.kafka.topics import topic_names, topic_specs
+from pincite_streams.runtime.agent import one_by_one
 from pincite_streams.runtime.backlog import Backlog
 from pincite_streams.runtime.delivery import Output, Record
 from pincite_streams.runtime.service import Service
@@ -72,23 +74,22 @@ class Worker:
     def _cite_on_the_loop(self, service: Service) -> None:
         lane = SideLane(self._pool, service.app.ledger, service.health, self._setup.limits, self._deliver)
 
-        async def handle(record: Record) -> None:
-            if not lane.claims(record):
-                self._deliver(record, self._cite(record))
-                return
-            await lane.add(record)
-            # A lack of memory may end this process with its child, so a suspect is watched to its end.
-            if record.cursor.is_suspect(record.offset):
-                await lane.settle()
+        async def handle(records: list[Record]) -> None:
+            for is_claimed, group in groupby(records, lane.claims):
+                if is_claimed:
+                    for record in group:
+                        await lane.add(record)
+                else:
+                    small = list(group)
+                    for record, result in zip(small, self._cite(small), strict=True):
+                        self._deliver(record, result)
 
         service.spawn(lane.run())
         service.consume(handle, self._topics.answers, isolate_crashes=True, settle=lane.settle)
 
     def _cite_in_a_thread(self, service: Service) -> None:
         """Models let go of the GIL, and a second process would have to load them too."""
-        backlog: Backlog[Record, JobResult] = Backlog(
-            lambda records: list(map(self._cite, records)), self._deliver, service.health, 1
-        )
+        backlog: Backlog[Record, JobResult] = Backlog(self._cite, self._deliver, service.health, 1)
 
         async def handle(record: Record) -> None:
             """One at a time, so that a crash is blamed on the right record."""
@@ -96,13 +97,14 @@ class Worker:
             await backlog.settle()
 
         service.spawn(backlog.run())
-        service.consume(handle, self._topics.answers, isolate_crashes=True)
+        service.consume(one_by_one(handle), self._topics.answers, isolate_crashes=True)
 
-    def _cite(self, record: Record) -> JobResult:
-        result = self._pool.run_here(Order("cite", record.value, record.timestamp))
-        if isinstance(result, JudgeUnavailableError):
-            raise result
-        return result
+    def _cite(self, records: list[Record]) -> list[JobResult]:
+        results = self._pool.run_here([Order("cite", record.value, record.timestamp) for record in records])
+        for result in results:
+            if isinstance(result, JudgeUnavailableError):
+                raise result
+        return results
 
     def _deliver(self, record: Record, result: JobResult | None) -> None:
         delivery = self._service.delivery

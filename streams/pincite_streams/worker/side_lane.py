@@ -67,6 +67,9 @@ class SideLane:
             self._keys.update(aside.keys)
             self._held_bytes += aside.weight
             self._changed.notify_all()
+        # A lack of memory may end this process with its child, so a suspect is watched to its end.
+        if record.cursor.is_suspect(record.offset):
+            await self.settle()
 
     async def settle(self) -> None:
         """Wait until all is delivered. To drop a record would repeat all those that overtook it."""
