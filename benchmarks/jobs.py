@@ -12,15 +12,22 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.workloads import chat_events
 
-TARGET = 1.7
+TARGET = 1.8
+ONE, TWO, APART = "one job", "`--jobs 2`", "two commands, each on half of the file"
 
 
-def run(answers: Path, jobs: int, output: Path) -> tuple[float, float]:
-    """The wall time and the CPU time of one run, in seconds."""
-    command = [sys.executable, "-m", "pincite_streams", "align", answers, "--jobs", str(jobs), "-o", output]
+def run(files: list[Path], jobs: int) -> tuple[float, float]:
+    """The wall time and the CPU time, in seconds, of aligning all the files at once."""
+    align = [sys.executable, "-m", "pincite_streams", "align", "--jobs", str(jobs)]
     started, cpu_before = time.perf_counter(), _cpu_of_children()
-    subprocess.run(command, check=True)
+    running = [subprocess.Popen([*align, file, "-o", output_of(file, jobs)]) for file in files]
+    if {command.wait() for command in running} != {0}:
+        sys.exit("a run failed")
     return time.perf_counter() - started, _cpu_of_children() - cpu_before
+
+
+def output_of(answers: Path, jobs: int) -> Path:
+    return answers.with_suffix(f".{jobs}.jsonl")
 
 
 def _cpu_of_children() -> float:
@@ -35,25 +42,27 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     events = chat_events(options.data)
+    lines = [
+        json.dumps(events[number % len(events)] | {"answer_id": str(number)}) + "\n"
+        for number in range(options.answers)
+    ]
     with TemporaryDirectory() as scratch:
-        answers = Path(scratch, "answers.jsonl")
-        with answers.open("w") as file:
-            for number in range(options.answers):
-                print(json.dumps(events[number % len(events)] | {"answer_id": str(number)}), file=file)
-        outputs = {jobs: Path(scratch, f"{jobs}.jsonl") for jobs in (1, 2)}
-        rounds = [
-            {jobs: run(answers, jobs, outputs[jobs]) for jobs in outputs} for _ in range(options.rounds)
-        ]
-        if outputs[1].read_bytes() != outputs[2].read_bytes():
+        whole, *halves = files = [Path(scratch, f"{name}.jsonl") for name in ("whole", "first", "second")]
+        middle = len(lines) // 2
+        for file, part in zip(files, (lines, lines[:middle], lines[middle:]), strict=True):
+            file.write_text("".join(part))
+        # The two commands share nothing, so they show what this machine's second core is worth.
+        ways = {ONE: ([whole], 1), TWO: ([whole], 2), APART: (halves, 1)}
+        rounds = [{name: run(*way) for name, way in ways.items()} for _ in range(options.rounds)]
+        if output_of(whole, 1).read_bytes() != output_of(whole, 2).read_bytes():
             sys.exit("the outputs of one job and of two differ")
-    print("| Jobs | Wall, s | CPU, s | Answers a second |\n|--:|--:|--:|--:|")
-    for jobs in outputs:
-        wall, cpu = (median(each[jobs][column] for each in rounds) for column in (0, 1))
-        print(f"| {jobs} | {wall:.2f} | {cpu:.2f} | {options.answers / wall:,.0f} |")
-    ratios = [each[1][0] / each[2][0] for each in rounds]
-    print(
-        f"\nTwo jobs: {median(ratios):.2f}x one ({min(ratios):.2f} to {max(ratios):.2f}); target {TARGET}x."
-    )
+    print("| | Wall, s | CPU, s | Answers a second | Times one job |\n|---|--:|--:|--:|--:|")
+    for name in ways:
+        wall, cpu = (median(each[name][column] for each in rounds) for column in (0, 1))
+        ratios = [each[ONE][0] / each[name][0] for each in rounds]
+        gain = f"{median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
+        print(f"| {name} | {wall:.2f} | {cpu:.2f} | {options.answers / wall:,.0f} | {gain} |")
+    print(f"\nThe target for two jobs is {TARGET}.")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The worker through Kafka: CPU beside the peer and beside bare Faust, latency and memory."""
 
 import argparse
+import json
 import pickle
 import statistics
 import time
@@ -9,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.kafka_bench import Record, Subject, open_bench, print_table, spread, take, traffic
-from benchmarks.workloads import chat_events
+from benchmarks.workloads import Writer, chat_events
 from pincite import Citer
 from pincite_schemas import Limits, decode_answer, encode
 from pincite_streams.citing.processing import Processor
@@ -21,6 +22,8 @@ ON, OFF, PEER, BARE = (
     "bare Faust agent",
 )
 ALONE = "`cite` and the codec alone, cache off"
+LATENCY_SECONDS = 10
+LARGE = {"claims": 1000, "sources": 100, "sentences": 235}
 
 
 def outputs_of(records: list[Record]) -> dict[bytes, tuple[bytes, bytes]]:
@@ -42,8 +45,11 @@ def measure_cpu(
     """Prints the CPU tables, and returns each subject's answers a second."""
     cpu, rate, citer = defaultdict(list), defaultdict(list), Citer()
     for number in range(rounds + 1):
-        backlog = take(records, size)
-        drained = {name: subject.drain(backlog) for name, subject in subjects.items()}
+        backlog = take(records, 2 * size)
+        # Each half holds every answer once, and one is enough for the slowest.
+        drained = {
+            name: each.drain(backlog[:size] if name == PEER else backlog) for name, each in subjects.items()
+        }
         alone = cite_and_codec_ms(citer, backlog)
         # The first round warms everything up.
         if number:
@@ -63,30 +69,39 @@ def measure_cpu(
             for name, ms in cpu.items()
         ],
     )
-    beyond = [
-        (ours - alone) / bare for ours, alone, bare in zip(cpu[OFF], cpu[ALONE], cpu[BARE], strict=True)
-    ]
-    speedups = {
-        name: [peer / ours for peer, ours in zip(cpu[PEER], cpu[name], strict=True)] for name in (ON, OFF)
+    ratios = {
+        "worker, cache off, over `cite` and the codec": (OFF, ALONE, "at most 1.4"),
+        "cite-right's loop over the worker, cache on": (PEER, ON, "at least 3.5"),
+        "cite-right's loop over the worker, cache off": (PEER, OFF, "at least 3.5"),
     }
     print_table(
-        ["Ratio", "Measured", "Target"],
+        ["CPU", "Measured", "Target"],
         [
-            *(
-                [f"{name}, against cite-right", spread(ratios), "at least 3.5"]
-                for name, ratios in speedups.items()
-            ),
-            ["CPU beyond `cite` and the codec, against bare Faust", spread(beyond), "at most 1.2"],
+            [name, spread([a / b for a, b in zip(cpu[above], cpu[below], strict=True)]), target]
+            for name, (above, below, target) in ratios.items()
         ],
     )
     return {name: statistics.median(rates) for name, rates in rate.items()}
 
 
-def latency_row(name: str, subject: Subject, records: list[Record], per_second: float) -> list[str]:
-    found = subject.latencies(records, per_second)
-    cuts = statistics.quantiles(found, n=100, method="inclusive")
-    figures = [f"{ms:.1f}" for ms in (cuts[49], cuts[98], max(found))]
-    return [name, f"{per_second:,.0f}", f"{len(found):,}", *figures]
+def measure_latency(subjects: dict[str, Subject], records: Iterator[Record], full_load: float) -> None:
+    """Every load is a share of what the worker with its cache can do, also for the bare agent."""
+    loads = [(name, share, []) for share in (0.5, 0.25) for name in (ON, BARE)]
+    loads += [(ON, 0.02, []), (ON, 0.25, large_records(0)), (ON, 0.5, large_records(3))]
+    rows = []
+    for name, share, large in loads:
+        rate = share * full_load
+        found = subjects[name].latencies(take(records, int(rate * LATENCY_SECONDS)), rate, large)
+        cuts = statistics.quantiles(found, n=100, method="inclusive")
+        beside = f", beside {len(large)} of {len(large[0][1]) / 1e6:.1f} MB" if large else ""
+        figures = [f"{ms:.1f}" for ms in (cuts[49], cuts[98], max(found))]
+        rows.append([f"{name}, {share:.0%} load{beside}", f"{rate:,.0f}", f"{len(found):,}", *figures])
+    print_table(["Produce to citation", "Answers a second", "Answers", "p50 ms", "p99 ms", "Worst ms"], rows)
+
+
+def large_records(first: int) -> list[Record]:
+    events = [Writer(seed=number).event(f"large-{number}", **LARGE) for number in range(first, first + 3)]
+    return [(event["answer_id"].encode(), json.dumps(event).encode()) for event in events]
 
 
 def main() -> None:
@@ -107,22 +122,20 @@ def main() -> None:
             PEER: bench.start("peer"),
             BARE: bench.start("bare", "--outputs", outputs),
         }
-        rates = measure_cpu(subjects, records, 2000, options.rounds)
-        for name in (PEER, BARE):
-            subjects.pop(name).child.kill()
-        rows = [
-            latency_row(f"{name}, half load", subject, take(records, int(rates[name] * 6)), rates[name] / 2)
-            for name, subject in subjects.items()
-        ]
-        rows.append(latency_row(f"{ON}, idle", subjects[ON], take(records, 150), 8))
-        print_table(
-            ["Produce to citation", "Answers a second", "Answers", "p50 ms", "p99 ms", "Worst ms"], rows
-        )
-        for subject in subjects.values():
-            subject.drain(take(records, 6000))
+        rates = measure_cpu(subjects, records, len(events), options.rounds)
         print_table(
             ["Process", "Answers so far", "Peak RSS, MB"],
-            [[name, f"{s.sent:,}", f"{s.peak_megabytes:.0f}"] for name, s in subjects.items()],
+            [
+                [name, f"{subjects[name].sent:,}", f"{subjects[name].peak_megabytes:.0f}"]
+                for name in (ON, OFF)
+            ],
+        )
+        for name in (PEER, OFF):
+            subjects.pop(name).child.kill()
+        measure_latency(subjects, records, rates[ON])
+        children = sum(child.memory_info().rss for child in subjects[ON].process.children())
+        print(
+            f"At the end the worker has {subjects[ON].megabytes():.0f} MB, and its children {children / 1e6:.0f}."
         )
 
 

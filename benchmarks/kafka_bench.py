@@ -4,12 +4,13 @@ import asyncio
 import itertools
 import json
 import logging
+import math
 import random
 import statistics
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -99,12 +100,25 @@ class Subject:
 
         asyncio.run(asyncio.wait_for(done(), _PATIENCE_SECONDS))
 
-    def latencies(self, records: list[Record], per_second: float) -> list[float]:
-        """Milliseconds from each record's due time, in random arrivals, until its citations are read."""
-        return asyncio.run(asyncio.wait_for(self._latencies(records, per_second), _PATIENCE_SECONDS))
+    def latencies(
+        self, records: list[Record], per_second: float, large: Sequence[Record] = ()
+    ) -> list[float]:
+        """Milliseconds from each record's due time, in random arrivals, until its citations are read.
 
-    async def _latencies(self, records: list[Record], per_second: float) -> list[float]:
-        due, found, chance = {}, [], random.Random(1)
+        The `large` records are sent after a tenth of the others. Then only those are timed that fall
+        due between the first one's sending and the last one's citations.
+        """
+        cut = len(records) // 10
+        mixed = [*records[:cut], *large, *records[cut:]]
+        times = asyncio.run(asyncio.wait_for(self._due_and_read(mixed, per_second), _PATIENCE_SECONDS))
+        spans = [times.pop(key) for key, _ in large] or [(0.0, math.inf)]
+        start, end = spans[0][0], max(read for _, read in spans)
+        return [1000 * (read - due) for due, read in times.values() if start <= due <= end]
+
+    async def _due_and_read(
+        self, records: list[Record], per_second: float
+    ) -> dict[bytes, tuple[float, float]]:
+        due, found, chance = {}, {}, random.Random(1)
 
         async def produce() -> None:
             at = time.perf_counter() + 0.5
@@ -123,7 +137,7 @@ class Subject:
             while len(found) < len(records):
                 batches = await consumer.getmany(timeout_ms=1000)
                 now = time.perf_counter()
-                found += [1000 * (now - due[record.key]) for batch in batches.values() for record in batch]
+                found |= {each.key: (due[each.key], now) for batch in batches.values() for each in batch}
             await producing
         self.sent += len(records)
         return found

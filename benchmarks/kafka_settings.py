@@ -11,7 +11,6 @@ from benchmarks.workloads import chat_events
 
 VARIANTS = {
     "baseline (`--compression lz4`)": ["worker"],
-    "with uvloop": ["with-uvloop"],
     **{f"`--compression {name}`": ["worker", "--compression", name] for name in ("none", "zstd", "gzip")},
     **{f"`--fetch-wait {wait}`": ["worker", "--fetch-wait", wait] for wait in (0.02, 1.5)},
     "`--buffer-bytes` 1 MiB": ["worker", "--buffer-bytes", 2**20],

@@ -3,7 +3,6 @@
 import argparse
 import asyncio
 import pickle
-import sys
 from pathlib import Path
 
 from pincite_schemas import Limits, decode_answer, encode
@@ -86,14 +85,6 @@ def run_bare(kafka: KafkaSettings, outputs_file: Path) -> None:
 
 
 def main() -> None:
-    if sys.argv[1] == "with-uvloop":
-        import uvloop
-
-        from pincite_streams.cli import main as pincite
-
-        asyncio.set_event_loop_policy(uvloop.EventLoopPolicy())
-        sys.argv[1] = "worker"
-        return pincite()
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("subject", choices=["peer", "bare"])
     parser.add_argument("--broker")
