@@ -20,12 +20,13 @@ from pincite.core.text.language import term_of, terms_of
 
 _EVERYONE: Final = -2
 _BY: Final[i64] = term_of("by")
+_IT: Final[i64] = term_of("it")
 _THE: Final[i64] = term_of("the")
 _BE: Final = terms_of("be is are was were been being")
 # These only say that the verb after them is a duty or a right.
 _LIGHT: Final = terms_of(
     "responsible responsibility required obliged obligated obligation duty need entitled allowed permitted"
-    " right able free agree undertake solely hereby promptly"
+    " job task right able free agree undertake solely hereby promptly"
 )
 _MIN_WORDS: Final = 2
 
@@ -86,10 +87,9 @@ def _are_rivals(survey: Survey, statement: Statement, ours: Agent, theirs: Agent
     if theirs.party in (ours.party, _EVERYONE) or match.traits[theirs.verb] & traits.SYMMETRIC:
         return False
     parties = match.language.parties
-    if (
-        match.partners[theirs.verb] == UNPAIRED
-        or parties.get(ours.party) == parties.get(theirs.party) != ABSENT
-    ):
+    if parties.get(ours.party) == parties.get(theirs.party) != ABSENT:
+        return False
+    if match.partners[theirs.verb] == UNPAIRED and not _is_a_further_deed(statement, ours, theirs):
         return False
     if match.claim.has_negation != (
         traits.count(match.traits[statement.start : statement.end], traits.NEGATION) > 0
@@ -100,6 +100,19 @@ def _are_rivals(survey: Survey, statement: Statement, ours: Agent, theirs: Agent
     if ours.party == _EVERYONE or match.language.are_opposite(ours.party, theirs.party):
         return True
     return survey.exact & match.claim.words_between(ours.first, ours.end) != 0
+
+
+def _is_a_further_deed(statement: Statement, ours: Agent, theirs: Agent) -> bool:
+    """In "shall keep the records and shall bear the cost" the second verb has the subject of the first."""
+    match = statement.match
+    verb = match.pairs[ours.verb]
+    if not theirs.end <= theirs.verb < verb < statement.end:
+        return False
+    for there in range(theirs.verb, verb):
+        if match.traits[there] & traits.CONJUNCTION or match.terms[there] == ours.party:
+            return False
+    link = verb - 1 - i64(match.traits[verb - 1] & traits.MODAL != 0)
+    return match.traits[link] & traits.COORDINATOR != 0
 
 
 def _is_known(match: Match, agent: Agent) -> bool:
@@ -141,8 +154,13 @@ def _after_by(match: Match, terms: vec[i64], kinds: vec[i32], start: i64, end: i
 def _subject(match: Match, terms: vec[i64], kinds: vec[i32], start: i64, end: i64) -> Agent | None:
     """At the start, or after an opening phrase."""
     for first in range(start, end - 2):
+        is_cleft = (
+            first == start + 2 and terms[start] == _IT and terms[start + 1] in _BE
+        )  # "it is the Tenant's duty"
         is_opening = (
-            first == start or (kinds[first] & traits.AFTER_PAUSE) | (kinds[first - 1] & traits.NUMBER) != 0
+            first == start
+            or is_cleft
+            or (kinds[first] & traits.AFTER_PAUSE) | (kinds[first - 1] & traits.NUMBER) != 0
         )
         agent = _party_at(match, terms, kinds, first, end, NONE) if is_opening else None
         if agent is not None:

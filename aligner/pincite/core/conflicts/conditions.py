@@ -28,10 +28,11 @@ _CIRCUMSTANCES: Final = Wordings("when, where, with, without, upon")
 _CASES: Final = terms_of("when where")
 _PERMISSIONS: Final = Wordings("consent, approval, permission, authorization, authorisation")
 _ENTITLING: Final = Wordings(
-    "may, shall, can assign, can terminate, entitled, eligible, allowed, permitted, are covered, is covered,"
+    "may, shall, entitled, eligible, allowed, permitted, are covered, is covered,"
     " payable, reimbursed, refunded, waived, liable"
 )
 _UNIVERSAL: Final = Wordings("all, any, every, always, never, regardless")
+_EVERY: Final = terms_of("all every any")
 _EFFORTS: Final = Wordings("efforts to, endeavours to, endeavors to")
 _BOILERPLATE: Final = Wordings(
     "otherwise, foregoing, the terms, the provisions, except as, if any, if applicable, herein,"
@@ -50,6 +51,8 @@ _TRYING: Final = Wordings(
 _LIMITING: Final = Wordings(
     "up to, cap, limit, maximum, max, most, much as, many as, long as, high as, within, may, can, could"
 )
+_CAN: Final[i64] = term_of("can")
+_MAY: Final[i64] = term_of("may")
 _UP: Final[i64] = term_of("up")
 _IF: Final[i64] = term_of("if")
 _PROVIDED: Final[i64] = term_of("provided")
@@ -71,6 +74,8 @@ def _dropped_from(statement: Statement) -> Conflict | None:
             end = _condition_end(statement, there)
             if end == NONE:
                 end = _qualifier_end(statement, there)
+            if end == NONE and _narrows_a_universal(statement, there):
+                end = there + 2
             if end != NONE:
                 return Conflict("condition_dropped", 0, claim.length() - 1, there, end - 1)
     return None
@@ -134,7 +139,9 @@ def _is_advice(statement: Statement) -> bool:
 
 def _is_a_precondition(statement: Statement, there: i64, end: i64) -> bool:
     match = statement.match
-    if not _ENTITLING.occur_in(match.claim.terms):
+    # "Can" mostly says what is possible. It gives a right where the passage has "may".
+    rewords_may = _CAN in match.claim.terms and _MAY in match.terms[statement.start : statement.end]
+    if not rewords_may and not _ENTITLING.occur_in(match.claim.terms):
         return False
     return match.terms[there] in _CASES or _PERMISSIONS.occur_in(match.terms[there:end])
 
@@ -179,6 +186,21 @@ def _is_said_elsewhere(statement: Statement, start: i64, end: i64) -> bool:
             own += 1
             said += match.slots[there] != NONE or match.claim.question.has(root_of(match.terms[there]))
     return own > 0 and 2 * said >= own
+
+
+def _narrows_a_universal(statement: Statement, there: i64) -> bool:
+    """The passage has "salaried staff", and the claim "all staff"."""
+    match = statement.match
+    noun = match.partners[there + 1]
+    if noun < 1 or match.claim.terms[noun - 1] not in _EVERY or match.claim.has_negation:
+        return False
+    is_modifier = traits.is_content(i64(match.traits[there])) and not match.traits[there] & traits.FIGURE
+    if not is_modifier or match.traits[there + 1] & traits.CLAUSE_START or match.lacking():
+        return False
+    return not any(
+        match.terms[other] in _EVERY and match.partners[other] in (UNPAIRED, noun - 1)
+        for other in range(statement.start, statement.end)
+    )
 
 
 def _qualifier_end(statement: Statement, there: i64) -> i64:

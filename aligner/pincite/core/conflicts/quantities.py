@@ -19,6 +19,7 @@ from pincite.core.text.language import term_of
 
 _BY: Final[i64] = term_of("by")
 _PERCENT: Final[i64] = term_of("percent")
+_POINT: Final[i64] = term_of("point")
 _GREATER: Final[i64] = term_of("greater")
 _THAN: Final[i64] = term_of("than")
 _TO: Final[i64] = term_of("to")
@@ -62,8 +63,13 @@ def differing_figures(match: Match, token: i64, there: i64) -> Conflict | None:
 def _unit_conflict(match: Match, token: i64, there: i64) -> Conflict | None:
     claim = match.claim
     unit, other = unit_of(claim.traits, token), unit_of(match.traits, there)
-    if unit == NONE or other == NONE or claim.terms[unit] == match.terms[other]:
+    if unit == NONE or other == NONE:
         return None
+    if claim.terms[unit] == match.terms[other]:
+        ours, theirs = _in_points(claim.terms, unit), _in_points(match.terms, other)
+        return (
+            None if ours == theirs else Conflict("unit_mismatch", token, unit + ours, there, other + theirs)
+        )
     if claim.terms[token] != match.terms[there]:  # paired as a conversion
         return None
     both = i64(claim.traits[unit] & match.traits[other])
@@ -71,6 +77,11 @@ def _unit_conflict(match: Match, token: i64, there: i64) -> Conflict | None:
     if not both & MEASURE and not (has_currency and _PERCENT in (claim.terms[unit], match.terms[other])):
         return None
     return _conflict("currency_mismatch" if both & traits.CURRENCY else "unit_mismatch", match, token, there)
+
+
+def _in_points(terms: vec[i64], unit: i64) -> i64:
+    """1 for the "percentage" of "percentage points", else 0."""
+    return i64(terms[unit] == _PERCENT and unit + 1 < len(terms) and terms[unit + 1] == _POINT)
 
 
 def _series_conflict(match: Match, token: i64) -> Conflict | None:

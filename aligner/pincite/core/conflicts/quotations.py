@@ -19,7 +19,12 @@ from pincite.core.text import traits
 
 # It starts with the mark and then looks back, which is searched for many times faster.
 _QUOTATION: Final = re.compile(
-    r"""["“„«](?<!\w.)(?:(?<=")(?=\S)[^"\n]{8,1500}"|(?<!")[^“”«»\n]{8,1500}[”“»])"""
+    r"""["“„«'‘] (?<!\w.) (?:
+        (?<=") (?=\S) [^"\n]{8,1500} "
+        | (?<=[“„«]) [^“”«»\n]{8,1500} [”“»]
+        | (?<=['‘]) (?=[^\W\d]) (?: [^'‘’\n] | (?<=\w)['’](?=\w) ){8,1500}+ ['’]
+    )""",
+    re.VERBOSE,
 )
 # What a quoter may do: leave words out, or put in their own.
 _EDIT: Final = re.compile(r"\.\s?\.\s?\.|…|\w*\[[^\]]{0,80}\]\w*")
@@ -31,7 +36,7 @@ def misquote(survey: Survey) -> Dispute | None:
     claim = survey.claim
     start = max(0, i64(claim.starts[0]) - 2)
     text = claim.answer[start : i64(claim.ends[claim.length() - 1]) + 4]
-    if '"' not in text and text.isascii():
+    if '"' not in text and "'" not in text and text.isascii():
         return None
     for found in _QUOTATION.finditer(text):
         low, high = start + found.start(), start + found.end()

@@ -17,11 +17,14 @@ from pincite.core.text.language import Language, term_of, terms_of
 from pincite.core.text.wordings import Wordings
 
 # These need no "that" after them.
-_ALLEGING: Final = Wordings(
-    "allege, allegedly, purportedly, supposedly, accuse, contend, suspected of, according to the claimant,"
-    " according to the plaintiff, according to the defendant, according to the complaint,"
-    " according to the lawsuit, according to the indictment, according to prosecutors"
+_ALLEGING: Final = Wordings("allege, allegedly, purportedly, supposedly, accuse, contend, suspected of")
+_ACCORDING: Final[i64] = term_of("according")
+_PARTISANS: Final = terms_of(
+    "claimant plaintiff defendant appellant respondent complaint lawsuit indictment prosecutor prosecution"
+    " projection outlook"
 )
+_WAS: Final = terms_of("was were")
+_HAS: Final = terms_of("has have had")
 _WILL: Final[i64] = term_of("will")
 _THAT: Final[i64] = term_of("that")
 _TO: Final[i64] = term_of("to")
@@ -40,7 +43,7 @@ def _reported_in(statement: Statement) -> Conflict | None:
     match = statement.match
     for there in range(statement.start, statement.end - 1):
         if match.partners[there] == UNPAIRED:
-            conflict = _alleged(statement, there) or _planned(statement, there)
+            conflict = _alleged(statement, there) or _planned(statement, there) or _foreseen(statement, there)
             if conflict is not None and not keeps_its_distance(match):
                 return None if _names_the_speaker(statement, there) else conflict
     return None
@@ -48,7 +51,7 @@ def _reported_in(statement: Statement) -> Conflict | None:
 
 def _alleged(statement: Statement, there: i64) -> Conflict | None:
     match = statement.match
-    length = _ALLEGING.length_at(match.terms, there)
+    length = _attribution_length(match, there)
     if length:
         is_an_epithet = there > 0 and match.traits[there - 1] & traits.DETERMINER != 0  # "the accused"
         length = 0 if is_an_epithet else length
@@ -64,11 +67,26 @@ def _alleged(statement: Statement, there: i64) -> Conflict | None:
     return Conflict("not_asserted", 0, match.claim.length() - 1, there, there + length - 1)
 
 
+def _attribution_length(match: Match, there: i64) -> i64:
+    """Of "allegedly", or of an "according to" that names a side in a dispute, or a forecast."""
+    if match.terms[there] != _ACCORDING:
+        return _ALLEGING.length_at(match.terms, there)
+    for last in range(there + 2, min(there + _PLAN_REACH, len(match.terms))):
+        if match.traits[last] & traits.CLAUSE_START:
+            break
+        term = match.terms[last]
+        if term in _PARTISANS or match.language.forecasts.has(term) or match.language.hearsay.has(term):
+            return last + 1 - there
+    return 0
+
+
 def _planned(statement: Statement, there: i64) -> Conflict | None:
     """The passage has "is expected to open", and the claim has "opened" or "will open"."""
     match = statement.match
     verb = _verb_planned(statement, there)
-    token = UNPAIRED if verb == NONE else match.partners[verb]
+    if verb == NONE:
+        return _planned_as_a_noun(statement, there)
+    token = match.partners[verb]
     if token == UNPAIRED or match.claim.word_at[token] == NONE:
         return None
     is_foretold = match.language.forecasts.has(match.terms[there]) and _WILL in match.claim.terms[:token]
@@ -77,6 +95,38 @@ def _planned(statement: Statement, there: i64) -> Conflict | None:
         if is_foretold or _is_past(match, token, verb)
         else None
     )
+
+
+def _foreseen(statement: Statement, there: i64) -> Conflict | None:
+    """The passage has "expects sales of 5 million", and the claim "sales were 5 million"."""
+    match = statement.match
+    if not match.language.forecasts.has(match.terms[there]) or there == statement.start:
+        return None
+    is_a_verb = not match.traits[there - 1] & traits.DETERMINER and match.terms[there + 1] != _TO
+    if not is_a_verb or not statement.words_in(there + 1, min(there + _REACH, statement.end)):
+        return None
+    claim, foreseen = match.claim, statement.words_in(there + 1, statement.end)
+    has_happened = any(
+        claim.terms[at] in _WAS and match.pairs[at] == UNPAIRED for at in range(claim.length())
+    )
+    if not has_happened or not foreseen & claim.figures or statement.words & ~foreseen & ~claim.names:
+        return None
+    return Conflict("not_asserted", 0, claim.length() - 1, there, there)
+
+
+def _planned_as_a_noun(statement: Statement, there: i64) -> Conflict | None:
+    """The passage has "is considering a sale" or "the proposed merger", and the claim "has sold" or "merged"."""
+    match, term = statement.match, statement.match.terms[there]
+    if not traits.is_content(i64(match.traits[there])) or not (
+        term in _WEIGHING or match.language.plans.has(term)
+    ):
+        return None
+    noun = min(there + 1 + i64(match.traits[there + 1] & traits.DETERMINER != 0), statement.end - 1)
+    claim, token = match.claim, match.partners[noun]
+    if token < 1 or claim.terms[token] == match.terms[noun] or traits.count(claim.traits, traits.MODAL):
+        return None
+    is_done = claim.terms[token - 1] in _HAS or claim.spelling(token, token).endswith("ed")
+    return Conflict("not_asserted", token, token, there, noun) if is_done else None
 
 
 def _verb_planned(statement: Statement, there: i64) -> i64:
@@ -110,18 +160,29 @@ def _names_the_speaker(statement: Statement, there: i64) -> bool:
     """In "the union's view is that" an unknown word stands for the verb of saying."""
     match = statement.match
     is_asked = match.claim.question.has(root_of(match.terms[there]))
-    length = _ALLEGING.length_at(match.terms, there)
+    length = _attribution_length(match, there)
     speaker = statement.words_in(max(0, there - 2), there + length)
     return is_asked or (match.lacking() != 0 and speaker != 0)
 
 
 def keeps_its_distance(match: Match) -> bool:
     """Whether the claim, or the line that leads to it, attributes or hedges too, in whatever words."""
-    for terms in (match.claim.terms, match.claim.lead):
-        for term in terms:
-            if takes_no_stand(match.language, term):
-                return True
-    return False
+    claim, language = match.claim, match.language
+    for token in range(claim.length()):
+        if takes_no_stand(language, claim.terms[token]) and not _is_a_copied_noun(match, token):
+            return True
+    return any(takes_no_stand(language, term) for term in claim.lead)
+
+
+def _is_a_copied_noun(match: Match, token: i64) -> bool:
+    """ "The annual plan" and "the claim" hedge nothing."""
+    claim = match.claim
+    if token == 0 or match.pairs[token] == UNPAIRED or claim.word_at[token] == NONE:
+        return False
+    leads_on = token + 1 < claim.length() and claim.terms[token + 1] in (_TO, _THAT)
+    return not leads_on and (
+        claim.traits[token - 1] & traits.DETERMINER != 0 or match.language.plans.has(claim.terms[token])
+    )
 
 
 def takes_no_stand(language: Language, term: i64) -> bool:

@@ -8,16 +8,16 @@ from mypy_extensions import i32, i64
 from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
 from pincite.core.conflicts.reports import takes_no_stand
-from pincite.core.pairing.frames import is_enclosed, is_foreign_word, rivals
+from pincite.core.pairing.frames import is_enclosed, is_foreign_word, is_in_step, rivals
 from pincite.core.pairing.match import Conflict, Match
 from pincite.core.pairing.survey import Survey
 from pincite.core.search.alignment import UNPAIRED
 from pincite.core.text import traits
 from pincite.core.text.chars import code_at
-from pincite.core.text.language import term_of
+from pincite.core.text.language import term_of, terms_of
 from pincite.core.text.negation import NEGATED, PLAIN
 
-_SOME: Final[i64] = term_of("some")  # follows from "all"
+_PARTIAL: Final = terms_of("some several many most")  # these follow from "all"
 _ONLY: Final[i64] = term_of("only")
 _NEGATIVE_PREFIXES: Final = ("un", "in", "im", "ir", "il", "non", "dis")
 
@@ -73,13 +73,24 @@ def _word_conflict(match: Match, token: i64, ours: vec[i32], theirs: vec[i32]) -
                 return Conflict("name_mismatch", token, token, there, there)
             if _is_wanted_elsewhere(match, there):
                 return Conflict("swapped_parties", token, token, there, there)
+    language = match.language
+    if takes_no_stand(language, claim.terms[token]) and any(
+        takes_no_stand(language, match.terms[there]) for there in candidates
+    ):
+        return None
     for there in candidates:
-        if is_foreign_word(match, there):
-            is_reworded = takes_no_stand(match.language, claim.terms[token]) and takes_no_stand(
-                match.language, match.terms[there]
-            )
-            return None if is_reworded else Conflict("word_substituted", token, token, there, there)
+        if is_foreign_word(match, there) or _is_used_up(match, token, there):
+            return Conflict("word_substituted", token, token, there, there)
     return None
+
+
+def _is_used_up(match: Match, token: i64, there: i64) -> bool:
+    """The second "tax" of "tax forms go to the tax office", for a claim that sends them to the post office."""
+    if not traits.is_content(i64(match.traits[there])) or not is_in_step(match, token, token):
+        return False
+    return all(
+        match.pairs[at] != UNPAIRED for at in match.claim.words if match.claim.slots[at] == match.slots[there]
+    )
 
 
 def _is_wanted_elsewhere(match: Match, there: i64) -> bool:
@@ -95,7 +106,7 @@ def _contradict(match: Match, token: i64, there: i64, ours: vec[i32], theirs: ve
     if match.claim.traits[token] & traits.MODAL:
         return ours[token] == PLAIN and theirs[there] == PLAIN and _ONLY not in match.claim.terms
     if match.claim.word_at[token] == NONE and (
-        match.claim.terms[token] == _SOME or not is_enclosed(match, token)
+        match.claim.terms[token] in _PARTIAL or not is_enclosed(match, token)
     ):
         return False
     return (ours[token] >= NEGATED) == (theirs[there] >= NEGATED)

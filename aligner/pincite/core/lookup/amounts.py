@@ -33,9 +33,10 @@ class Amount:
         self.value = value_of(terms[token])
         self.unit: i64 = i64(0) if unit == NONE else terms[unit]
         self.is_money = unit != NONE and kinds[unit] & traits.CURRENCY != 0
+        self._is_grouped = kinds[token] & traits.GROUPED != 0
 
     def is_year(self) -> bool:
-        return self.unit == 0 and 1500.0 <= self.value <= 2100.0 and self.value == float(int(self.value))
+        return self.unit == 0 and not self._is_grouped and 1500.0 <= self.value <= 2100.0
 
     def in_unit_of(self, other: "Amount", language: Language) -> float:
         ratio = language.unit_ratio(self.unit, other.unit) if self.unit != other.unit else 0.0

@@ -8,10 +8,12 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from pincite.core.base.indexes import NONE
 from pincite.core.base.term_set import TermSet
 from pincite.core.base.terms import is_number, value_of
 from pincite.core.lookup.amounts import Stated
 from pincite.core.lookup.operands import Operand
+from pincite.core.lookup.periods import periods_a_year
 from pincite.core.search.claim import Claim
 from pincite.core.text.language import term_of, terms_of
 
@@ -30,17 +32,6 @@ _REBATES: Final = terms_of("discount after tax vat interest commission surcharge
 _OF: Final[i64] = term_of("of")
 _TIMES: Final[i64] = term_of("times")
 _PERCENT: Final[i64] = term_of("percent")
-# Periods in a year, by a word that names the period.
-_PERIODS: Final = {
-    term_of(word): count
-    for words, count in (
-        ("year annual annually annum yearly", 1.0),
-        ("quarter quarterly", 4.0),
-        ("month monthly", 12.0),
-        ("week weekly", 52.0),
-    )
-    for word in words.split()
-}
 CUES: Final = RISES.joined(FALLS).joined(_TOTALS).joined(_GAPS).joined(_MEANS).joined(_RATIOS)
 _SURE_DIGITS: Final = 3  # a share with this many is no coincidence
 
@@ -79,7 +70,7 @@ class Sums:
             for at, operand in enumerate(self._operands):
                 if operand in alike:
                     self._add_products(operand)
-                    self._add_periods(operand, periods[at])
+                    self._add_rates(operand, periods[at])
 
     def _has(self, terms: TermSet) -> bool:
         return terms.occur_in(self._cues)
@@ -151,11 +142,14 @@ class Sums:
             elif _TIMES in self._cues and other.amount.unit == operand.amount.unit:
                 self.possible.append(Working(value / factor, [operand, other]))
 
-    def _add_periods(self, rate: Operand, per_year: float) -> None:
-        """A monthly fee for a year, or for "six months"."""
-        claim = self._claim
+    def _add_rates(self, rate: Operand, per_year: float) -> None:
+        """A price per seat for "ten seats", a monthly fee for "six months", or both."""
+        claim, value = self._claim, self._value(rate)
+        if rate.count != NONE and rate.count != self._stated.amount.token:
+            value *= value_of(claim.terms[rate.count])
+            self.called_for.append(Working(value, [rate]))
         for token in range(claim.length() if per_year else 0):
-            ours = _PERIODS.get(claim.terms[token], 0.0)
+            ours = periods_a_year(claim.terms, token, token + 1)
             count = 1.0
             if (
                 token > 0
@@ -165,19 +159,7 @@ class Sums:
             ):
                 count = value_of(claim.terms[token - 1])
             if ours and count * per_year != ours:
-                self.called_for.append(Working(self._value(rate) * count * per_year / ours, [rate]))
-
-
-def periods_a_year(terms: vec[i64], first: i64, end: i64) -> float:
-    """By the first word among these tokens that names a period; 0 if there is none."""
-    for token in range(first, end):
-        if terms[token] in _PERIODS:
-            return _PERIODS[terms[token]]
-    return 0.0
-
-
-def is_period(term: i64) -> bool:
-    return term in _PERIODS
+                self.called_for.append(Working(value * count * per_year / ours, [rate]))
 
 
 def _pairs(operands: list[Operand]) -> list[tuple[Operand, Operand]]:

@@ -8,7 +8,7 @@ from mypy_extensions import i32, i64
 
 from pincite.core.base.terms import is_number, value_of
 from pincite.core.lookup.amounts import Amount, date_around
-from pincite.core.lookup.operands import month_of
+from pincite.core.lookup.periods import month_of
 from pincite.core.text import traits
 from pincite.core.text.language import Language, term_of
 

@@ -8,11 +8,12 @@ from mypy_extensions import i64
 from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
 from pincite.core.lookup.amounts import Stated, is_amount_at
-from pincite.core.lookup.arithmetic import CUES, FALLS, RISES, Sums, Working, is_period, periods_a_year
+from pincite.core.lookup.arithmetic import CUES, FALLS, RISES, Sums, Working
 from pincite.core.lookup.calendar import Day, days_among, ends_of, spans_between
 from pincite.core.lookup.entries import DAY, ValueEntry
 from pincite.core.lookup.operands import Operand, find_operands, sentences_about
 from pincite.core.lookup.other_figures import measured_figures
+from pincite.core.lookup.periods import is_period, periods_a_year
 from pincite.core.pairing.lookup import Lookup, Objection
 from pincite.core.pairing.survey import Survey
 from pincite.core.search.alignment import UNPAIRED
@@ -226,14 +227,24 @@ class _Derivation:
 
     def _confirm(self, first: i64, last: i64, sentences: list[int]) -> None:
         claim, lookup = self._claim, self._lookup
-        lookup.derived |= claim.words_between(first, last + 1)
+        lookup.derived |= claim.words_between(first, last + 1) | self._factors()
         lookup.sentences += sentences
         for token in claim.words:
             term = claim.terms[token]
             if term in CUES or term in _OF_DEADLINES or term in _OF_DURATIONS or is_period(term):
                 lookup.derived |= bits.bit(claim.word_at[token])
-                if is_period(term) and token > 0 and claim.traits[token - 1] & traits.NUMBER:
-                    lookup.derived |= bits.bit(claim.word_at[token - 1])
+
+    def _factors(self) -> i64:
+        """The six of "six months", and of "six seats" if there is a price per seat."""
+        claim = self._claim
+        counts: i64 = 0
+        for operand in self._operands:
+            if operand.count != NONE:
+                counts |= bits.bit(claim.word_at[operand.count])
+        for token in range(1, claim.length()):
+            if is_period(claim.terms[token]) and claim.traits[token - 1] & traits.NUMBER:
+                counts |= bits.bit(claim.word_at[token - 1])
+        return counts
 
     def _object(self, first: i64, last: i64, low: i64, high: i64, one_last: i64, one_first: i64) -> None:
         """Quote the source from the first operand to the last if they are close, and else one of them."""
@@ -245,9 +256,9 @@ class _Derivation:
             low, high = one_first, one_last
         own = claim.words_between(first, last + 1)
         strays = claim.all & ~self._survey.found & ~claim.asked & ~claim.common & ~own
-        is_clear = (
-            bits.count(strays) <= 2 and strays & claim.names == 0 and claim.word_count() <= _SHORT_CLAIM
-        )
+        # A figure from nowhere may be a factor that was not understood.
+        has_unknowns = strays & (claim.names | (claim.figures & ~self._factors())) != 0
+        is_clear = bits.count(strays) <= 2 and not has_unknowns and claim.word_count() <= _SHORT_CLAIM
         self._lookup.add_objection(
             "arithmetic", Objection("derived_figure", first, last, low, high), is_clear
         )

@@ -2,6 +2,8 @@
 
 from typing import Final, final
 
+from pincite.core.base.indexes import NONE
+from pincite.core.lookup.clause_numbers import check_clause_number, cited_clause
 from pincite.core.lookup.columns import check_columns
 from pincite.core.lookup.derived import check_derived
 from pincite.core.lookup.entries import EntryFinder, ValueEntry
@@ -10,6 +12,7 @@ from pincite.core.lookup.hours import check_hours
 from pincite.core.lookup.mentions import Mentions
 from pincite.core.lookup.other_figures import check_other_figures, measured_figures
 from pincite.core.lookup.placing import check_values
+from pincite.core.lookup.trends import check_trend
 from pincite.core.pairing.lookup import Lookup
 from pincite.core.pairing.survey import Survey
 from pincite.core.search.prefilter import Prefilter
@@ -26,7 +29,9 @@ LOOKUP_RULES: Final = (
     "column_total",
     "arithmetic",
     "direction",
+    "trend",
     "other_figure",
+    "clause_number",
 )
 _MAX_TOKENS_READ: Final = 6_000_000  # of records and tables, for the whole answer
 
@@ -49,8 +54,9 @@ class Clerk:
         if self._finder.has_records:
             entries = self._finder.find(claim, survey.scope)
             survey.cut_short = survey.cut_short or self._finder.cut_short
-        amounts = measured_figures(claim)
-        if not self._finder.has_records and not amounts and not claim.figures & ~survey.in_support:
+        amounts, clause = measured_figures(claim), cited_clause(claim)
+        has_figures = bool(amounts) or clause != NONE or claim.figures & ~survey.in_support != 0
+        if not self._finder.has_records and not has_figures:
             return None
         lookup = Lookup()
         lookup.has_records = len(entries) > 0
@@ -61,7 +67,10 @@ class Clerk:
         check_derived(survey, prefilter, entries, self._answer, lookup)
         if mentions is not None:
             check_values(mentions, prefilter, lookup)
+            check_trend(mentions, lookup)
             check_flags(mentions, lookup)
             check_hours(mentions, lookup)
         check_other_figures(survey, amounts, lookup)
+        if clause != NONE:
+            check_clause_number(survey, clause, lookup)
         return lookup

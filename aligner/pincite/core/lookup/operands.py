@@ -2,24 +2,27 @@
 
 from typing import Final, final
 
-from librt.vecs import vec
-from mypy_extensions import i32, i64
+from mypy_extensions import i64
 
 from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
-from pincite.core.base.terms import is_number, value_of
+from pincite.core.base.terms import is_number
 from pincite.core.lookup.amounts import Amount, is_amount_at
 from pincite.core.lookup.entries import ValueEntry
 from pincite.core.lookup.figure_clauses import clause_of, clause_words
+from pincite.core.lookup.periods import is_period, period_of, period_of_entry
 from pincite.core.pairing.survey import Survey
+from pincite.core.search.claim import Claim
 from pincite.core.search.index import SourceIndex
 from pincite.core.search.prefilter import Prefilter
 from pincite.core.text import traits
-from pincite.core.text.language import Language
+from pincite.core.text.language import Language, terms_of
 from pincite.core.text.tokens import Tokens
 
 _MAX_OPERANDS: Final = 10
 _MAX_SENTENCES: Final = 5
+_PER: Final = terms_of("per a an each every")
+_RATE_REACH: Final = 7
 _RECALL: Final = 40  # tokens of the answer before the claim, whose figures it may build on
 
 
@@ -34,6 +37,7 @@ class Operand:
         self.entry = entry
         self.when: i64 = 0
         self.is_restated = False  # by the claim itself
+        self.count: i64 = NONE  # of a price "per seat": the claim's token that says how many seats
 
     def goes_with(self, other: "Operand") -> bool:
         """In a table, only the values of one row or one column do."""
@@ -74,11 +78,25 @@ def find_operands(
                     operand = Operand(amount, sentence, clause_words(claim, index, sentence, token)[0], None)
                     low, high = clause_of(index, sentence, token)
                     operand.when = period_of(claim.language, index.terms, index.traits, low, high)
+                    operand.count = _count_for(
+                        claim, index, amount.last + 1, min(end, amount.last + _RATE_REACH)
+                    )
                     operands.append(operand)
     for token in range(claim.first + claim.length() - 1, max(0, claim.first - _RECALL) - 1, -1):
         if len(operands) < _MAX_OPERANDS + 4 and is_amount_at(answer.terms, answer.traits, token):
             _add_restated(operands, answer, token, survey, index)
     return operands
+
+
+def _count_for(claim: Claim, index: SourceIndex, first: i64, end: i64) -> i64:
+    """The claim's number of the thing that these tokens give a rate for, or NONE."""
+    for there in range(first + 1, end):
+        if index.terms[there - 1] in _PER and traits.is_content(i64(index.traits[there])):
+            for token in range(1, claim.length()):
+                is_counted = claim.slots[token] == index.slots[there] and is_number(claim.terms[token - 1])
+                if is_counted and not is_period(claim.terms[token]):
+                    return token - 1
+    return NONE
 
 
 def _pointed_to(entries: list[ValueEntry], index: SourceIndex, language: Language) -> list[Operand]:
@@ -96,15 +114,7 @@ def _pointed_to(entries: list[ValueEntry], index: SourceIndex, language: Languag
         amount = entry.amount
         if amount is not None and not (amount.is_year() and entry.field.number == entry.field.record.label):
             operand = Operand(amount, entry.sentence, entry.address(-1), entry)
-            for heading in (entry.field.key, index.texts[entry.source].fields[entry.field.record.label]):
-                if heading is not None and operand.when == 0:
-                    operand.when = period_of(
-                        language,
-                        index.terms,
-                        index.traits,
-                        entry.base + heading.first,
-                        entry.base + heading.last,
-                    )
+            operand.when = period_of_entry(entry, index, language)
             operands.append(operand)
     return operands
 
@@ -126,26 +136,3 @@ def _add_restated(
         operand = Operand(Amount(index.terms, index.traits, there), sentence, 0, None)
         operand.is_restated = is_own
         operands.append(operand)
-
-
-def period_of(language: Language, terms: vec[i64], kinds: vec[i32], first: i64, end: i64) -> i64:
-    """100 times the one year among these tokens, plus the one month; 0 if there are several or none."""
-    year = month = i64(0)
-    for token in range(first, end):
-        if is_number(terms[token]) and Amount(terms, kinds, token).is_year():
-            if year:
-                return 0
-            year = i64(int(value_of(terms[token])))
-        elif kinds[token] & traits.DATE and month_of(language, terms[token]):
-            if month:
-                return 0
-            month = month_of(language, terms[token])
-    return 100 * year + month
-
-
-def month_of(language: Language, term: i64) -> i64:
-    """From 1 to 12, or 0 for any other term."""
-    for month in range(len(language.months)):
-        if language.months[month] == term:
-            return month + 1
-    return 0

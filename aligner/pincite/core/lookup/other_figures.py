@@ -17,15 +17,17 @@ from pincite.core.text import traits
 _MAX_OCCURRENCES: Final = 4
 _MAX_PASSAGES: Final = 3
 _MIN_ADDRESS: Final = 2
+_SHORT_PART: Final = 2
 
 
 def measured_figures(claim: Claim) -> list[Amount]:
-    """The claim's amounts that have a unit. Without one, nothing says which other figures are of their kind."""
+    """The claim's amounts that have a unit, or are in digits and no year."""
     amounts: list[Amount] = []
     for token in claim.words:
         if claim.traits[token] & traits.NUMBER and is_amount_at(claim.terms, claim.traits, token):
             amount = Amount(claim.terms, claim.traits, token)
-            amounts += [amount] if amount.unit else []
+            if amount.unit or not (amount.is_year() or claim.traits[token] & traits.SPELLED):
+                amounts.append(amount)
     return amounts
 
 
@@ -37,7 +39,7 @@ def check_other_figures(survey: Survey, amounts: list[Amount], lookup: Lookup) -
         if claim.has_negation or not 0 < index.occurrences(slot) <= _MAX_OCCURRENCES:
             continue
         own = claim.words_between(amount.first, amount.last + 1)
-        about = parts_of(claim)[amount.token] & ~own & ~claim.figures
+        about = _words_about(claim, amount.token) & ~own & ~claim.figures
         if bits.count(about) < _MIN_ADDRESS:
             about = claim.all & ~own if claim.figures & ~own == 0 else i64(0)
         held = _held_address(survey, slot, about)
@@ -49,6 +51,13 @@ def check_other_figures(survey: Survey, amounts: list[Amount], lookup: Lookup) -
         if rival is not None:
             objection = Objection("number_mismatch", amount.first, amount.last, rival.first, rival.last)
             lookup.add_objection("other_figure", objection, True)
+
+
+def _words_about(claim: Claim, token: i64) -> i64:
+    """Those of the figure's part of the claim, and of an opening such as "In Paris,"."""
+    parts = parts_of(claim)
+    is_an_opening = bits.count(parts[0]) <= _SHORT_PART and parts[0] & claim.figures == 0
+    return parts[token] | parts[0] if is_an_opening else parts[token]
 
 
 def _held_address(survey: Survey, slot: i64, about: i64) -> i64:
@@ -65,9 +74,21 @@ def _held_address(survey: Survey, slot: i64, about: i64) -> i64:
     return held
 
 
+def _tells_apart(claim: Claim, words: i64) -> bool:
+    """One everyday word may stand in a clause by chance."""
+    return words & ~claim.common != 0 or bits.count(words) > 1
+
+
+def _stands_beside(survey: Survey, amount: Amount, other: Amount, sentence: i64) -> bool:
+    """Without a unit, only a sentence that they share says that two figures are of one kind."""
+    index = survey.index
+    terms = index.terms[i64(index.firsts[sentence]) : i64(index.firsts[sentence + 1])]
+    return not other.is_year() and survey.claim.terms[amount.token] in terms
+
+
 def _rival(survey: Survey, amount: Amount, about: i64, held: i64) -> Amount | None:
     claim, index = survey.claim, survey.index
-    for match in survey.ranked[:_MAX_PASSAGES] if about & ~held & ~claim.common else []:
+    for match in survey.ranked[:_MAX_PASSAGES] if _tells_apart(claim, about & ~held) else []:
         for token in range(match.origin, match.origin + len(match.terms)):
             if not index.traits[token] & traits.NUMBER or index.terms[token] in claim.terms:
                 continue
@@ -77,6 +98,7 @@ def _rival(survey: Survey, amount: Amount, about: i64, held: i64) -> Amount | No
                 other.unit != amount.unit
                 or index.is_table_row(sentence)
                 or not is_amount_at(index.terms, index.traits, token)
+                or not (amount.unit or _stands_beside(survey, amount, other, sentence))
             ):
                 continue
             words = clause_words(claim, index, sentence, token)[0] & about
@@ -86,7 +108,7 @@ def _rival(survey: Survey, amount: Amount, about: i64, held: i64) -> Amount | No
             if (
                 lacks_little
                 and held & ~words == 0
-                and words & ~held & ~claim.common
+                and _tells_apart(claim, words & ~held)
                 and bits.count(words) >= _MIN_ADDRESS
             ):
                 first, end = clause_of(index, sentence, token)

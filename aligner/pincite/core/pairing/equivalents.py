@@ -16,6 +16,7 @@ from pincite.core.base.terms import (
 )
 from pincite.core.pairing.match import Match
 from pincite.core.search.alignment import UNPAIRED
+from pincite.core.search.claim import Claim
 from pincite.core.text import traits
 from pincite.core.text.comparators import EXACT, comparator_of, direction_of
 from pincite.core.text.language import term_of
@@ -28,6 +29,7 @@ _HALF_DAY: Final = 720
 _A: Final[i64] = term_of("a")
 _AN: Final[i64] = term_of("an")
 _OF: Final[i64] = term_of("of")
+_CENTURY: Final[i64] = term_of("century")
 _HALF: Final[i64] = term_of("half")
 _QUARTER: Final[i64] = term_of("quarter")
 _PERCENT: Final[i64] = term_of("percent")
@@ -108,10 +110,20 @@ def are_equivalent(match: Match, token: i64, there: i64) -> bool:
         and value == other % 100.0
     ):
         return True  # 2018-19
+    if other_unit == NONE and _is_era_of(match.claim, token, other):
+        return True
     if unit != NONE and other_unit != NONE and claim.terms[unit] != match.terms[other_unit]:
         ratio = match.language.unit_ratio(claim.terms[unit], match.terms[other_unit])
         return ratio > 0.0 and abs(value * ratio - other) <= _CONVERSION_TOLERANCE * abs(other)
     return _is_rounding(match, token, there)
+
+
+def _is_era_of(claim: Claim, token: i64, year: float) -> bool:
+    """As "the 1990s" and "the 20th century" are of 1994."""
+    value = value_of(claim.terms[token])
+    if token + 1 < claim.length() and claim.terms[token + 1] == _CENTURY:
+        return year >= 1000.0 and 0.0 < 100.0 * value - year <= 100.0
+    return value >= 1000.0 and 0.0 < year - value < 10.0 and claim.spelling(token, token).endswith("0s")
 
 
 def _says_which_half(time: str) -> bool:

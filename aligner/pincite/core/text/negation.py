@@ -63,11 +63,19 @@ def mark_polarity(
             opening = _mark_clause_before(kinds, start, token, marks)
             if language.verb_last:
                 _mark_head_before(kinds, opening, token, end, marks)
+            elif _is_elliptical(kinds, token, end):
+                _mark_head_before(kinds, opening, token, token + 1, marks)
             subordinate = kinds[opening] & traits.CONJUNCTION != 0
             negates_subject = token <= opening + 1 and terms[token] != _NOT
             _mark_scope(language, terms, kinds, token + 1, end, subordinate, negates_subject, marks)
             if negates_subject and not subordinate:
                 _mark_clause_after(kinds, token + 1, end, marks)
+
+
+def _is_elliptical(kinds: vec[i32], negation: i64, end: i64) -> bool:
+    """As in "cats are allowed, but dogs are not"."""
+    is_last = negation + 1 == end or kinds[negation + 1] & traits.AFTER_BREAK != 0
+    return is_last and negation > 0 and kinds[negation - 1] & _VERB != 0
 
 
 def _is_negating_verb(language: Language, terms: vec[i64], kinds: vec[i32], token: i64, end: i64) -> bool:

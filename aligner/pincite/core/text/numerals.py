@@ -100,7 +100,7 @@ def read_figure(text: str, start: i64, limit: i64, placement: i64, tokens: Token
         end += code_at(text, end) == 41 and end < limit
         tokens.amend_last(term, tokens.last_traits() & ~(traits.SPELLED | traits.VAGUE), end)
     else:
-        tokens.add(term, traits.NUMBER | placement, start, end)
+        tokens.add(term, traits.NUMBER | placement | traits.GROUPED * i64(len(groups) > 1), start, end)
     return end
 
 

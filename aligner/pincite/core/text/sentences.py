@@ -29,9 +29,12 @@ _BULLETS: Final = code_set("-*+•·▪◦‣–—#>|")
 
 
 def find_sentences(
-    language: Language, text: str, narrow: bytes, start: i64, limit: i64, mend_glued: bool
+    language: Language, text: str, narrow: bytes, start: i64, limit: i64, is_extracted: bool
 ) -> vec[i64]:
-    """The start and end of each sentence, in turn. `mend_glued` also parts "one sentence.And the next"."""
+    """The start and end of each sentence, in turn.
+
+    Text that was extracted from pages may wrap before a name, or run on, as in "one sentence.And the next".
+    """
     edges = vec[i64]()
     opening = skip_blanks(text, start, limit)
     line_start = start
@@ -45,11 +48,11 @@ def find_sentences(
         end: i64 = 0
         if code == _NEWLINE or code == 12 or code == 0x2029:
             after = skip_blanks(text, at, limit)
-            end = at if _ends_at_line(language, text, line_start, at, after) else i64(0)
+            end = at if _ends_at_line(language, text, line_start, at, after, is_extracted) else i64(0)
             line_start = after
         elif _is_stop(code):
             after = _skip_closers(text, _skip_stops(text, at, limit), limit)
-            end = after if _ends_at_stop(language, text, opening, at, after, limit, mend_glued) else i64(0)
+            end = after if _ends_at_stop(language, text, opening, at, after, limit, is_extracted) else i64(0)
         if end:
             end = _take_trailing_markers(text, end, limit)
             edges = append(append(edges, opening), trim_blanks(text, opening, end))
@@ -113,13 +116,13 @@ def _take_trailing_markers(text: str, end: i64, limit: i64) -> i64:
 
 
 def _ends_at_stop(
-    language: Language, text: str, opening: i64, stop: i64, after: i64, limit: i64, mend_glued: bool
+    language: Language, text: str, opening: i64, stop: i64, after: i64, limit: i64, is_extracted: bool
 ) -> bool:
     code: i64 = ord(text[stop])
     if after >= limit or (code > 0x500 and code != 0x2026):
         return True
     if not is_blank(ord(text[after])) and code_at(text, after - 1) != chars.HIDDEN_CODE:
-        return mend_glued and _is_glued(language, text, stop, after)
+        return is_extracted and _is_glued(language, text, stop, after)
     following = skip_blanks(text, after, limit)
     while following < limit and following < after + 8 and _OPENERS.has(ord(text[following])):
         following += 1
@@ -241,7 +244,9 @@ def _opens_sentence(language: Language, text: str, at: i64) -> bool:
     return listed and is_capital(code_at(text, at)) and code_at(text, end) != _DOT
 
 
-def _ends_at_line(language: Language, text: str, line_start: i64, newline: i64, following: i64) -> bool:
+def _ends_at_line(
+    language: Language, text: str, line_start: i64, newline: i64, following: i64, is_extracted: bool
+) -> bool:
     """Whether a line break ends a sentence that has no full stop, rather than wrapping it."""
     if ord(text[newline]) != _NEWLINE or text.find("\n", newline + 1, following) >= 0:
         return True
@@ -262,6 +267,6 @@ def _ends_at_line(language: Language, text: str, line_start: i64, newline: i64, 
         return True
     if not is_capital(code_at(text, following)):
         return class_at(text, end - 1) != chars.LOWER
-    return end - line_start < _WRAP_WIDTHS[0] or (
-        _opens_sentence(language, text, following) and class_at(text, following + 1) != chars.UPPER
-    )
+    if not is_extracted or end - line_start < _WRAP_WIDTHS[0]:
+        return True
+    return _opens_sentence(language, text, following) and class_at(text, following + 1) != chars.UPPER

@@ -22,6 +22,7 @@ AUXILIARY: Final = 1 << 10
 MODAL: Final = 1 << 11
 CONJUNCTION: Final = 1 << 12
 COORDINATOR: Final = 1 << 13
+GROUPED: Final = LOCAL  # with NUMBER: it has a separator, so 1,655 is no year
 
 # From the word lists.
 COMMON: Final = 1 << 14
