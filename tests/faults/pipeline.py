@@ -22,8 +22,8 @@ from tests.support.records import Records
 from tests.support.requirements import ROOT
 from tests.support.workers import ACCEPT_SENDS, REFUSE_SENDS, SESSION_SECONDS, Served, answer
 
-# Smaller than pincite's default, so that an output can be too large for it.
-CITATION_BYTES = 8_000
+# Smaller than pincite's default, so that an output can be too large for it, but a usual batch is not.
+CITATION_BYTES = 24_000
 PATIENCE_SECONDS = 400
 
 
@@ -84,7 +84,7 @@ class Pipeline:
         log = self._directory / f"{command}-{self._started}.log"
         return Served(command, self.kafka, log, "--replication-factor", len(self.nodes), *data)
 
-    def wait(self, condition, what, interval=0.25):
+    def wait(self, condition, what, interval=0.5):
         def supervised():
             for command, processes in (("worker", self.workers), ("analytics", self.analytics)):
                 for at, process in enumerate(processes):

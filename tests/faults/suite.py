@@ -85,7 +85,7 @@ def _send_round(pipeline, numbers, poison):
         "tombstone": (b"gone", None),
         "invalid_json": (None, b'{"answer_id": "cut short'),
         "unsupported_schema_version": answer(first, answer_id=f"newer-{first}", schema_version=99),
-        "output_too_large": long_answer(first, 300, answer_id=f"large-{first}"),
+        "output_too_large": long_answer(first, 600, answer_id=f"large-{first}"),
         "internal_error": answer(first, answer_id=f"bug-{first}", question="raise"),
     }
     # One kills the worker, and the other its child.

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -31,13 +31,17 @@ class RetryingSender:
     async def send(self, outputs: Sequence[Output]) -> list[Receipt | None]:
         """A receipt for each output, or None where it is too large for its topic."""
         receipts = await self._send_together(outputs)
-        resent = set()
-        for position, output in enumerate(outputs if None in receipts else ()):
-            # Later values of a failed key go again too, so that the last stays last. Each goes alone,
-            # because the broker refuses a whole batch for one record that is too large.
-            if receipts[position] is None or (output.key and (output.topic, output.key) in resent):
-                resent.add((output.topic, output.key))
-                receipts[position] = await self._send_alone(output)
+        if None in receipts:
+            # The first goes alone, and waits out whatever may pass. The rest go in halves, because the
+            # broker refuses a whole batch that is too large, be it for one record or for their number.
+            first, *rest = _to_resend(outputs, receipts)
+            receipts[first] = await self._send_alone(outputs[first])
+            middle = len(rest) // 2
+            for half in (rest[:middle], rest[middle:]):
+                for position, receipt in zip(
+                    half, await self.send([outputs[at] for at in half]), strict=True
+                ):
+                    receipts[position] = receipt
         return receipts
 
     async def send_all(self, outputs: Sequence[Output]) -> list[Receipt]:
@@ -78,6 +82,15 @@ class RetryingSender:
                 )
                 self._on_retry()
                 await asyncio.sleep(_RETRY_SECONDS)
+
+
+def _to_resend(outputs: Sequence[Output], receipts: list[Receipt | None]) -> Iterator[int]:
+    """The positions of the failures, and of later values of their keys, so that the last stays last."""
+    failed_keys = set()
+    for position, output in enumerate(outputs):
+        if receipts[position] is None or (output.key and (output.topic, output.key) in failed_keys):
+            failed_keys.add((output.topic, output.key))
+            yield position
 
 
 def too_large(output: Output) -> str:

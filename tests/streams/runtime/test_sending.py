@@ -49,6 +49,29 @@ async def test_only_the_output_that_is_too_large_alone_has_no_receipt():
     assert await broker.sender.send(outputs("abc")) == ["a", None, "c"]
 
 
+async def test_thousands_that_fail_together_go_again_in_a_few_requests():
+    requests, batch = [], []
+
+    def answer():
+        requests.append(len(batch))
+        for future in batch:
+            if len(batch) > 600:
+                future.set_exception(MessageSizeTooLargeError())
+            else:
+                future.set_result("written")
+        batch.clear()
+
+    async def enqueue(output):
+        loop = asyncio.get_running_loop()
+        if not batch:
+            loop.call_soon(answer)
+        batch.append(loop.create_future())
+        return batch[-1]
+
+    assert await RetryingSender(enqueue, pytest.fail).send(outputs("a" * 2000)) == ["written"] * 2000
+    assert len(requests) <= 10
+
+
 async def test_a_lasting_refusal_names_the_topic_and_the_cause():
     with pytest.raises(BrokerError, match=r"to out: .*TopicAuthorizationFailed"):
         await Broker(a=[TopicAuthorizationFailedError] * 2).sender.send(outputs("a"))
