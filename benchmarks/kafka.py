@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.kafka_bench import Record, Subject, open_bench, print_table, spread, take, traffic
+from benchmarks.kafka_stages import measure_stages
 from benchmarks.workloads import Writer, chat_events
 from pincite import Citer
 from pincite_schemas import Limits, decode_answer, encode
@@ -135,8 +136,11 @@ def main() -> None:
         measure_latency(subjects, records, rates[ON])
         children = sum(child.memory_info().rss for child in subjects[ON].process.children())
         print(
-            f"At the end the worker has {subjects[ON].megabytes():.0f} MB, and its children {children / 1e6:.0f}."
+            f"At the end the worker has {subjects[ON].megabytes():.0f} MB, and its children {children / 1e6:.0f}.\n"
         )
+        for subject in subjects.values():
+            subject.child.kill()
+        measure_stages(bench, records, rates[ON] / 2, LATENCY_SECONDS)
 
 
 if __name__ == "__main__":

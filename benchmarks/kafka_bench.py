@@ -1,6 +1,7 @@
 """What the Kafka benchmarks share: a private broker, processes to measure, and traffic for them."""
 
 import asyncio
+import gc
 import itertools
 import json
 import logging
@@ -27,6 +28,7 @@ from tests.support.records import Records
 Record = tuple[bytes, bytes]
 
 _PATIENCE_SECONDS = 300
+_MODULES = {"worker": "pincite_streams", "timed": "benchmarks.kafka_stages"}
 
 
 class Drained(NamedTuple):
@@ -57,7 +59,7 @@ class Subject:
         self.peak_megabytes = 0.0
         self._data = broker.data_dir
         self._log = broker.data_dir / f"{prefix}.log"
-        module = "pincite_streams" if command[0] == "worker" else "benchmarks.kafka_subjects"
+        module = _MODULES.get(command[0], "benchmarks.kafka_subjects")
         flags = ["--broker", broker.address, "--topic-prefix", prefix, "--metrics-port", str(free_port())]
         self.child = start_child([sys.executable, "-m", module, *command, *flags], self._log)
         self.process = psutil.Process(self.child.pid)
@@ -110,10 +112,14 @@ class Subject:
         """
         cut = len(records) // 10
         mixed = [*records[:cut], *large, *records[cut:]]
-        times = asyncio.run(asyncio.wait_for(self._due_and_read(mixed, per_second), _PATIENCE_SECONDS))
+        times = self.due_and_read(mixed, per_second)
         spans = [times.pop(key) for key, _ in large] or [(0.0, math.inf)]
         start, end = spans[0][0], max(read for _, read in spans)
         return [1000 * (read - due) for due, read in times.values() if start <= due <= end]
+
+    def due_and_read(self, records: list[Record], per_second: float) -> dict[bytes, tuple[float, float]]:
+        """The two times of each key, by `perf_counter`."""
+        return asyncio.run(asyncio.wait_for(self._due_and_read(records, per_second), _PATIENCE_SECONDS))
 
     async def _due_and_read(
         self, records: list[Record], per_second: float
@@ -158,6 +164,8 @@ class Bench:
 def open_bench() -> Iterator[Bench]:
     # A new topic is briefly without a leader, and the clients here would say so.
     logging.disable(logging.WARNING)
+    # A collection of the answers that are held here would pass for the subject's latency.
+    gc.freeze()
     with ExitStack() as stack:
         broker = LocalBroker(Path(stack.enter_context(tempfile.TemporaryDirectory())))
         broker.start()

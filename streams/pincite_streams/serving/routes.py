@@ -28,6 +28,8 @@ from pincite_streams.web.replies import error_reply, json_reply, no_such_route, 
 SMALL_BYTES: Final = 64 * 1024
 # So short an answer holds the loop for less than it is worth to hand it to another process.
 SHORT_BYTES: Final = 16 * 1024
+# Citing and HTTP push each other's code out of the CPU's caches, so waiting answers are cited in a row.
+_SHORT_IN_A_ROW: Final = 4
 
 _SECONDS_BUCKETS: Final = (0.001, 0.0025, 0.005, 0.01, 0.015, 0.025, 0.05, 0.1, 0.25, 1.0, 5.0, 30.0)
 
@@ -50,7 +52,7 @@ class Routes:
         self._pool = pool
         self._publisher = publisher
         self._metrics = metrics
-        self._short = Lane(settings.max_requests, 1)
+        self._short = Lane(settings.max_requests, _SHORT_IN_A_ROW)
         # One more than the processes, so that the next job is queued when one ends.
         self._small = Lane(settings.max_requests, pool.size + 1)
         self._large = Lane(settings.max_large_requests, max(1, pool.size - 1))

@@ -45,7 +45,7 @@ async def test_a_failure_repeats_no_output_of_another_key():
 
 
 async def test_only_the_output_that_is_too_large_alone_has_no_receipt():
-    broker = Broker(a=[MessageSizeTooLargeError], b=[MessageSizeTooLargeError] * 2)
+    broker = Broker(a=[MessageSizeTooLargeError], b=[MessageSizeTooLargeError] * 9)
     assert await broker.sender.send(outputs("abc")) == ["a", None, "c"]
 
 
