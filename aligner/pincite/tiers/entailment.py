@@ -1,20 +1,20 @@
 """The reader's part in a verdict: what it is asked, and what follows from its answers."""
 
-from collections.abc import Sequence
-from itertools import islice, zip_longest
+import math
+from collections.abc import Callable, Sequence
+from itertools import chain, islice, zip_longest
 from typing import Final, NamedTuple
 
-from pincite.core.answer.layout import AnswerLayout
 from pincite.core.judge.checker import Checker
 from pincite.core.judge.judgement import CONTRADICTED, Judgement
 from pincite.core.judge.lookups import is_borne_out
 from pincite.core.judge.scorer import logit
 from pincite.core.pairing.match import Match
-from pincite.core.search.claim import Claim
-from pincite.core.text import traits
 from pincite.tiers.opinions import Draft
 from pincite.tiers.premises import premise, premise_sentences, worded
+from pincite.tiers.reader.backends import Pair
 from pincite.tiers.reader.model import Reading, reading_model
+from pincite.tiers.reader.statements import clauses, statement
 
 SIGNALS: Final = ("core_held", "entailment", "contradiction")
 _CORE_HELD_TO: Final = 1.5  # log-odds; the core is often sure and wrong, and must stay open to correction
@@ -30,8 +30,15 @@ class Asked(NamedTuple):
     checker: Checker
     judgement: Judgement
 
-    def pair(self) -> tuple[str, str]:
-        return premise(self.judgement), statement(self.checker, self.judgement)
+    def statement(self) -> str:
+        return statement(self.judgement.survey.claim, self.checker.layout)
+
+    def pair(self) -> Pair:
+        return premise(self.judgement), self.statement()
+
+    def clause_pairs(self) -> list[Pair]:
+        parts = clauses(self.judgement.survey.claim, self.checker.layout)
+        return [(premise(self.judgement, part.words), part.text) for part in parts]
 
 
 class EntailmentTier:
@@ -53,14 +60,14 @@ class EntailmentTier:
                 for judgement in taken[room[at] :]:
                     judgement.survey.cut_short = True
                 room[at] = max(0, room[at] - len(taken))
-            for each, reading in zip(asked, self.chances([each.pair() for each in asked]), strict=True):
+            for each, reading in zip(asked, read_claims(asked, self.chances), strict=True):
                 follow(each, reading)
             self._rerank(asked)
 
     def _rerank(self, asked: list[Asked]) -> None:
         """Among close rivals for a backed claim's citation, prefer one that entails it on its own."""
         rivals = [(each, match) for each in asked for match in _rivals(each)]
-        pairs = [(_passage(match), statement(*each)) for each, match in rivals]
+        pairs = [(_passage(match), each.statement()) for each, match in rivals]
         for (each, match), reading in zip(rivals, self.chances(pairs), strict=True):
             match.entailment = round(reading.entailment, 2)
             match.score += _PROMOTION * match.entailment * (1.0 - match.score)
@@ -89,27 +96,23 @@ def _is_copy(judgement: Judgement) -> bool:
     return pairs[0] >= 0 and pairs == list(range(pairs[0], pairs[0] + len(pairs)))
 
 
-def statement(checker: Checker, judgement: Judgement) -> str:
-    """The claim's text. An item under "You must not:" says the opposite without its lead."""
-    claim, layout = judgement.survey.claim, checker.layout
-    if claim.under_negated_lead:
-        for span in reversed(layout.spans):
-            text = layout.answer[span.start : span.end].strip("#*_ ")
-            if span.end <= int(claim.starts[0]) and text.endswith(":"):
-                return f"{text} {claim.text}"
-    return _without_framing(claim, layout)
+def read_claims(asked: Sequence[Asked], read: Callable[[list[Pair]], list[Reading]]) -> list[Reading]:
+    """Each claim is read whole. If that shows neither support nor a conflict, so is each of its clauses.
 
-
-def _without_framing(claim: Claim, layout: AnswerLayout) -> str:
-    """No source says "According to the passages,", so the model would not find it there."""
-    opening = list(claim.traits)[: claim.words[0] + 1]
-    for token in range(len(opening) - 1, 0, -1):
-        is_framing = any(kind & traits.FRAMING for kind in opening[:token])
-        is_edge = opening[token] & traits.AFTER_PAUSE or claim.spelling(token - 1, token - 1) == "that"
-        if is_edge and is_framing and not any(kind & traits.NEGATION for kind in opening[:token]):
-            text = layout.text_of(claim.first + token, claim.first + claim.length())
-            return text[0].upper() + text[1:]
-    return claim.text
+    The model loses its way in a long claim, but clauses alone miss what joins them. So both have half a say.
+    """
+    readings = read([each.pair() for each in asked])
+    parts = [
+        each.clause_pairs() if max(reading) < 0.5 else []
+        for each, reading in zip(asked, readings, strict=True)
+    ]
+    of_clauses = iter(read(list(chain.from_iterable(parts))))
+    for at, pairs in enumerate(parts):
+        if pairs:
+            weakest = min(clause.entailment for clause in islice(of_clauses, len(pairs)))
+            odds = math.exp((logit(readings[at].entailment) + logit(weakest)) / 2)
+            readings[at] = readings[at]._replace(entailment=odds / (1 + odds))
+    return readings
 
 
 def signals(judgement: Judgement, reading: Reading) -> list[float]:

@@ -94,3 +94,57 @@ def test_a_false_statement_that_the_sources_are_silent_stays_contradicted(citer,
     model.script = [("", "", "entailment")]
     (span,) = citer.cite(event("The sources do not mention the kiln.")).spans
     assert (span.finding, span.reasons[0].code) == ("contradicted", "stated_in_sources")
+
+
+LONG = "Potters load the brick kiln on Mondays, and lazy cats doze near its warm door."
+
+
+def claims_read(model):
+    return [claim for pairs in model.calls for _, claim in pairs]
+
+
+def test_a_long_claim_that_the_model_cannot_settle_is_read_clause_by_clause(citer, model):
+    model.script = [
+        ("", LONG, "neutral"),
+        ("Potters", "Potters", "entailment"),
+        ("Cats", "cats", "entailment"),
+    ]
+    sources = ["Potters fill the brick kiln each Monday.", "Cats doze by the warm door."]
+    (both,) = citer.cite(event(LONG, sources)).spans
+    assert claims_read(model)[1:3] == [
+        "Potters load the brick kiln on Mondays.",
+        "Lazy cats doze near its warm door.",
+    ]
+    model.script.pop()
+    (one,) = citer.cite(event(LONG, [f"{each} Indeed." for each in sources])).spans
+    assert both.score > one.score
+
+
+@pytest.mark.parametrize("kind", ["entailment", "contradiction"])
+def test_a_claim_that_is_settled_whole_is_not_taken_apart(citer, model, kind):
+    model.script = [("", "", kind)]
+    citer.cite(event(LONG, [KILN]))
+    assert claims_read(model) == [LONG]
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "Potters must not load the brick kiln at night, open its warm door or move hot clay pots.",
+        "Potters load the brick kiln on Mondays if the dry clay pots pass a careful check.",
+    ],
+)
+def test_clauses_under_a_negation_or_a_condition_are_not_read_alone(citer, model, claim):
+    citer.cite(event(claim, [KILN]))
+    assert claims_read(model) == [claim]
+
+
+def test_a_sentence_that_the_sources_repeat_is_in_the_premise_once(citer, model):
+    citer.cite(event("The kiln chills slowly.", [KILN, f"{CATS} {KILN}"]))
+    assert model.calls[0][0][0].count(KILN) == 1
+
+
+def test_claims_past_the_limit_keep_the_cores_verdict_and_say_so(citer, model, monkeypatch):
+    monkeypatch.setattr(entailment, "_MAX_READINGS", 1)
+    read, left = citer.cite(event("The kiln chills slowly. Cats doze for hours.")).spans
+    assert (read.judged_by, left.judged_by, left.reasons[-1].code) == ("reader", None, "search_limited")

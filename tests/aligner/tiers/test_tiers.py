@@ -64,10 +64,18 @@ def test_an_embedding_of_the_wrong_dimension_is_named():
         align_citations(PARAPHRASE, [Source(id="d", text="Hm hm.", embedding=[1, 2, 3])], embedder=Topics())
 
 
-def test_a_missing_library_names_its_extra(monkeypatch):
-    monkeypatch.setitem(sys.modules, "rapidfuzz.process", None)
-    with pytest.raises(ImportError, match='"fuzzy" extra'):
-        align_citations(PARAPHRASE, SOURCES, config=CitationConfig(fuzzy=True))
+@pytest.mark.parametrize(
+    ("module", "extra", "settings"),
+    [
+        ("rapidfuzz.process", "fuzzy", {"fuzzy": True}),
+        ("onnxruntime", "nli", {"nli": True, "nli_model": "unloaded"}),
+        ("openai", "llm", {"llm_url": "http://127.0.0.1:9/v1", "llm_model": "unloaded"}),
+    ],
+)
+def test_a_missing_library_names_its_extra(monkeypatch, module, extra, settings):
+    monkeypatch.setitem(sys.modules, module, None)
+    with pytest.raises(ImportError, match=rf'pip install "\.\[{extra}\]"'):
+        align_citations(PARAPHRASE, SOURCES, config=CitationConfig(**settings))
 
 
 @pytest.mark.parametrize("opening", ["", "def SentenceTransformer(name):"], ids=["on import", "on loading"])

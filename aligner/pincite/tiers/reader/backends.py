@@ -66,7 +66,9 @@ class OnnxClassifier:
         self._tokenizer = import_extra("transformers", "nli").AutoTokenizer.from_pretrained(name)
 
     def logits(self, pairs: Sequence[Pair]) -> Logits:
-        """One at a time: a batch is rounded on one scale, so a verdict would depend on its company."""
+        """One at a time. On a CPU, batches of like length are slower, and being rounded on one scale,
+        they make a verdict depend on its company.
+        """
         encoded = (_encode(self._tokenizer, [pair], "np") for pair in pairs)
         rows = [self._session.run(None, {name: each[name] for name in self._names})[0] for each in encoded]
         return np.concatenate(rows)
@@ -101,7 +103,7 @@ def _convert_once(name: str, original: TorchClassifier, file: Path) -> None:
         _log.info("converting %s to %s; this happens once", name, file)
         wanted, unchecked = original.logits(_PROBES).argmax(1), file.with_suffix(".unchecked")
         try:
-            convert(original.model, original.inputs(_PROBES[:1]), unchecked)
+            convert(original.model, [original.inputs([pair]) for pair in _PROBES], unchecked)
             if (OnnxClassifier(name, unchecked).logits(_PROBES).argmax(1) != wanted).any():
                 raise ValueError("its verdicts change with 8-bit weights")
             unchecked.replace(file)

@@ -3,24 +3,30 @@
 import logging
 import tempfile
 import warnings
+from collections import defaultdict
 from pathlib import Path
 from typing import Any, Final
 
 from pincite.plugins.extras import import_extra
+from pincite.tiers.reader.deberta import take_shortcuts
 
-RECIPE: Final = 1  # part of a converted file's name; raise it with any change here
+RECIPE: Final = 3  # part of a converted file's name; raise it with any change here or in deberta.py
 _OPSET: Final = 17
+_WEIGHT_STEPS: Final = 64  # on each side of zero, as ONNX Runtime rounds with `reduce_range`
 
 
-def convert(model: Any, example: dict[str, Any], target: Path) -> None:
-    """`example` is a batch of inputs. The model is changed, and of no further use."""
+def convert(model: Any, examples: list[dict[str, Any]], target: Path) -> None:
+    """`examples` are the inputs for a few pairs. The model is changed, and of no further use."""
     torch, runtime = import_extra("torch", "nli"), import_extra("onnxruntime", "nli")
     quantization = import_extra("onnxruntime.quantization", "nli")
-    _level_tokens(torch, model)
+    model.requires_grad_(False)
+    for layer, usual in _mean_inputs(torch, model, examples).items():
+        _ready_for_rounding(torch, layer, usual)
+    take_shortcuts(model)
     with tempfile.TemporaryDirectory(dir=target.parent) as folder, warnings.catch_warnings():
         warnings.simplefilter("ignore")
         traced, folded, small = (Path(folder, f"{step}.onnx") for step in ("traced", "folded", "small"))
-        _trace(torch, model, example, traced)
+        _trace(torch, model, examples[0], traced)
         # DeBERTa projects its table of positions anew for every pair. Folded first, that is done once.
         options = runtime.SessionOptions()
         options.graph_optimization_level = runtime.GraphOptimizationLevel.ORT_ENABLE_BASIC
@@ -56,20 +62,36 @@ def _trace(torch: Any, model: Any, example: dict[str, Any], target: Path) -> Non
     )
 
 
-def _level_tokens(torch: Any, model: Any) -> None:
-    """Scale each token to one size on its way into a feed-forward output layer, and back after it.
+def _mean_inputs(torch: Any, model: Any, examples: list[dict[str, Any]]) -> dict[Any, Any]:
+    """For each linear layer that takes the tokens, their mean."""
+    seen = defaultdict(list)
 
-    ONNX Runtime rounds all tokens on one scale, and there a few are so large that the others become zero.
+    def note(layer: Any, inputs: tuple[Any, ...]) -> None:
+        if inputs[0].shape[:2] == example["input_ids"].shape:
+            seen[layer].append(inputs[0][0])
+
+    layers = [layer for layer in model.modules() if isinstance(layer, torch.nn.Linear)]
+    hooks = [layer.register_forward_pre_hook(note) for layer in layers]
+    for example in examples:
+        model(**example)
+    for hook in hooks:
+        hook.remove()
+    return {layer: torch.cat(tokens).mean(0) for layer, tokens in seen.items()}
+
+
+def _ready_for_rounding(torch: Any, layer: Any, usual_input: Any) -> None:
+    """Undo the two largest errors of working in 8 bits.
+
+    Rounded weights shift all tokens' outputs much alike, so the bias takes that shift back.
+    ONNX Runtime rounds all tokens on one scale, and a few are so large that the others would become zero.
+    So each is scaled to one size on its way in, and back after it.
     """
+    step = layer.weight.abs().amax(1, keepdim=True) / _WEIGHT_STEPS + 1e-12
+    shift = ((layer.weight / step).round() * step - layer.weight) @ usual_input
+    bias = -shift if layer.bias is None else layer.bias - shift
 
-    def levelled(layer: Any) -> Any:
-        def forward(tokens: Any) -> Any:
-            sizes = tokens.abs().amax(-1, keepdim=True) + 1e-6
-            product = torch.nn.functional.linear(tokens / sizes, layer.weight) * sizes
-            return product if layer.bias is None else product + layer.bias
+    def forward(tokens: Any) -> Any:
+        sizes = tokens.abs().amax(-1, keepdim=True) + 1e-6
+        return torch.nn.functional.linear(tokens / sizes, layer.weight) * sizes + bias
 
-        return forward
-
-    for layer in model.modules():
-        if isinstance(layer, torch.nn.Linear) and layer.in_features > layer.out_features:
-            layer.forward = levelled(layer)
+    layer.forward = forward

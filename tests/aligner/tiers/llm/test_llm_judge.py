@@ -197,3 +197,18 @@ def test_a_file_command_stops_at_an_outage(jobs):
     result = run_pincite("align", "-", *flags, input=json.dumps(event(KILN)))
     assert (result.returncode, result.stdout) == (1, "")
     assert result.stderr.strip().endswith(f"llm_url: cannot reach {url}")
+
+
+def test_eval_scores_the_llms_verdicts(chat, tmp_path):
+    def labelled(answer, status):
+        labels = [{"char_start": 0, "char_end": len(answer), "status": status}]
+        return json.dumps(event(answer) | {"answer_id": status, "labels": labels})
+
+    # The core alone gets both of these wrong.
+    file = tmp_path / "labels.jsonl"
+    file.write_text(f"{labelled(PARAPHRASE, 'supported')}\n{labelled(KILN, 'unsupported')}\n")
+    chat.reply = lambda data: rulings(("backed", CATS) if "Felines" in str(data) else ("not_found", ""))
+    alone, helped = (
+        json.loads(run_pincite("eval", file, "--json", *flags).stdout) for flags in ([], chat.flags)
+    )
+    assert (alone["balanced_accuracy"], helped["balanced_accuracy"]) == (0, 100)

@@ -1,5 +1,6 @@
 """The real model."""
 
+import numpy as np
 import pytest
 
 from pincite import CitationConfig, align_citations
@@ -40,6 +41,31 @@ def test_it_is_converted_only_once(monkeypatch):
     reading_model(READER.nli_model)
     monkeypatch.setattr(backends, "TorchClassifier", None)
     assert isinstance(backends.fastest_classifier(READER.nli_model), backends.OnnxClassifier)
+
+
+def test_the_converted_model_and_a_batch_read_as_the_plain_model_does():
+    pairs = [
+        ("The lease ends in June, and the deposit is returned a month later.", "The deposit comes in July."),
+        ("Rain fell.", "It was dry."),
+        ("Sales rose by a tenth in the north, where two new shops opened.", "Sales rose everywhere."),
+    ]
+    plain = backends.TorchClassifier(READER.nli_model, "cpu")
+    wanted = np.concatenate([plain.logits([pair]) for pair in pairs])
+    assert plain.logits(pairs) == pytest.approx(wanted, abs=0.001)
+    assert backends.fastest_classifier(READER.nli_model).logits(pairs) == pytest.approx(wanted, abs=0.5)
+
+
+def test_another_kind_of_model_is_taken_from_a_folder_and_converted(tmp_path, monkeypatch):
+    from huggingface_hub import snapshot_download
+
+    monkeypatch.setenv("PINCITE_CACHE_DIR", str(tmp_path))
+    files = ["*.json", "*.txt", "*.safetensors"]
+    folder = snapshot_download("cross-encoder/nli-MiniLM2-L6-H768", allow_patterns=files)
+    agrees, differs = reading_model(folder).read(
+        [("A man is eating pizza.", "A man eats something."), ("A man is eating pizza.", "Nobody is eating.")]
+    )
+    assert min(agrees.entailment, differs.contradiction) > 0.8
+    assert len(list(tmp_path.rglob("*.onnx"))) == 1
 
 
 def test_a_model_that_is_no_entailment_model_is_refused():
