@@ -50,7 +50,7 @@ MODEL_LABELLED = {"factcg"}  # fitted to, and never measured with
 LONGEST_FAIR_SOURCE = {"verifiability": 1500}  # a longer one gives the label away
 EXAMPLES_WORTH = 20_000
 # A false alarm counts a little more than a miss.
-FALSE_ALARM_COST = 1.08
+FALSE_ALARM_COST = 1.17
 MARKER_SET, MARKER_FALSE_ALARMS = "expertqa", 0.25
 BLANK = Calibration(bias=0, weights={}, thresholds=Thresholds(strict=0.65, balanced=0.5, permissive=0.35))
 

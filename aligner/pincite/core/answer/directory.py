@@ -34,7 +34,6 @@ class Directory:
         self.positions = {index: tuple(positions) for index, positions in sharing.items()}
         self._names: Names | None = None
         self._titled: dict[str, Positions] = {}
-        self._spoken_of: dict[str, bool] = {}
 
     def titled(self, word: str) -> Positions:
         """The sources that have this word, which is in lower case, in one of their names."""
@@ -42,12 +41,6 @@ class Directory:
             names = [" ".join(_names_of(source)).lower() for source in self.sources]
             self._titled[word] = tuple([position for position, name in enumerate(names) if word in name])
         return self._titled[word]
-
-    def speaks_of(self, word: str) -> bool:
-        if word not in self._spoken_of:
-            in_text = any(word in source.text.lower() for source in self.sources)
-            self._spoken_of[word] = in_text or bool(self.titled(word))
-        return self._spoken_of[word]
 
     def names(self) -> "Names":
         if self._names is None:

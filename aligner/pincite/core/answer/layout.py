@@ -232,9 +232,7 @@ class AnswerLayout:
         if purport.reply and first < last and self._bare_reply is None:
             self._bare_reply = (span, last - 1, purport.reply)
         low, high = self._within(first, last, start + purport.claim_start, start + purport.claim_end)
-        if purport.paper and not (self._cues or self._directory.speaks_of(purport.paper)):
-            low, high = first, last  # about some document that is not at hand, so a claim like any other
-        elif purport.lack_start < purport.lack_end:
+        if purport.lack_start < purport.lack_end:
             lacking = self._within(first, last, start + purport.lack_start, start + purport.lack_end)
             span.lack = read_lack(tokens, lacking[0], lacking[1], purport.paper)
         if tokens.content_words(low, high):

@@ -136,7 +136,7 @@ class Refusal:
         self.end = end
         self.looks_back = looks_back
         self.looks_ahead = looks_ahead
-        self.paper = ""  # "lease", if it speaks of one document, which need not be among the sources
+        self.paper = ""  # "lease", if it speaks of one document, whose chunks may never name it
 
 
 def find_refusal(sentence: str) -> Refusal | None:

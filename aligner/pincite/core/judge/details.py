@@ -54,17 +54,8 @@ DETAILS: Final = (
     "word_conflicts",
     "firm_conflicts",
     "words_unexplained",
-    "links_broken",
-    "specific_links_broken",
-    "lone_words",
-    "words_found_elsewhere",
     "last_word_absent",
-    "claim_content_share",
-    "claim_determiners",
-    "claim_spelled_numbers",
-    "claim_hedges",
     "list_item",
-    "source_tokens",
 )
 _OF_FIGURES: Final = [*FIGURE_CODES, "unit_mismatch", "currency_mismatch"]
 _OF_NEGATION: Final = ["negation_mismatch"]
@@ -78,9 +69,6 @@ def measure_details(survey: Survey, dispute: Dispute) -> vec[float]:
     distinct = claim.all & ~claim.repeats & ~claim.asked
     absent = distinct & ~survey.found
     lacking = closest.lacking() & distinct
-    # A link joins two neighbouring words that both occur. It is broken if no sentence has the two.
-    links = survey.occurring & survey.occurring << 1 & claim.continuing()
-    broken, specific = links & ~survey.linked, claim.names | claim.figures
     conflicts = dispute.conflicts + dispute.doubts
     disputed: i64 = 0
     for conflict in conflicts:
@@ -123,17 +111,8 @@ def measure_details(survey: Survey, dispute: Dispute) -> vec[float]:
             _among(conflicts, _OF_WORDS),
             float(len(dispute.conflicts)),
             _size(lacking & ~disputed),
-            _size(broken) / _size(links or 1),
-            _size(broken & (specific | specific << 1)),
-            _size(survey.occurring & ~survey.accompanied),
-            _size(lacking & survey.found),
             float(bits.has(absent, claim.word_count() - 1)),
-            float(claim.word_count()) / float(claim.length()),
-            float(traits.count(claim.traits, traits.DETERMINER)),
-            float(traits.count(claim.traits, traits.SPELLED)),
-            float(traits.count(claim.traits, traits.HEDGE)),
             float(len(claim.lead) > 0),
-            float(survey.source_tokens),
         ]
     )
 

@@ -52,7 +52,6 @@ class Finder:
 
     def find(self, claim: Claim, scope: Scope, hints: Hints) -> Survey:
         survey = self._rank_passages(claim, scope, hints)
-        survey.linked, survey.accompanied = self._prefilter.company()
         if survey.ranked:
             self._gather_support(survey, hints)
             survey.spliced = self._is_spliced(survey)

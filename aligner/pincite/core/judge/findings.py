@@ -8,7 +8,7 @@ from pincite.core.judge.lookups import is_free_description
 from pincite_schemas import Finding
 
 _BACKED_FROM: Final = 0.7
-_NOT_FOUND_BELOW: Final = 0.27
+_NOT_FOUND_BELOW: Final = 0.25
 _SECOND_OPINION_MARGIN: Final = 0.05  # by which both cuts rise once a model has read the claim
 _CAPPED_NOT_FOUND_BELOW: Final = 0.6
 _WORST_FIRST: Final[tuple[Finding, ...]] = ("contradicted", "not_found", "undecided", "backed")

@@ -8,6 +8,7 @@ from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
 from pincite.core.pairing.lookup import Lookup, Objection
 from pincite.core.pairing.match import Match
+from pincite.core.pairing.statement import main_statement
 from pincite.core.pairing.survey import Survey
 from pincite.core.search.claim import Claim
 from pincite.core.search.index import SourceIndex
@@ -56,7 +57,9 @@ def check_clause_number(survey: Survey, cited: i64, lookup: Lookup) -> None:
     if most < _MIN_WORDS or 4 * most < 3 * bits.count(rest):
         return
     found = [
-        _other_clause(match, cited) for match in survey.ranked if bits.count(match.covered & rest) + 1 >= most
+        _other_clause(match, cited, rest)
+        for match in survey.ranked
+        if bits.count(match.covered & rest) + 1 >= most
     ]
     heading = found[0]
     if heading is not None and None not in found:
@@ -64,13 +67,17 @@ def check_clause_number(survey: Survey, cited: i64, lookup: Lookup) -> None:
         lookup.add_objection("clause_number", objection, True)
 
 
-def _other_clause(match: Match, cited: i64) -> ClauseHeading | None:
-    """The heading above the passage, if that is not the cited one, nor inside it, nor refers to it."""
-    index = match.index
-    meant = _only_heading(match, cited)
-    if meant is None or match.claim.terms[cited] in match.terms:
+def _other_clause(match: Match, cited: i64, rest: i64) -> ClauseHeading | None:
+    """The heading above the statement, if that is not the cited one, nor inside it, nor refers to it."""
+    index, meant = match.index, _only_heading(match, cited)
+    statement = main_statement(match, rest)
+    if meant is None or 4 * bits.count(statement.words & rest) < 3 * bits.count(rest):
         return None
-    for sentence in range(match.first_sentence, max(-1, match.first_sentence - _MAX_SENTENCES_BACK), -1):
+    stated = match.sentence_of(statement.start)
+    start, end = match.tokens_of(stated)
+    if match.claim.terms[cited] in match.terms[start:end]:
+        return None
+    for sentence in range(stated, max(-1, stated - _MAX_SENTENCES_BACK), -1):
         if index.text_of[sentence] != index.text_of[meant.sentence]:
             break
         heading = _heading_of(index, sentence)

@@ -26,8 +26,6 @@ class Survey:
         self.exact: i64 = prefilter.exact
         self.phrased: i64 = prefilter.phrased
         self.chained: i64 = prefilter.chained
-        self.linked: i64 = 0  # words that share a sentence with the word before them
-        self.accompanied: i64 = 0  # words that share a sentence with any other
         self.cut_short = False
         self.ranked: list[Match] = []  # best first
         self.support: list[Match] = []  # the best, then those that add words to it

@@ -19,7 +19,6 @@ _SPECIFIC_WEIGHT: Final = 1.3  # names and figures
 _REPEAT_WEIGHT: Final = 0.3
 _CONTENT_REWARD: Final = 3
 _FUNCTION_REWARD: Final = 1
-_NEW_CLAUSE: Final = traits.CLAUSE_START | traits.CONJUNCTION | traits.COORDINATOR
 _NO_LEAD: Final = vec[i64]()
 _NO_QUESTION: Final = IntTable()
 
@@ -132,20 +131,9 @@ class Claim:
             token > 0 and self.starts[token - 1] == self.starts[token]
         )
 
-    def continuing(self) -> i64:
-        """The words that are in the clause of the word before them."""
-        words: i64 = 0
-        goes_on = False
-        for token in range(len(self.traits)):
-            goes_on = goes_on and self.traits[token] & _NEW_CLAUSE == 0
-            if self.word_at[token] != NONE:
-                words |= bits.bit(self.word_at[token]) if goes_on else i64(0)
-                goes_on = True
-        return words
-
     def is_one_clause(self) -> bool:
         for token in range(1, len(self.traits)):
-            if self.traits[token] & _NEW_CLAUSE:
+            if self.traits[token] & (traits.CLAUSE_START | traits.CONJUNCTION | traits.COORDINATOR):
                 return False
         return True
 

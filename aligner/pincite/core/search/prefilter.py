@@ -90,16 +90,6 @@ class Prefilter:
             best[at] = sentences[best[at]]
         return best
 
-    def company(self) -> tuple[i64, i64]:
-        """The words that share a sentence with the word before them, and those that share one with any other."""
-        linked: i64 = 0
-        accompanied: i64 = 0
-        for sentence in self.touched:
-            mask = self.masks[sentence]
-            linked |= mask & mask << 1
-            accompanied |= mask if mask & (mask - 1) else i64(0)
-        return linked, accompanied
-
     def heaviest(self, first: i64, end: i64) -> i64:
         """The sentence of a range that holds most of the claim."""
         best = first

@@ -121,5 +121,5 @@ def test_the_wrong_party_is_contradicted(claim, ours, theirs):
 
 
 def test_another_word_may_be_a_synonym_and_so_is_no_contradiction():
-    (span,) = align_citations("The inspection was superficial.", ["The inspection was cursory."])
+    (span,) = align_citations("The inspection was meticulous.", ["The inspection was painstaking."])
     assert span.finding == "undecided"

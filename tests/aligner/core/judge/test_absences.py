@@ -45,6 +45,7 @@ def test_what_the_sources_do_have_is_shown(answer, words):
         "The sources do not explain why pets are welcome.",
         "The sources give no further details about the deposit.",
         "The lease does not mention pets.",
+        "The handbook doesn't say whether lunch is provided.",
         "Passage 1 does not mention bicycles.",
     ],
 )

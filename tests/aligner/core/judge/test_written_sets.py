@@ -9,7 +9,14 @@ import pytest
 from pincite import align_citations
 
 # By file: the most false alarms, misses, and faithful sentences called contradicted. Lower them as they fall.
-MOST_ERRORS = {"contracts": (7, 15, 1), "other_domains": (7, 7, 0), "held_out": (2, 2, 1)}
+MOST_ERRORS = {
+    "contracts": (7, 11, 1),
+    "other_domains": (5, 7, 0),
+    "drafting": (0, 1, 0),
+    "operations": (5, 6, 0),
+    "advice": (5, 10, 0),
+    "held_out": (2, 2, 1),
+}
 
 
 def count_errors(name):

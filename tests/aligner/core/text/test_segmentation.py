@@ -123,7 +123,7 @@ def test_what_asserts_nothing_is_not_graded(text):
         "Owls audit moss, but the sources do not say when.",
         "Here is the thing: owls audit moss.",
         "Please note that owls audit moss.",
-        "The contract does not mention owls.",
+        "The contract does not cover owls.",
         "We do not provide refunds for moss.",
         "**Owls audit moss**",
         "Sources of iron include owls and moss.",
