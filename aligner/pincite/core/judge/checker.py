@@ -186,7 +186,7 @@ class Checker:
                 return
             if (
                 survey.lookup is not None
-                and claim.words_between(edges[at], edges[at + 1]) & survey.lookup.derived
+                and claim.words_between(edges[at], edges[at + 1]) & survey.lookup.settled()
             ):
                 continue
             self._clauses_checked += 1

@@ -28,6 +28,7 @@ _WORDS_FOR_A_STRAY: Final = 3
 def credit(survey: Survey, lookup: Lookup) -> None:
     """Count the words that were placed or worked out as found, and withdraw the conflicts over them."""
     words = lookup.derived if lookup.objection is not None else lookup.placed | lookup.derived
+    words |= lookup.reference
     survey.found |= words
     survey.exact |= words
     survey.phrased |= words
@@ -38,7 +39,7 @@ def credit(survey: Survey, lookup: Lookup) -> None:
     for match in survey.passages() + survey.twins:
         match.context |= words
         match.implies_negation = match.implies_negation or lookup.denies_rightly
-        match.conflicts = [each for each in match.conflicts if not words_of(match, each) & lookup.derived]
+        match.conflicts = [each for each in match.conflicts if not words_of(match, each) & lookup.settled()]
 
 
 def is_borne_out(survey: Survey) -> bool:

@@ -1,4 +1,4 @@
-"""Finds a claim that says "under clause 5" of what the source has under clause 4."""
+"""Checks that the source has under clause 5 what a claim says is "under clause 5"."""
 
 from typing import Final, final
 
@@ -8,7 +8,7 @@ from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
 from pincite.core.pairing.lookup import Lookup, Objection
 from pincite.core.pairing.match import Match
-from pincite.core.pairing.statement import main_statement
+from pincite.core.pairing.statement import Statement, main_statement
 from pincite.core.pairing.survey import Survey
 from pincite.core.search.claim import Claim
 from pincite.core.search.index import SourceIndex
@@ -50,40 +50,45 @@ def cited_clause(claim: Claim) -> i64:
 
 
 def check_clause_number(survey: Survey, cited: i64, lookup: Lookup) -> None:
-    """Every passage that has the rest of the claim must surely lie in another clause."""
+    """The number is right if one passage with the rest of the claim lies in that clause, and wrong if none can."""
     claim = survey.claim
     rest = claim.all & ~claim.words_between(cited - 1, cited + 1)
+    lookup.reference = claim.words_between(cited - 1, cited)  # "Section", whatever the source calls it
     most = max([0] + [int(bits.count(match.covered & rest)) for match in survey.ranked])
-    if most < _MIN_WORDS or 4 * most < 3 * bits.count(rest):
-        return
-    found = [
-        _other_clause(match, cited, rest)
-        for match in survey.ranked
-        if bits.count(match.covered & rest) + 1 >= most
+    statements = [
+        main_statement(match, rest) for match in survey.ranked if bits.count(match.covered & rest) + 1 >= most
     ]
-    heading = found[0]
-    if heading is not None and None not in found:
-        objection = Objection("number_mismatch", cited - 1, cited, heading.first, heading.number)
-        lookup.add_objection("clause_number", objection, True)
+    headings = [_heading_above(statement, cited) for statement in statements]
+    if any(each is not None and survey.index.terms[each.number] == claim.terms[cited] for each in headings):
+        lookup.reference = claim.all & ~rest
+    elif (
+        most >= _MIN_WORDS and None not in headings and all(_is_own(each, cited, rest) for each in statements)
+    ):
+        heading = headings[0]
+        if heading is not None:
+            objection = Objection("number_mismatch", cited - 1, cited, heading.first, heading.number)
+            lookup.add_objection("clause_number", objection, True)
 
 
-def _other_clause(match: Match, cited: i64, rest: i64) -> ClauseHeading | None:
-    """The heading above the statement, if that is not the cited one, nor inside it, nor refers to it."""
+def _is_own(statement: Statement, cited: i64, rest: i64) -> bool:
+    """Whether it has most of the claim, and does not itself refer to the cited clause."""
+    match = statement.match
+    start, end = match.tokens_of(match.sentence_of(statement.start))
+    has_most = 4 * bits.count(statement.words & rest) >= 3 * bits.count(rest)
+    return has_most and match.claim.terms[cited] not in match.terms[start:end]
+
+
+def _heading_above(statement: Statement, cited: i64) -> ClauseHeading | None:
+    """The nearest of the cited one's rank, if the two are numbered in the order in which they stand."""
+    match = statement.match
     index, meant = match.index, _only_heading(match, cited)
-    statement = main_statement(match, rest)
-    if meant is None or 4 * bits.count(statement.words & rest) < 3 * bits.count(rest):
-        return None
     stated = match.sentence_of(statement.start)
-    start, end = match.tokens_of(stated)
-    if match.claim.terms[cited] in match.terms[start:end]:
-        return None
     for sentence in range(stated, max(-1, stated - _MAX_SENTENCES_BACK), -1):
-        if index.text_of[sentence] != index.text_of[meant.sentence]:
+        if meant is None or index.text_of[sentence] != index.text_of[meant.sentence]:
             break
         heading = _heading_of(index, sentence)
         if heading is not None and heading.is_sibling_of(meant):
-            is_in_order = (heading.levels < meant.levels) == (heading.sentence < meant.sentence)
-            return heading if is_in_order and heading.sentence != meant.sentence else None
+            return heading if (heading.levels < meant.levels) == (sentence < meant.sentence) else None
     return None
 
 

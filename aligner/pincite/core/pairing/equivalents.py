@@ -103,6 +103,8 @@ def are_equivalent(match: Match, token: i64, there: i64) -> bool:
         return False
     value, other = value_of(ours), value_of(theirs)
     unit, other_unit = unit_of(claim.traits, token), unit_of(match.traits, there)
+    if token > 0 and claim.traits[token - 1] & traits.REFERENCE:
+        return other_unit == NONE and value == float(int(other))  # clause 7 holds 7.2, and nothing is rounded
     if (
         token > 0
         and claim.traits[token - 1] & traits.NUMBER

@@ -37,6 +37,7 @@ class Lookup:
         self.doubts: i64 = 0
         self.contested: Match | None = None  # the passage of the objection, with it as its conflict
         self.placed: i64 = 0  # values that stand where the claim says, and the words that say where
+        self.reference: i64 = 0  # the words of a clause number that is right
         self.derived: i64 = 0  # figures that follow from the sources' own, and the words that say how
         self.sentences: list[int] = []  # that hold those values, or what they follow from
         self.values_placed: i64 = 0
@@ -45,6 +46,10 @@ class Lookup:
         self.unchecked: i64 = 0  # comparisons, counts and negations that could not be tested
         self.denies_rightly = False  # its negation is a record's "false"
         self.rests_on_null = False  # it asserts or denies what a record leaves open
+
+    def settled(self) -> i64:
+        """The words that are right although their passage has others in their place."""
+        return self.derived | self.reference
 
     def add_objection(self, rule: str, objection: Objection, is_clear: bool) -> None:
         """Only a clear one is an accusation. The others are counted, for the scorer."""

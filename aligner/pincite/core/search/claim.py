@@ -12,6 +12,7 @@ from pincite.core.base.terms import root_of
 from pincite.core.reading.prepared import MAX_SENTENCE_TOKENS, clause_edge
 from pincite.core.search.index import Slots, SourceIndex
 from pincite.core.text import traits
+from pincite.core.text.language import terms_of
 from pincite.core.text.tokens import Tokens
 
 _COMMON_WEIGHT: Final = 0.6
@@ -19,6 +20,8 @@ _SPECIFIC_WEIGHT: Final = 1.3  # names and figures
 _REPEAT_WEIGHT: Final = 0.3
 _CONTENT_REWARD: Final = 3
 _FUNCTION_REWARD: Final = 1
+# "The Lease" has a capital, but is the source itself, whose chunks seldom say so.
+_PAPERS: Final = terms_of("agreement contract lease policy handbook msa nda sla dpa")
 _NO_LEAD: Final = vec[i64]()
 _NO_QUESTION: Final = IntTable()
 
@@ -154,7 +157,7 @@ class Claim:
             self.common |= word
         elif kind & (traits.NUMBER | traits.DATE):
             self.figures |= word
-        elif traits.is_name(kind):
+        elif traits.is_name(kind) and self.terms[token] not in _PAPERS:
             self.names |= word
         elif kind & traits.COMMON:
             self.common |= word

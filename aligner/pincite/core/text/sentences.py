@@ -1,5 +1,6 @@
 """Finds sentence edges, in clean prose and in text extracted from PDFs and web pages."""
 
+import re
 from typing import Final
 
 from librt.vecs import append, vec
@@ -20,6 +21,7 @@ from pincite.core.text.language import (
 
 _NEWLINE: Final = 10
 _DOT: Final = 46
+_SUBCLAUSE: Final = re.compile(r"\d\d?(?:\.\d\d?){1,4}\.?[ \t]{1,8}[A-Z]")
 _WRAP_WIDTHS: Final = (45, 125)  # lines between these lengths were probably wrapped by a typesetter
 _FULL_STOPS: Final = code_set("。！？।॥؟۔።։…")
 _MAY_END: Final = ByteSearch(".!?\n\f")
@@ -266,7 +268,7 @@ def _ends_at_line(
     if last == 58 or end - line_start > _WRAP_WIDTHS[1]:
         return True
     if not is_capital(code_at(text, following)):
-        return class_at(text, end - 1) != chars.LOWER
+        return class_at(text, end - 1) != chars.LOWER or _SUBCLAUSE.match(text, following) is not None
     if not is_extracted or end - line_start < _WRAP_WIDTHS[0]:
         return True
     return _opens_sentence(language, text, following) and class_at(text, following + 1) != chars.UPPER

@@ -64,7 +64,7 @@ def _trace(torch: Any, model: Any, example: dict[str, Any], target: Path) -> Non
 
 def _mean_inputs(torch: Any, model: Any, examples: list[dict[str, Any]]) -> dict[Any, Any]:
     """For each linear layer that takes the tokens, their mean."""
-    seen = defaultdict(list)
+    seen: dict[Any, list[Any]] = defaultdict(list)
 
     def note(layer: Any, inputs: tuple[Any, ...]) -> None:
         if inputs[0].shape[:2] == example["input_ids"].shape:

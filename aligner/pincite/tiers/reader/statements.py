@@ -4,6 +4,7 @@ from itertools import pairwise
 from typing import Final, NamedTuple
 
 from pincite.core.answer.layout import AnswerLayout
+from pincite.core.base import bits
 from pincite.core.search.claim import Claim
 from pincite.core.text import traits
 from pincite.core.text.negation import is_condition
@@ -13,7 +14,7 @@ _MIN_WORDS: Final = 4  # in a clause; the last may have one fewer
 _MAX_CLAUSES: Final = 5
 
 
-class Clause(NamedTuple):
+class ClaimPart(NamedTuple):
     text: str
     words: int  # a mask of the claim's words
 
@@ -29,7 +30,7 @@ def statement(claim: Claim, layout: AnswerLayout) -> str:
     return _sentence(claim, layout, start, claim.length()) if start else claim.text
 
 
-def clauses(claim: Claim, layout: AnswerLayout) -> list[Clause]:
+def clauses(claim: Claim, layout: AnswerLayout) -> list[ClaimPart]:
     """The parts of a long claim that can be read alone, or none."""
     tokens = range(claim.length())
     if claim.under_negated_lead or any(
@@ -44,13 +45,13 @@ def clauses(claim: Claim, layout: AnswerLayout) -> list[Clause]:
         before, after = claim.words_between(cuts[-1], token), claim.words_between(token, claim.length())
         if (
             _opens_clause(claim.traits[token])
-            and min(before.bit_count(), after.bit_count() + 1) >= _MIN_WORDS
+            and min(bits.count(before), bits.count(after) + 1) >= _MIN_WORDS
         ):
             cuts.append(token)
     if len(cuts) == 1:
         return []
     return [
-        Clause(
+        ClaimPart(
             _sentence(claim, layout, start + bool(start and claim.traits[start] & _JOINS), end),
             claim.words_between(start, end),
         )

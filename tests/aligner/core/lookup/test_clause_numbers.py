@@ -15,6 +15,8 @@ LICENCE = """4. Fees
         "Under clause 4.2, the Licensor may raise the fees once in each calendar year.",
         "Under clause 4, the Licensor may raise the fees once in each calendar year.",
         "The Licensor may inspect the usage logs on written notice (clause 5.1).",
+        "Pursuant to Section 5.1 of the Agreement, the Licensor may inspect the usage logs on written notice.",
+        "Under Section 5, the Licensor can inspect the usage logs on written notice.",
     ],
 )
 def test_the_clause_that_holds_a_claim_may_be_named(claim):
