@@ -26,7 +26,9 @@ _REFUSING: Final = terms_of(
 _EXACTING: Final = terms_of(
     "specify specific exact precise state define identify name list who which where what"
 )
-_OF_TIME: Final = terms_of("long length duration period deadline date time timeframe timeline when")
+_OF_TIME: Final = terms_of(
+    "long length duration period deadline date time timeframe timeline when soon quickly"
+)
 _OF_AMOUNT: Final = terms_of("much many amount size number value figure level percentage")
 _MEASURES: Final = terms_of(
     "fee price cost rate salary charge rent deposit limit cap penalty budget revenue dose"

@@ -177,7 +177,7 @@ def _active_verb(terms: vec[i64], kinds: vec[i32], start: i64, end: i64) -> i64:
         if terms[token] in _LIGHT:
             is_passive = False
         elif traits.is_content(i64(kinds[token])):
-            return NONE if is_passive else token
+            return NONE if is_passive or kinds[token - 1] & traits.DETERMINER else token
         elif kinds[token] & (traits.CLAUSE_START | traits.CONJUNCTION):
             break
         else:

@@ -6,6 +6,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from pincite.core.base import bits
+from pincite.core.conflicts.quantities import meets_the_bound
 from pincite.core.lookup.looking_up import LOOKUP_RULES
 from pincite.core.pairing.match import Conflict, Match
 from pincite.core.pairing.statement import Statement, main_statement
@@ -69,6 +70,8 @@ def _is_plain(match: Match, conflict: Conflict) -> bool:
     """Another word may be a synonym. Another name or a negation may belong to another statement."""
     if conflict.rule in LOOKUP_RULES:  # these are framed by keys and rows, not by word order
         return True
+    if conflict.code == "number_mismatch":
+        return not meets_the_bound(match, conflict)
     if conflict.code not in ("negation_mismatch", "name_mismatch"):
         return conflict.code != "word_substituted"
     claim = match.claim

@@ -12,9 +12,12 @@ from pincite.core.pairing.frames import is_compact, is_in_step
 from pincite.core.pairing.match import Conflict, Match
 from pincite.core.search.alignment import UNPAIRED
 from pincite.core.text import traits
+from pincite.core.text.language import term_of
 
 _TIGHT_ALIGNMENT: Final = 0.6
 _VERBATIM_ALIGNMENT: Final = 0.75
+_ONLY: Final[i64] = term_of("only")
+_FLIPS: Final = ("negation_mismatch", "opposite_word")
 FIGURE_CODES: Final = ("number_mismatch", "date_mismatch", "time_mismatch", "code_mismatch")
 
 
@@ -24,7 +27,18 @@ def mark_firm(match: Match, found: i64, phrased: i64) -> None:
         disputed |= words_of(match, conflict)
     unexplained = bits.count(match.lacking() & ~disputed)
     for conflict in match.conflicts:
-        conflict.firm = _is_firm(match, conflict, unexplained, found, phrased)
+        is_turned = conflict.code in _FLIPS and _is_turned_round(match)
+        conflict.firm = not is_turned and _is_firm(match, conflict, unexplained, found, phrased)
+
+
+def _is_turned_round(match: Match) -> bool:
+    """Whether one side may say from the other end, as "unpaid unless approved", what the other says with "only"."""
+    claim = match.claim
+    if (_ONLY in claim.terms) == (_ONLY in match.terms):
+        return False
+    ours = unpaired_exceptions(claim.terms, claim.traits, match.pairs)
+    theirs = unpaired_exceptions(match.terms, match.traits, match.partners)
+    return bool(ours and theirs) or sum(conflict.code in _FLIPS for conflict in match.conflicts) == 2
 
 
 def words_of(match: Match, conflict: Conflict) -> i64:

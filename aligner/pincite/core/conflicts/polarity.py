@@ -23,7 +23,9 @@ from pincite.core.text.negation import (
 )
 
 _EXCEPTING: Final = terms_of("except unless without")
-_LIMITS: Final = terms_of("outside beyond more less fewer later earlier over above below under until before")
+_LIMITS: Final = terms_of(
+    "outside beyond more less fewer later earlier than over above below under until before after"
+)
 
 
 def unpaired_exceptions(terms: vec[i64], kinds: vec[i32], pairs: vec[i64]) -> list[i64]:

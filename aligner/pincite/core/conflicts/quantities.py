@@ -6,9 +6,9 @@ from librt.vecs import vec
 from mypy_extensions import i32, i64
 
 from pincite.core.base.indexes import NONE
-from pincite.core.base.terms import is_time
+from pincite.core.base.terms import is_number, is_time, value_of
 from pincite.core.pairing.equivalents import MEASURE, are_equivalent, unit_of
-from pincite.core.pairing.frames import rivals
+from pincite.core.pairing.frames import is_foreign_word, rivals
 from pincite.core.pairing.match import Conflict, Match
 from pincite.core.pairing.series import is_meant, shares_link
 from pincite.core.pairing.survey import Survey
@@ -18,6 +18,7 @@ from pincite.core.text.comparators import comparator_of, direction_of
 from pincite.core.text.language import term_of
 
 _BY: Final[i64] = term_of("by")
+_PER: Final[i64] = term_of("per")
 _PERCENT: Final[i64] = term_of("percent")
 _POINT: Final[i64] = term_of("point")
 _GREATER: Final[i64] = term_of("greater")
@@ -43,6 +44,7 @@ def _figure_conflict(match: Match, token: i64) -> Conflict | None:
             return None
         return (
             _unit_conflict(match, token, match.pairs[token])
+            or _rate_conflict(match, token, match.pairs[token])
             or _series_conflict(match, token)
             or _bound_conflict(match, token)
         )
@@ -58,6 +60,24 @@ def differing_figures(match: Match, token: i64, there: i64) -> Conflict | None:
     if are_equivalent(match, token, there):
         return None
     return _conflict(_code_of(match, token), match, token, there)
+
+
+def meets_the_bound(match: Match, conflict: Conflict) -> bool:
+    """Whether the claim may apply a rule, and not misstate it: "a claim of $7,000" under "claims above $5,000"."""
+    claim = match.claim
+    token = conflict.first + i64(claim.traits[conflict.first] & traits.CURRENCY != 0)
+    there = conflict.source_first + i64(match.traits[conflict.source_first] & traits.CURRENCY != 0)
+    if token > conflict.last or there > conflict.source_last:
+        return False
+    ours, theirs = claim.terms[token], match.terms[there]
+    if (
+        not (is_number(ours) and is_number(theirs))
+        or comparator_of(match.language, claim.terms, claim.traits, token) != NONE
+    ):
+        return False
+    bound = comparator_of(match.language, match.terms, match.traits, there)
+    direction = direction_of(match.language, match.terms, match.traits, bound)
+    return float(direction) * (value_of(ours) - value_of(theirs)) > 0.0
 
 
 def _unit_conflict(match: Match, token: i64, there: i64) -> Conflict | None:
@@ -77,6 +97,21 @@ def _unit_conflict(match: Match, token: i64, there: i64) -> Conflict | None:
     if not both & MEASURE and not (has_currency and _PERCENT in (claim.terms[unit], match.terms[other])):
         return None
     return _conflict("currency_mismatch" if both & traits.CURRENCY else "unit_mismatch", match, token, there)
+
+
+def _rate_conflict(match: Match, token: i64, there: i64) -> Conflict | None:
+    """ "Per year" for "per claim"."""
+    claim = match.claim
+    ours, theirs = _extent(claim.traits, token)[1] + 2, _extent(match.traits, there)[1] + 2
+    if ours >= claim.length() or theirs >= len(match.terms) or match.pairs[ours] != UNPAIRED:
+        return None
+    if not claim.terms[ours - 1] == match.terms[theirs - 1] == _PER or not is_foreign_word(match, theirs):
+        return None
+    if claim.terms[ours] in match.terms[theirs:]:
+        return None  # "per calendar year"
+    units = match.language.units
+    is_one_a_unit = units.has(claim.terms[ours]) != units.has(match.terms[theirs])
+    return Conflict("unit_mismatch", token, ours, there, theirs) if is_one_a_unit else None
 
 
 def _in_points(terms: vec[i64], unit: i64) -> i64:

@@ -10,6 +10,7 @@ from pincite.core.conflicts.conditions import dropped_condition
 from pincite.core.conflicts.crossings import crossed_opposites
 from pincite.core.conflicts.dispute import Dispute
 from pincite.core.conflicts.lone_words import distant_opposite, look_alike
+from pincite.core.conflicts.parallels import crossed_parallels
 from pincite.core.conflicts.parties import swap_conflicts
 from pincite.core.conflicts.phrases import phrase_dispute
 from pincite.core.conflicts.polarity import negation_conflicts
@@ -56,6 +57,7 @@ RULES: Final[list[PassageRule | ClaimRule]] = [
     ClaimRule("wrong_party", wrong_party, for_clauses=True),
     ClaimRule("crossed_opposites", crossed_opposites),
     ClaimRule("crossed_twins", crossed_twins, for_clauses=True),
+    ClaimRule("crossed_parallels", crossed_parallels),
     ClaimRule("look_alike", look_alike),
     ClaimRule("distant_opposite", distant_opposite),
     ClaimRule("copied_phrase", phrase_dispute),

@@ -7,11 +7,14 @@ from mypy_extensions import i32, i64
 
 from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
+from pincite.core.base.terms import packed, root_of, starts_with
+from pincite.core.conflicts.converses import is_converse
 from pincite.core.conflicts.reports import takes_no_stand
 from pincite.core.pairing.frames import is_enclosed, is_foreign_word, is_in_step, rivals
 from pincite.core.pairing.match import Conflict, Match
 from pincite.core.pairing.survey import Survey
 from pincite.core.search.alignment import UNPAIRED
+from pincite.core.search.prefilter import are_related
 from pincite.core.text import traits
 from pincite.core.text.chars import code_at
 from pincite.core.text.language import term_of, terms_of
@@ -19,6 +22,9 @@ from pincite.core.text.negation import NEGATED, PLAIN
 
 _PARTIAL: Final = terms_of("some several many most")  # these follow from "all"
 _ONLY: Final[i64] = term_of("only")
+_UN: Final[i64] = packed("un")
+_NON: Final[i64] = packed("non")
+_MIN_UNDONE: Final = 5  # letters
 _NEGATIVE_PREFIXES: Final = ("un", "in", "im", "ir", "il", "non", "dis")
 
 
@@ -56,6 +62,9 @@ def _word_conflict(match: Match, token: i64, ours: vec[i32], theirs: vec[i32]) -
     candidates = rivals(match, token)
     for there in candidates:
         if _are_opposite(match, token, there):
+            if ours[token] == theirs[there] and is_converse(match, token, there):
+                match.context |= claim.words_between(token, token + 1)
+                return None
             if not _contradict(match, token, there, ours, theirs):
                 if is_word:
                     match.pair(token, there)  # "not eligible" is "ineligible"
@@ -118,6 +127,8 @@ def _are_opposite(match: Match, token: i64, there: i64) -> bool:
         return True
     if claim.word_at[token] == NONE or not traits.is_content(i64(match.traits[there])):
         return False
+    if _undoes(match, token, there):
+        return True
     ours, theirs = (
         i64(claim.ends[token] - claim.starts[token]),
         match.char_end(there) - match.char_start(there),
@@ -131,6 +142,20 @@ def _are_opposite(match: Match, token: i64, there: i64) -> bool:
     one, other = claim.spelling(token, token).lower(), match.spelling(there, there).lower()
     longer, shorter = (one, other) if ours > theirs else (other, one)
     return longer.endswith(shorter) and longer[: -len(shorter)].rstrip("-") in _NEGATIVE_PREFIXES
+
+
+def _undoes(match: Match, token: i64, there: i64) -> bool:
+    """As "unlimited" does "limits", whatever their endings."""
+    ours, theirs = match.claim.terms[token], match.terms[there]
+    is_ours = starts_with(ours, _UN, 2) or starts_with(ours, _NON, 3)
+    if not (is_ours or starts_with(theirs, _UN, 2) or starts_with(theirs, _NON, 3)):
+        return False
+    written = (match.claim.spelling(token, token) if is_ours else match.spelling(there, there)).lower()
+    rest = written.removeprefix("un" if written[0] == "u" else "non").lstrip("-")
+    if len(rest) < _MIN_UNDONE or not (rest.isascii() and rest.isalpha()):
+        return False
+    undone, other = term_of(rest), theirs if is_ours else ours
+    return root_of(undone) == root_of(other) and are_related(undone, other)
 
 
 def _are_rival_names(match: Match, token: i64, there: i64) -> bool:

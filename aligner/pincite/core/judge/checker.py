@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Final, Literal, final
 
-from librt.vecs import vec
+from librt.vecs import extend, vec
 from mypy_extensions import i64
 
 from pincite.core.answer.layout import AnswerLayout, Span
@@ -140,6 +140,7 @@ class Checker:
         for token in range(span.first, span.after_label):
             is_word = traits.is_content(i64(tokens.traits[token]))
             if is_word and self.index.occurrences(self._slots.of(tokens.terms[token])) == 0:
+                span.lead = extend(span.lead[:], tokens.terms[span.first : span.after_label])
                 span.first = span.after_label
                 return
 

@@ -15,10 +15,9 @@ from pincite.core.lookup.amounts import Stated
 from pincite.core.lookup.operands import Operand
 from pincite.core.lookup.periods import periods_a_year
 from pincite.core.search.claim import Claim
+from pincite.core.text.comparators import FALLS, RISES
 from pincite.core.text.language import term_of, terms_of
 
-RISES: Final = terms_of("increase rise grow growth gain climb jump up raise expand")
-FALLS: Final = terms_of("decrease fall drop decline down shrink reduce reduction cut")
 _TOTALS: Final = terms_of(
     "total totalling combined together altogether sum plus overall aggregate come add work"
 )

@@ -68,10 +68,11 @@ def days_among(language: Language, terms: vec[i64], kinds: vec[i32], first: i64,
 
 def ends_of(start: Day, period: Amount, language: Language) -> list[int]:
     """The days on which a period from or before a date may be said to end; none if the amount is no period."""
-    days = period.value * language.unit_ratio(period.unit, _DAY)
     months = period.value * language.unit_ratio(period.unit, _MONTH)
-    if 1.0 <= days < _LONGEST and start.day:
-        return [start.ordinal() + int(days), start.ordinal() - int(days)]
+    if not _counts_months(period.unit, language):
+        days = period.value * language.unit_ratio(period.unit, _DAY)
+        is_period = 1.0 <= days < _LONGEST and start.day
+        return [start.ordinal() + int(days), start.ordinal() - int(days)] if is_period else []
     if 1.0 <= months < _LONGEST:  # a year from 1 March ends on 1 March, or on the last of February
         return [
             start.ordinal(int(months)),
@@ -84,12 +85,14 @@ def ends_of(start: Day, period: Amount, language: Language) -> list[int]:
 def spans_between(one: Day, other: Day, unit: i64, language: Language) -> list[float]:
     """The time from one date to another in a unit: exact, and in whole units that have passed."""
     days = float(abs(one.ordinal() - other.ordinal()))
-    per_day, per_month = language.unit_ratio(_DAY, unit), language.unit_ratio(_MONTH, unit)
+    per_day = language.unit_ratio(_DAY, unit)
     if (one.year == 0) != (other.year == 0) or days == 0.0:
         return []
-    if per_day > 0.0:
-        return [days * per_day, (days + 1.0) * per_day] if one.day and other.day else []
-    if per_month == 0.0:
-        return []
-    exact = (days + 1.0) / 30.4375 * per_month
+    if not _counts_months(unit, language):
+        return [days * per_day, (days + 1.0) * per_day] if per_day and one.day and other.day else []
+    exact = (days + 1.0) * per_day
     return [exact, float(int(exact + 0.003))]
+
+
+def _counts_months(unit: i64, language: Language) -> bool:
+    return language.unit_ratio(unit, _MONTH) >= 1.0

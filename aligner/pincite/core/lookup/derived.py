@@ -8,7 +8,7 @@ from mypy_extensions import i64
 from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
 from pincite.core.lookup.amounts import Stated, is_amount_at
-from pincite.core.lookup.arithmetic import CUES, FALLS, RISES, Sums, Working
+from pincite.core.lookup.arithmetic import CUES, Sums, Working
 from pincite.core.lookup.calendar import Day, days_among, ends_of, spans_between
 from pincite.core.lookup.entries import DAY, ValueEntry
 from pincite.core.lookup.operands import Operand, find_operands, sentences_about
@@ -19,7 +19,7 @@ from pincite.core.pairing.survey import Survey
 from pincite.core.search.alignment import UNPAIRED
 from pincite.core.search.prefilter import Prefilter
 from pincite.core.text import traits
-from pincite.core.text.comparators import comparator_of
+from pincite.core.text.comparators import FALLS, RISES, comparator_of
 from pincite.core.text.language import terms_of
 from pincite.core.text.tokens import Tokens
 

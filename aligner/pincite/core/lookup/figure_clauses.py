@@ -9,7 +9,9 @@ from pincite.core.base.indexes import NONE
 from pincite.core.search.claim import Claim
 from pincite.core.search.index import SourceIndex
 from pincite.core.text import traits
+from pincite.core.text.language import term_of
 
+_OTHER: Final[i64] = term_of("other")
 _EDGE: Final = traits.AFTER_BREAK | traits.CONJUNCTION | traits.COORDINATOR
 
 
@@ -39,6 +41,7 @@ def _words_among(claim: Claim, index: SourceIndex, first: i64, end: i64, token: 
                 same |= bits.bit(word) if claim.slots[claim.words[word]] == index.slots[there] else i64(0)
             words |= same
             foreign += same == 0 and not kind & (traits.COMMON | traits.FIGURE)
+        foreign += index.terms[there] == _OTHER and _OTHER not in claim.terms
     return words, foreign
 
 

@@ -9,6 +9,7 @@ from pincite.core.base.indexes import NONE
 from pincite.core.lookup.amounts import Amount, is_amount_at
 from pincite.core.lookup.figure_clauses import clause_of, clause_words
 from pincite.core.lookup.mentions import parts_of
+from pincite.core.pairing.expressions import CONVERSION_TOLERANCE
 from pincite.core.pairing.lookup import Lookup, Objection
 from pincite.core.pairing.survey import Survey
 from pincite.core.search.claim import Claim
@@ -68,7 +69,8 @@ def _held_address(survey: Survey, slot: i64, about: i64) -> i64:
         sentence, token = index.postings[at] >> 32, index.postings[at] & 0xFFFFFFFF
         if survey.scope.holds(sentence):
             words, foreign = clause_words(survey.claim, index, sentence, token)
-            if foreign == 0 or index.is_table_row(sentence) or index.refers_back(sentence):
+            names_its_own = foreign or words & ~about & ~survey.claim.figures & ~survey.claim.common
+            if not names_its_own or index.is_table_row(sentence) or index.refers_back(sentence):
                 return NONE
             held = max(held, 0) | (words & about)
     return held
@@ -86,16 +88,29 @@ def _stands_beside(survey: Survey, amount: Amount, other: Amount, sentence: i64)
     return not other.is_year() and survey.claim.terms[amount.token] in terms
 
 
+def _has_in_part(claim: Claim, amount: Amount, figure: i64) -> bool:
+    parts = parts_of(claim)
+    return any(claim.terms[token] == figure and parts[token] == parts[amount.token] for token in claim.words)
+
+
+def _are_alike(claim: Claim, amount: Amount, other: Amount) -> bool:
+    """Whether both measure one thing, and differ."""
+    if other.unit == amount.unit:
+        return True
+    ratio = claim.language.unit_ratio(other.unit, amount.unit)
+    return ratio > 0.0 and abs(other.value * ratio - amount.value) > CONVERSION_TOLERANCE * amount.value
+
+
 def _rival(survey: Survey, amount: Amount, about: i64, held: i64) -> Amount | None:
     claim, index = survey.claim, survey.index
     for match in survey.ranked[:_MAX_PASSAGES] if _tells_apart(claim, about & ~held) else []:
         for token in range(match.origin, match.origin + len(match.terms)):
-            if not index.traits[token] & traits.NUMBER or index.terms[token] in claim.terms:
+            if not index.traits[token] & traits.NUMBER or _has_in_part(claim, amount, index.terms[token]):
                 continue
             other = Amount(index.terms, index.traits, token)
             sentence = index.sentence_at(token)
             if (
-                other.unit != amount.unit
+                not _are_alike(claim, amount, other)
                 or index.is_table_row(sentence)
                 or not is_amount_at(index.terms, index.traits, token)
                 or not (amount.unit or _stands_beside(survey, amount, other, sentence))

@@ -5,12 +5,12 @@ from typing import Final
 from mypy_extensions import i64
 
 from pincite.core.base import bits
-from pincite.core.lookup.arithmetic import FALLS, RISES
 from pincite.core.lookup.entries import ValueEntry
 from pincite.core.lookup.mentions import Mentions
 from pincite.core.lookup.periods import period_of_entry
 from pincite.core.pairing.lookup import Lookup, Objection
 from pincite.core.text import traits
+from pincite.core.text.comparators import FALLS, RISES
 
 _MAX_PERIODS: Final = 40
 

@@ -33,8 +33,7 @@ def _has_acronyms(kinds: vec[i32]) -> bool:
 
 
 def _pair_ours(match: Match, token: i64) -> None:
-    text, offset = match.text(), match.origin - match.index.token_offset(match.first_sentence)
-    starts = text.tokens.starts[offset : offset + len(match.terms)]
+    text, starts = match.text(), match.char_ranges()[0]
     first, end = _spelled_out(
         match.language, match.claim.spelling(token, token), text.text, starts, match.traits, match.partners
     )
@@ -91,6 +90,8 @@ def _run_end(
             letter += 2 if _has_prefix(language, letters, letter, text, start) else 1
         elif token == first:
             return NONE
+        elif ord(text[start]) == ord(letters[letter]) and letter + 1 < len(letters):
+            letter += 1  # the "per" of EPS
         token += 1
     return token
 

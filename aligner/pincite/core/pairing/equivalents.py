@@ -1,5 +1,6 @@
 """Pairs figures that mean the same in another form: a converted unit, a rounding, an amount in words."""
 
+from string import ascii_letters
 from typing import Final
 
 from librt.vecs import vec
@@ -14,66 +15,85 @@ from pincite.core.base.terms import (
     number_term,
     value_of,
 )
+from pincite.core.pairing.dates import pair_turned_date
+from pincite.core.pairing.expressions import (
+    CONVERSION_TOLERANCE,
+    Expression,
+    ExpressionReader,
+    may_be_an_amount,
+)
 from pincite.core.pairing.match import Match
 from pincite.core.search.alignment import UNPAIRED
 from pincite.core.search.claim import Claim
 from pincite.core.text import traits
-from pincite.core.text.comparators import EXACT, comparator_of, direction_of
+from pincite.core.text.comparators import EXACT, FALLS, comparator_of, direction_of
 from pincite.core.text.language import term_of
 
 MEASURE: Final = traits.UNIT | traits.CURRENCY
 _HEDGED_TOLERANCE: Final = 0.1
 _BOUND_TOLERANCE: Final = 0.35
-_CONVERSION_TOLERANCE: Final = 0.01
+_VERB_REACH: Final = 3
 _HALF_DAY: Final = 720
-_A: Final[i64] = term_of("a")
-_AN: Final[i64] = term_of("an")
-_OF: Final[i64] = term_of("of")
-_CENTURY: Final[i64] = term_of("century")
-_HALF: Final[i64] = term_of("half")
-_QUARTER: Final[i64] = term_of("quarter")
 _PERCENT: Final[i64] = term_of("percent")
+_CENTURY: Final[i64] = term_of("century")
 
 
 def pair_equivalents(match: Match) -> None:
-    """Pair figures that differ only in form: "2 weeks" and "14 days", "about 500" and "497"."""
+    """Pair amounts that differ only in form: "2 weeks" and "14 days", "about 500" and "497", "half" and "50%"."""
     claim = match.claim
+    has_loose_amount = False
     for token in claim.words:
-        if match.pairs[token] != UNPAIRED:
-            continue
-        if not claim.traits[token] & traits.NUMBER:
-            _pair_amount_in_words(match, token)
-            continue
-        for there in range(len(match.terms)):
-            free = match.traits[there] & traits.NUMBER and match.partners[there] == UNPAIRED
-            # The same figure is still free only because it stands in the wrong place.
-            if free and match.terms[there] != claim.terms[token] and are_equivalent(match, token, there):
-                match.pair(token, there)
-                unit, other = unit_of(claim.traits, token), unit_of(match.traits, there)
-                if unit != NONE and other != NONE and match.pairs[unit] == match.partners[other] == UNPAIRED:
-                    match.pair(unit, other)
+        if match.pairs[token] == UNPAIRED and claim.traits[token] & traits.NUMBER:
+            _pair_figure(match, token)
+        if match.pairs[token] == UNPAIRED and claim.traits[token] & traits.DATE:
+            pair_turned_date(match, token)
+        if match.pairs[token] == UNPAIRED and may_be_an_amount(claim.terms[token], i64(claim.traits[token])):
+            has_loose_amount = True
+    if has_loose_amount:
+        _pair_expressions(match)
+
+
+def _pair_figure(match: Match, token: i64) -> None:
+    claim = match.claim
+    for there in range(len(match.terms)):
+        free = match.traits[there] & traits.NUMBER and match.partners[there] == UNPAIRED
+        # The same figure is still free only because it stands in the wrong place.
+        if free and match.terms[there] != claim.terms[token] and are_equivalent(match, token, there):
+            match.pair(token, there)
+            unit, other = unit_of(claim.traits, token), unit_of(match.traits, there)
+            if unit != NONE and other != NONE and match.pairs[unit] == match.partners[other] == UNPAIRED:
+                match.pair(unit, other)
+            return
+
+
+def _pair_expressions(match: Match) -> None:
+    claim = match.claim
+    read = ExpressionReader(claim.terms, claim.traits, claim.answer, claim.starts, claim.ends).read_all()
+    loose = [each for each in read if claim.words_between(each.first, each.end) & ~match.covered]
+    if not loose:
+        return
+    text, (starts, ends) = match.text().text, match.char_ranges()
+    for theirs in ExpressionReader(match.terms, match.traits, text, starts, ends).read_all():
+        for ours in loose:
+            if ours.equals(theirs) and _is_another_form(match, ours, theirs):
+                for token in range(ours.first, ours.end):
+                    match.pair(token, min(theirs.first + token - ours.first, theirs.end - 1))
+                for there in range(theirs.first + ours.end - ours.first, theirs.end):
+                    match.partners[there] = ours.end - 1
+                loose.remove(ours)
                 break
 
 
-def _pair_amount_in_words(match: Match, token: i64) -> None:
-    """ "Half" is "50%", and "a year" is "12 months"."""
-    terms = match.claim.terms
-    value, unit = 1.0, terms[token]
-    if unit == _HALF or (unit == _QUARTER and token + 1 < len(terms) and terms[token + 1] == _OF):
-        value, unit = (50.0 if unit == _HALF else 25.0), _PERCENT
-    elif (
-        token == 0
-        or (terms[token - 1] != _A and terms[token - 1] != _AN)
-        or not match.language.units.has(unit)
-    ):
-        return
-    for there in range(len(match.terms) - 1):
-        if is_number(match.terms[there]) and match.partners[there] == match.partners[there + 1] == UNPAIRED:
-            converted = value * match.language.unit_ratio(unit, match.terms[there + 1])
-            if converted > 0.0 and converted == value_of(match.terms[there]):
-                match.pair(token, there)
-                match.pair(token, there + 1)
-                return
+def _is_another_form(match: Match, ours: Expression, theirs: Expression) -> bool:
+    """The same tokens are unpaired for a reason, and so is an amount that the claim has elsewhere."""
+    is_taken = any(
+        match.partners[there] != UNPAIRED
+        and traits.is_content(i64(match.traits[there]))
+        and not ours.first <= match.partners[there] < ours.end
+        for there in range(theirs.first, theirs.end)
+    )
+    is_same = match.claim.terms[ours.first : ours.end] == match.terms[theirs.first : theirs.end]
+    return not (is_taken or is_same or (ours.is_plain and theirs.is_plain))
 
 
 def unit_of(kinds: vec[i32], number: i64) -> i64:
@@ -105,19 +125,24 @@ def are_equivalent(match: Match, token: i64, there: i64) -> bool:
     unit, other_unit = unit_of(claim.traits, token), unit_of(match.traits, there)
     if token > 0 and claim.traits[token - 1] & traits.REFERENCE:
         return other_unit == NONE and value == float(int(other))  # clause 7 holds 7.2, and nothing is rounded
-    if (
-        token > 0
-        and claim.traits[token - 1] & traits.NUMBER
-        and 1900.0 < other < 2100.0
-        and value == other % 100.0
-    ):
-        return True  # 2018-19
+    if _is_short_for(claim.traits, token, value, other) or _is_short_for(match.traits, there, other, value):
+        return True
+    if value == -other:
+        terms, at = (claim.terms, token) if value > 0.0 else (match.terms, there)
+        return FALLS.occur_in(terms[max(0, at - _VERB_REACH) : at])  # "fell 2%" is "-2%"
     if other_unit == NONE and _is_era_of(match.claim, token, other):
         return True
     if unit != NONE and other_unit != NONE and claim.terms[unit] != match.terms[other_unit]:
         ratio = match.language.unit_ratio(claim.terms[unit], match.terms[other_unit])
-        return ratio > 0.0 and abs(value * ratio - other) <= _CONVERSION_TOLERANCE * abs(other)
+        return ratio > 0.0 and abs(value * ratio - other) <= CONVERSION_TOLERANCE * abs(other)
     return _is_rounding(match, token, there)
+
+
+def _is_short_for(kinds: vec[i32], token: i64, value: float, year: float) -> bool:
+    """As the end of 2018-19 and of FY19 is for 2019."""
+    if token == 0 or not 1900.0 < year < 2100.0 or value != year % 100.0 or unit_of(kinds, token) != NONE:
+        return False
+    return kinds[token - 1] & (traits.NUMBER | traits.ALL_CAPS) != 0
 
 
 def _is_era_of(claim: Claim, token: i64, year: float) -> bool:
@@ -151,7 +176,9 @@ def _is_rounding(match: Match, token: i64, there: i64) -> bool:
     for before in range(max(0, token - 2), token):
         hedged = hedged or claim.traits[before] & traits.HEDGE != 0
     step = value_of(number_term(1, exponent_of(claim.terms[token])))
-    if not hedged or (1900.0 <= other <= 2100.0 and step < 100.0):
+    if not hedged:
+        return _has_fewer_places(match, token, there, step)
+    if 1900.0 <= other <= 2100.0 and step < 100.0:
         return False
     direction = direction_of(
         match.language,
@@ -167,3 +194,17 @@ def _is_rounding(match: Match, token: i64, there: i64) -> bool:
         direction != EXACT and comparator_of(match.language, match.terms, match.traits, there) == NONE
     )
     return abs(value - other) <= (_BOUND_TOLERANCE if is_true_bound else _HEDGED_TOLERANCE) * abs(other)
+
+
+def _has_fewer_places(match: Match, token: i64, there: i64, step: float) -> bool:
+    """As "$4.3 million" has for $4,287,000. A count, a rule's figure and a single digit need a hedge."""
+    claim = match.claim
+    value = value_of(claim.terms[token])
+    if abs(value - value_of(match.terms[there])) > step / 2.0 or abs(value) < 10.0 * step:
+        return False
+    unit, other_unit = unit_of(claim.traits, token), unit_of(match.traits, there)
+    written = claim.spelling(token, token)
+    is_measured = written[-1].isalpha() or (unit != NONE and claim.terms[unit] == _PERCENT)
+    if not is_measured or (unit == NONE) != (other_unit == NONE) or traits.count(claim.traits, traits.MODAL):
+        return False
+    return not written.rstrip(ascii_letters).rstrip().endswith("0")

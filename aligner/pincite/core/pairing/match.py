@@ -80,6 +80,11 @@ class Match:
             token += 1
         return i64(self.text().tokens.ends[self._in_text(token)])
 
+    def char_ranges(self) -> tuple[vec[i32], vec[i32]]:
+        """The start and the end of each token."""
+        tokens, first = self.text().tokens, self._in_text(0)
+        return tokens.starts[first : first + len(self.terms)], tokens.ends[first : first + len(self.terms)]
+
     def spelling(self, first: i64, last: i64) -> str:
         return self.text().text[self.char_start(first) : self.char_end(last)]
 

@@ -9,6 +9,8 @@ from pincite.core.base.indexes import NONE
 from pincite.core.text import traits
 from pincite.core.text.language import Language, term_of, terms_of
 
+RISES: Final = terms_of("increase rise grow growth gain climb jump up raise expand")
+FALLS: Final = terms_of("decrease fall drop decline down shrink reduce reduction cut")
 EXACT: Final = 0
 FLOOR: Final = 1
 CEILING: Final = -1

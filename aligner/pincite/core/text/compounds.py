@@ -4,6 +4,7 @@ from typing import Final
 
 from mypy_extensions import i64
 
+from pincite.core.base.indexes import NONE
 from pincite.core.base.int_table import ABSENT
 from pincite.core.base.terms import (
     MAX_MANTISSA,
@@ -16,6 +17,7 @@ from pincite.core.base.terms import (
 from pincite.core.text import chars, traits
 from pincite.core.text.chars import class_at, code_at, fold, skip_blanks
 from pincite.core.text.language import term_of, terms_of
+from pincite.core.text.ranges import range_opening, share_scale
 from pincite.core.text.stemming import stem_word
 from pincite.core.text.tokens import Tokens
 
@@ -49,11 +51,16 @@ def add_listed(text: str, term: i64, bits: i64, start: i64, end: i64, tokens: To
     if bits & _SPECIAL == 0 and tokens.last_traits() & (traits.NUMBER | traits.FRAMING) == 0:
         tokens.add(term, bits, start, end)
     elif (
-        bits & traits.CLAUSE_START
+        (bits & traits.CLAUSE_START and not _scales_a_loss(text, bits, start, tokens))
         or start > tokens.last_end() + _MAX_GAP
-        or not _merge(term, bits, start, end, tokens)
+        or not _merge(text, term, bits, start, end, tokens)
     ):
         _add_as_read(text, term, bits, start, end, tokens)
+
+
+def _scales_a_loss(text: str, bits: i64, start: i64, tokens: Tokens) -> bool:
+    """Accounts write one as "$(4.2) million"."""
+    return bits & traits.SCALE != 0 and start == tokens.last_end() + 2 and code_at(text, start - 2) == 41
 
 
 def add_symbol(symbol: str, placement: i64, at: i64, tokens: Tokens) -> None:
@@ -79,7 +86,7 @@ def add_symbol(symbol: str, placement: i64, at: i64, tokens: Tokens) -> None:
         tokens.add(number_term(_QUARTERS[symbol], -2), traits.NUMBER | placement, at, at + 1)
 
 
-def _merge(term: i64, bits: i64, start: i64, end: i64, tokens: Tokens) -> bool:
+def _merge(text: str, term: i64, bits: i64, start: i64, end: i64, tokens: Tokens) -> bool:
     """Read the word as part of a figure, if it is one."""
     last, before = tokens.last_term(), tokens.last_traits()
     if term == _CENT and last == _PER:
@@ -98,7 +105,7 @@ def _merge(term: i64, bits: i64, start: i64, end: i64, tokens: Tokens) -> bool:
         tokens.add(term, traits.FRAMING, start, end)
         return True
     if bits & traits.SCALE:
-        _scale_last(exponent_of(term), end, tokens)
+        _scale_last(text, exponent_of(term), end, tokens)
         return True
     if bits & before & traits.SPELLED and _can_follow(last, term):
         tokens.amend_last(_sum(last, term), before & ~traits.VAGUE, end)
@@ -146,8 +153,11 @@ def _merge_after_and(term: i64, end: i64, tokens: Tokens) -> bool:
     return True
 
 
-def _scale_last(power: i64, end: i64, tokens: Tokens) -> None:
-    last, bits = tokens.last_term(), tokens.last_traits()
+def _scale_last(text: str, power: i64, end: i64, tokens: Tokens) -> None:
+    last, bits, closing = tokens.last_term(), tokens.last_traits(), tokens.count() - 1
+    opening = range_opening(text, tokens, closing, i64(tokens.starts[closing]))
+    if opening != NONE and not (i64(tokens.traits[opening]) ^ bits) & traits.SPELLED:
+        share_scale(tokens, opening, value_of(last), power)
     term = scaled(last, power)
     if bits & traits.SPELLED and 1000 < value_of(last) < MAX_MANTISSA and exponent_of(last) >= 0:
         # In "two thousand five hundred" the scale applies to the five alone.

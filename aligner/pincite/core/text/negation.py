@@ -20,6 +20,7 @@ _FROM: Final[i64] = term_of("from")
 _THAN: Final[i64] = term_of("than")
 _OR: Final[i64] = term_of("or")
 _TO: Final[i64] = term_of("to")
+_LIMITED: Final[i64] = term_of("limited")
 _WHETHER: Final[i64] = term_of("whether")
 _OTHER: Final[i64] = term_of("other")
 _ANY: Final[i64] = term_of("any")
@@ -52,7 +53,7 @@ def mark_polarity(
             _mark_scope(language, terms, kinds, token + 2, end, True, False, marks)
         if not kinds[token] & traits.NEGATION or _is_whether_or_not(terms, start, token):
             continue
-        bound = _bound_after(kinds, token, end)
+        bound = _bound_after(terms, kinds, token, end)
         if bound != NONE:
             marks[bound] = HEAD
         elif _is_local(kinds, start, token):
@@ -88,9 +89,11 @@ def _is_whether_or_not(terms: vec[i64], start: i64, token: i64) -> bool:
     return token >= start + 2 and terms[token - 1] == _OR and terms[token - 2] == _WHETHER
 
 
-def _bound_after(kinds: vec[i32], token: i64, end: i64) -> i64:
+def _bound_after(terms: vec[i64], kinds: vec[i32], token: i64, end: i64) -> i64:
     """The "later" of "no later than" or the "exceed" of "not to exceed", or NONE."""
     for other in range(token + 1, min(end, token + 3)):
+        if terms[other] == _LIMITED and _TO not in terms[other : min(end, other + 2)]:
+            break
         if (
             kinds[other] & traits.BOUND
             or kinds[other] & (traits.ATTACHED | traits.FRAGMENT) == traits.ATTACHED
@@ -209,7 +212,7 @@ def ends_negated(terms: vec[i64], kinds: vec[i32], start: i64, end: i64) -> bool
     for token in range(end - 1, start - 1, -1):
         words += traits.is_content(i64(kinds[token]))
         if kinds[token] & traits.NEGATION and not _is_local(kinds, start, token):
-            return _bound_after(kinds, token, end) == NONE
+            return _bound_after(terms, kinds, token, end) == NONE
         if kinds[token] & traits.CONJUNCTION or words > _MAX_LEAD_WORDS:
             break
     return False

@@ -6,6 +6,7 @@ from typing import Final, final
 
 from mypy_extensions import i64, mypyc_attr
 
+from pincite.core.base.indexes import NONE
 from pincite.core.base.int_table import code_set
 from pincite.core.base.terms import (
     is_time,
@@ -16,10 +17,12 @@ from pincite.core.base.terms import (
     packed,
     scaled,
     time_term,
+    value_of,
 )
 from pincite.core.text import chars, traits
 from pincite.core.text.chars import class_at, code_at, digit_value
 from pincite.core.text.language import ENGLISH, Language, term_of
+from pincite.core.text.ranges import range_opening, share_scale
 from pincite.core.text.tokens import Tokens
 
 _COMMA: Final = 44
@@ -39,6 +42,7 @@ _COMPARISON: Final = re.compile(r"(?:[<≤≥]|(?<=[^-=>\n])>)=?(?=\s?[$€£¥]
 _EXPONENT: Final = r"(?:⁻?[⁰¹²³⁴-⁹]{1,2}|\^[-−]?[0-9]{1,2})"
 _POWER: Final = re.compile(rf"(?<![$€£]10)({_EXPONENT})(?![0-9])")
 _TIMES_POWER: Final = re.compile(rf"(?: ?[×x] ?10(?=[^e])|(?=e))({_EXPONENT}|e[-+][0-9]{{1,2}})(?!\w)")
+_MM: Final[i64] = packed("mm")
 _SCALE_LETTERS: Final = {ord("k"): 3, ord("m"): 6, ord("b"): 9, ord("t"): 12}
 
 
@@ -82,7 +86,7 @@ def read_figure(text: str, start: i64, limit: i64, placement: i64, tokens: Token
     if term == 0:
         term = opaque_term(_plain_digits(text, start, end))
     else:
-        term, end = _with_suffix(text, term, end, limit, tokens.last_traits() & traits.CURRENCY != 0)
+        term, end = _with_suffix(text, term, start, end, limit, tokens)
         if _has_minus(text, start, tokens):
             term = negated(term)
             start -= class_at(text, start - 1) != chars.SYMBOL
@@ -223,8 +227,8 @@ def _value(text: str, groups: list[Digits], is_reference: bool, language: Langua
     return number_term(mantissa, -decimals)
 
 
-def _with_suffix(text: str, term: i64, end: i64, limit: i64, is_money: bool) -> tuple[i64, i64]:
-    """Take in the letters of 14th, 1990s and $5.2B."""
+def _with_suffix(text: str, term: i64, start: i64, end: i64, limit: i64, tokens: Tokens) -> tuple[i64, i64]:
+    """Take in the letters of 14th, 1990s, $5.2B and $5MM."""
     stop = end
     while stop < limit and stop < end + 3 and class_at(text, stop) <= chars.UPPER:
         stop += 1
@@ -234,10 +238,16 @@ def _with_suffix(text: str, term: i64, end: i64, limit: i64, is_money: bool) -> 
         return term, stop
     letter = code_at(text, end)
     power = _SCALE_LETTERS.get(letter | 32, 0)
+    if not power or (stop > end + 1 and pack(text, end, stop) != _MM):
+        return term, end
+    opening = range_opening(text, tokens, tokens.count(), start)
+    is_money = (i64(tokens.traits[opening - 1]) if opening > 0 else tokens.last_traits()) & traits.CURRENCY
     # Without a currency, 5m is five metres.
-    if stop == end + 1 and power and (is_money or letter == ord("k") or ord("A") <= letter <= ord("M")):
-        return scaled(term, power), stop
-    return term, end
+    if not is_money and (stop > end + 1 or not (letter == ord("k") or ord("A") <= letter <= ord("M"))):
+        return term, end
+    if opening != NONE:
+        share_scale(tokens, opening, value_of(term), power)
+    return scaled(term, power), stop
 
 
 def _has_minus(text: str, start: i64, tokens: Tokens) -> bool:
