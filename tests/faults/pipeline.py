@@ -34,6 +34,7 @@ class Pipeline:
         self.nodes = nodes
         self.random = random
         self.restarts = 0
+        self.unclean_stops = []
         broker = ",".join(node.address for node in nodes)
         self.kafka = KafkaSettings(
             broker=broker, topic_prefix="faults", partitions=4, replication_factor=len(nodes)
@@ -104,6 +105,11 @@ class Pipeline:
     def _any_worker(self):
         return self.random.choice(self.workers)
 
+    def _stop(self, worker):
+        """A long run goes on after a wrong status, and fails at its end."""
+        if status := worker.stop():
+            self.unclean_stops.append(f"worker {worker.pid} ended with status {status} on SIGTERM")
+
     def kill_a_worker(self):
         self._any_worker().kill()
 
@@ -112,7 +118,7 @@ class Pipeline:
             child.kill()
 
     def terminate_a_worker(self):
-        assert self._any_worker().stop() == 0
+        self._stop(self._any_worker())
 
     def pause_a_worker_past_its_session(self):
         worker = self._any_worker()
@@ -123,11 +129,11 @@ class Pipeline:
     def add_a_worker_then_remove_one(self):
         self.workers.append(self._start("worker"))
         self.wait(lambda: self.workers[-1].get("/readyz")[0] == 200, "the new worker")
-        assert self.workers.pop(0).stop() == 0
+        self._stop(self.workers.pop(0))
 
     def kill_a_worker_in_a_rebalance(self):
         leaving, staying = self.workers
-        assert leaving.stop() == 0
+        self._stop(leaving)
         time.sleep(self.random.uniform(0, 1.2))
         staying.kill()
 
@@ -251,7 +257,7 @@ class Pipeline:
     def let_retention_remove_unread_answers(self, send):
         topic, doomed = self.topics.answers, self.random.randint(1, 500)
         for worker in self.workers:
-            assert worker.stop() == 0
+            self._stop(worker)
         self.records.send(topic, [answer(number, answer_id=f"doomed-{number}") for number in range(doomed)])
         self.records.remove_before(topic, self.records.ends(topic))
         self.wait_until_caught_up()

@@ -49,7 +49,7 @@ def run_suite(directory, seed, answer_count, fault_count, poison_count, node_cou
         findings = _check(pipeline)
     if findings.dead_letters != planted:
         findings.faults.append(f"the dead letters are {findings.dead_letters}, expected {planted}")
-    findings.faults += check_memory(sizes)
+    findings.faults += check_memory(sizes) + pipeline.unclean_stops
     return findings
 
 

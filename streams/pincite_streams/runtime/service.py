@@ -79,6 +79,7 @@ class Service:
         self._address = (host, port)
         self._faust_options = faust_options or {}
         self._stopping = asyncio.Event()
+        self._is_retired = False
         self._tasks: set[asyncio.Task[None]] = set()
 
     def run(self, build: Callable[["Service"], Awaitable[None] | None]) -> NoReturn:
@@ -145,7 +146,7 @@ class Service:
             await asyncio.wait_for(self.app.reader.retire(), self._stream.drain_timeout)
         except TimeoutError:
             raise StreamsError("stopped before the broker confirmed all; the rest will be repeated") from None
-        # All is committed. Leaving the group only spares the others a wait.
+        self._is_retired = True  # All is committed. Leaving the group only spares the others a wait.
         with suppress(TimeoutError):
             await asyncio.wait_for(asyncio.shield(self.app.stop()), _LEAVE_SECONDS)
         log.info("stopped")
@@ -214,6 +215,8 @@ class Service:
         try:
             await work
         except Exception as error:
+            if self._is_retired:  # a watcher has outlived the clients
+                return
             cause = self._explain(error)
             expected = cause or isinstance(error, StreamsError | KafkaError | OSError)
             log.critical("exiting: %s", cause or describe(error), exc_info=not expected)

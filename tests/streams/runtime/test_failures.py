@@ -127,6 +127,15 @@ def test_the_worker_outlives_a_broker_that_is_down_at_start_up_and_later_crashes
     assert stream.settle().cited == 300
 
 
+@pytest.mark.kafka
+def test_a_slow_stop_is_still_a_clean_one(stream):
+    """The tasks that watch the topics outlive the clients that they use."""
+    stream.send(answers(range(1), question="linger 2"))
+    worker = stream.start()
+    assert stream.settle().cited == 1
+    assert worker.stop() == 0
+
+
 def test_sigterm_ends_a_worker_that_is_waiting_for_its_broker(stream_on):
     with socket.socket() as nobody:
         nobody.bind(("127.0.0.1", 0))

@@ -1,5 +1,6 @@
 """On a worker's PYTHONPATH, this lets an answer's `question` tell the aligner how to misbehave."""
 
+import asyncio
 import os
 import signal
 import time
@@ -7,6 +8,18 @@ import time
 from pincite import Citer
 
 _cite = Citer.cite
+
+
+def _linger_after_stopping(seconds):
+    from pincite_streams.runtime.faust_overrides import App
+
+    stop = App.stop
+
+    async def lingering_stop(self):
+        await stop(self)
+        await asyncio.sleep(seconds)
+
+    App.stop = lingering_stop
 
 
 def _rigged_cite(self, event):
@@ -17,6 +30,8 @@ def _rigged_cite(self, event):
         raise KeyError(event.answer)
     elif order == "sleep":
         time.sleep(float(argument))
+    elif order == "linger":
+        _linger_after_stopping(float(argument))
     elif order == "wait-for":
         print("waiting for", argument, flush=True)
         while not os.path.exists(argument):
