@@ -17,6 +17,7 @@ _POINTER: Final = re.compile(r"(?:see(?: also)?|per|from|cf\.|doc(?:ument)?:|fil
 _OPENING: Final = re.compile(rf"[(\[](?:{_SOURCE} ?: ?|(see(?: also)?) )?\Z", re.I)
 _SOURCE_WORD: Final = re.compile(rf"{_SOURCE}(?: ?:.*| \d+)?", re.I)
 _SITE: Final = re.compile(r"(?:https?://)?(?:[\w-]{1,63}\.){1,6}[a-z]{2,12}(?:/\S*)?")
+_PINNED: Final = re.compile(r", (?:[A-Za-z.]{1,10} |§ ?)[0-9]")
 _WEB: Final = ("http://", "https://")
 _SLUG: Final = re.compile(r"[^\W\d][\w.:/-]{1,80}")
 _CLOSES: Final = re.compile(r"[*_]{0,2} ?(?:[.;|\[\r\n]|, ?\[|\Z)")
@@ -45,11 +46,15 @@ class NameReader:
         announced = _ANNOUNCED.match(written)
         lead = announced or _POINTER.match(written)
         is_square = self._answer[start] != "("
-        if not is_square and announced is None and "." not in written:
+        if not is_square and announced is None and "." not in written and not _PINNED.search(written):
             return False
         names = self._listed(written, 0 if lead is None else lead.end())
         if announced is None and not is_square:  # words in round brackets are mostly an aside
-            names = names if all(_is_file_or_address(name) for name, _ in names) else []
+            names = (
+                names
+                if all(_is_file_or_address(name) or _is_pinned(name, found) for name, found in names)
+                else []
+            )
         taken = [
             (name, found) for name, found in names if found or self._is_missing(name, is_square, announced)
         ]
@@ -171,6 +176,11 @@ class NameReader:
 
 def _is_file_or_address(written: str) -> bool:
     return written.startswith(_WEB) or is_file(without_place(written))
+
+
+def _is_pinned(written: str, found: Positions) -> bool:
+    """A source's name with a place in it, as in "(Office Lease, clause 9)"."""
+    return found != () and _PINNED.search(written) is not None and without_place(written) != written
 
 
 def _is_label(words: str) -> bool:

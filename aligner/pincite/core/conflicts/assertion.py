@@ -21,6 +21,9 @@ _FORMER: Final[i64] = term_of("former")
 _INCLUDE: Final[i64] = term_of("include")
 _BEFORE: Final[i64] = term_of("before")
 _WHETHER: Final[i64] = term_of("whether")
+_WILL: Final[i64] = term_of("will")
+_BEEN: Final[i64] = term_of("been")
+_HAVE: Final = terms_of("has have")
 _LINKS: Final = terms_of("for of than")
 _POSSIBLE: Final = terms_of("may might")
 _MAY_EXCEPT: Final = traits.EXCEPTION | traits.IMPLIES_NOT | traits.CONJUNCTION
@@ -57,6 +60,8 @@ def _unasserted_in(match: Match) -> Conflict | None:
             conflict = _excepted(match, there)
         elif match.traits[there] & traits.MODAL and term in _POSSIBLE:
             conflict = _merely_possible(match, there)
+        elif term == _WILL and match.partners[there] == UNPAIRED:
+            conflict = _yet_to_come(match, there)
         elif match.partners[there] == UNPAIRED and match.language.not_quite.has(term):
             conflict = _other_title(match, there)
         if conflict is not None and not _denies_or_hedges(match):
@@ -94,6 +99,21 @@ def _merely_possible(match: Match, modal: i64) -> Conflict | None:
     if is_a_list or traits.count(match.claim.traits, traits.MODAL) or not is_verbatim(match):
         return None
     return Conflict("not_asserted", token, token, modal, modal + 1)
+
+
+def _yet_to_come(match: Match, modal: i64) -> Conflict | None:
+    """The passage has "will be removed", and the claim has "has been removed"."""
+    verb = modal + 1 + i64(match.traits[modal + 1] & traits.AUXILIARY != 0)
+    token = match.partners[verb] if verb < len(match.terms) else i64(UNPAIRED)
+    if (
+        token < 2
+        or match.claim.word_at[token] == NONE
+        or match.lacking()
+        or traits.count(match.claim.traits, traits.MODAL)
+    ):
+        return None
+    is_done = match.claim.terms[token - 1 - i64(match.claim.terms[token - 1] == _BEEN)] in _HAVE
+    return Conflict("not_asserted", token, token, modal, verb) if is_done else None
 
 
 def _other_title(match: Match, there: i64) -> Conflict | None:

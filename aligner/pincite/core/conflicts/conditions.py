@@ -195,7 +195,11 @@ def _narrows_a_universal(statement: Statement, there: i64) -> bool:
     if noun < 1 or match.claim.terms[noun - 1] not in _EVERY or match.claim.has_negation:
         return False
     is_modifier = traits.is_content(i64(match.traits[there])) and not match.traits[there] & traits.FIGURE
-    if not is_modifier or match.traits[there + 1] & traits.CLAUSE_START or match.lacking():
+    if (
+        not is_modifier
+        or match.traits[there + 1] & traits.CLAUSE_START
+        or match.lacking() & ~match.claim.common
+    ):
         return False
     return not any(
         match.terms[other] in _EVERY and match.partners[other] in (UNPAIRED, noun - 1)

@@ -6,6 +6,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from pincite.core.base import bits
+from pincite.core.conflicts.firmness import FLIPS
 from pincite.core.conflicts.quantities import meets_the_bound
 from pincite.core.lookup.looking_up import LOOKUP_RULES
 from pincite.core.pairing.match import Conflict, Match
@@ -14,6 +15,7 @@ from pincite.core.pairing.survey import Survey
 from pincite.core.text import traits
 
 # The claim says more than the source does, but not something else.
+_SHORT_CLAIM: Final = 4
 _OVERSTATEMENTS: Final = ("condition_dropped", "misquote", "not_asserted")
 _MIN_WORDS: Final = 2
 _PLAIN_ALIGNMENT: Final = 0.6
@@ -72,9 +74,25 @@ def _is_plain(match: Match, conflict: Conflict) -> bool:
         return True
     if conflict.code == "number_mismatch":
         return not meets_the_bound(match, conflict)
+    if conflict.code in FLIPS and _has_another_subject(match, conflict):
+        return False
     if conflict.code not in ("negation_mismatch", "name_mismatch"):
         return conflict.code != "word_substituted"
     claim = match.claim
     unexplained = match.lacking() & ~claim.words_between(conflict.first, conflict.last + 1)
     is_framed = match.alignment >= _PLAIN_ALIGNMENT or unexplained == 0 or conflict.rule == "wrong_party"
     return is_framed and not claim.under_negated_lead and not traits.count(claim.traits, traits.FRAGMENT)
+
+
+def _has_another_subject(match: Match, conflict: Conflict) -> bool:
+    """ "Cats are allowed" and "dogs are not allowed" may both be true."""
+    claim = match.claim
+    others = match.lacking() & ~claim.words_between(conflict.first, conflict.last + 1) & ~claim.common
+    for other in match.conflicts:
+        if other.code == "word_substituted" and others & claim.words_between(other.first, other.last + 1):
+            return True
+    return (
+        others & 1 != 0
+        and not match.index.refers_back(match.first_sentence)
+        and claim.word_count() <= _SHORT_CLAIM
+    )

@@ -1,5 +1,6 @@
 """Decides which conflicts settle a verdict. The tighter the frame around a difference, the more it says."""
 
+import re
 from typing import Final
 
 from mypy_extensions import i64
@@ -17,7 +18,8 @@ from pincite.core.text.language import term_of
 _TIGHT_ALIGNMENT: Final = 0.6
 _VERBATIM_ALIGNMENT: Final = 0.75
 _ONLY: Final[i64] = term_of("only")
-_FLIPS: Final = ("negation_mismatch", "opposite_word")
+_ASIDE: Final = re.compile(r"\([^()]{20,300}\)")
+FLIPS: Final = ("negation_mismatch", "opposite_word")
 FIGURE_CODES: Final = ("number_mismatch", "date_mismatch", "time_mismatch", "code_mismatch")
 
 
@@ -27,7 +29,7 @@ def mark_firm(match: Match, found: i64, phrased: i64) -> None:
         disputed |= words_of(match, conflict)
     unexplained = bits.count(match.lacking() & ~disputed)
     for conflict in match.conflicts:
-        is_turned = conflict.code in _FLIPS and _is_turned_round(match)
+        is_turned = conflict.code in FLIPS and _is_turned_round(match)
         conflict.firm = not is_turned and _is_firm(match, conflict, unexplained, found, phrased)
 
 
@@ -38,7 +40,7 @@ def _is_turned_round(match: Match) -> bool:
         return False
     ours = unpaired_exceptions(claim.terms, claim.traits, match.pairs)
     theirs = unpaired_exceptions(match.terms, match.traits, match.partners)
-    return bool(ours and theirs) or sum(conflict.code in _FLIPS for conflict in match.conflicts) == 2
+    return bool(ours and theirs) or sum(conflict.code in FLIPS for conflict in match.conflicts) == 2
 
 
 def words_of(match: Match, conflict: Conflict) -> i64:
@@ -68,7 +70,7 @@ def _is_firm(match: Match, conflict: Conflict, unexplained: i64, found: i64, phr
         )
     if code == "negation_mismatch":
         return (
-            tight
+            (tight or (unexplained == 0 and _is_one_clause_with_an_aside(match)))
             and _is_anchored(match, conflict.last)
             and not keeps_the_exception(match)
             and (match.alignment >= _VERBATIM_ALIGNMENT or not _has_exception(match))
@@ -79,6 +81,16 @@ def _is_firm(match: Match, conflict: Conflict, unexplained: i64, found: i64, phr
         has_both = match.terms[conflict.source_first] in match.claim.terms  # then who acts decides
         return (tight or nearly_whole) and is_in_step(match, conflict.first, conflict.last) and not has_both
     return tight or nearly_whole
+
+
+def _is_one_clause_with_an_aside(match: Match) -> bool:
+    """Whether the claim copies its passage, but leaves out what stands there in brackets."""
+    paired = [match.pairs[token] for token in match.claim.words if match.pairs[token] != UNPAIRED]
+    return (
+        breaks(match) == 1
+        and paired == sorted(paired)
+        and _ASIDE.search(match.spelling(paired[0], paired[-1])) is not None
+    )
 
 
 def _are_alike(match: Match, conflict: Conflict) -> bool:
@@ -120,7 +132,7 @@ def breaks(match: Match) -> i64:
 def _changes_meaning(match: Match, conflict: Conflict) -> bool:
     """Everyday words stand for one another too often, and so do "topstitch" and "top stitch"."""
     ours, theirs = i64(match.claim.traits[conflict.first]), i64(match.traits[conflict.source_first])
-    if ours & theirs & traits.COMMON or theirs & traits.NUMBER:
+    if ours & theirs & traits.COMMON or theirs & (traits.NUMBER | traits.UNIT):
         return False
     if match.claim.is_borrowed(conflict.first):
         return False

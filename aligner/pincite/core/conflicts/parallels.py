@@ -22,6 +22,7 @@ _MAX_GAP: Final = 3  # from a word to the next, in tokens
 _MAX_PHRASE: Final = 3
 _MAX_APART: Final = 20  # the two clauses' shared words, in tokens
 _MIN_WORDS: Final = 3
+_MAX_TRIED: Final = 16  # pairs of clauses, for one claim
 
 
 @final
@@ -32,9 +33,9 @@ class _Clause:
     def __init__(self, survey: Survey, shared: i64) -> None:
         claim, kinds = survey.claim, survey.index.traits
         start, end = shared, shared + 1
-        while start > 0 and not kinds[start] & _EDGE:
+        while start > max(0, shared - _MAX_APART) and not kinds[start] & _EDGE:
             start -= 1
-        while end < len(kinds) and not kinds[end] & _EDGE:
+        while end < min(len(kinds), shared + _MAX_APART) and not kinds[end] & _EDGE:
             end += 1
         self.shared = shared
         self.start = start
@@ -51,35 +52,38 @@ def crossed_parallels(survey: Survey) -> Dispute | None:
     is_plain = claim.word_count() >= _MIN_WORDS and not claim.has_negation
     if not is_plain or claim.all & ~survey.found & ~claim.asked or traits.count(claim.traits[1:], _EDGE):
         return None
+    tried: i64 = 0
     for shared in claim.words:
-        for there in range(len(match.slots)):
-            if match.slots[there] == claim.slots[shared]:
-                conflict = _crossing(survey, match, shared, match.origin + there)
+        for there in range(match.origin, match.origin + len(match.slots)):
+            if survey.index.slots[there] != claim.slots[shared]:
+                continue
+            for own in _repeats_near(survey, there):
+                tried += 1
+                if tried > _MAX_TRIED:
+                    return None
+                conflict = _crossing(survey, match, shared, _Clause(survey, there), _Clause(survey, own))
                 if conflict is not None:
                     return Dispute(match, [conflict], [])
     return None
 
 
-def _crossing(survey: Survey, match: Match, shared: i64, there: i64) -> Conflict | None:
-    """The claim copies this clause, but for a phrase that a neighbouring clause has."""
-    claim, index = survey.claim, survey.index
-    for other in range(max(0, there - _MAX_APART), min(len(index.terms), there + _MAX_APART + 1)):
-        if other == there or index.terms[other] != index.terms[there]:
-            continue
-        copied, own = _Clause(survey, there), _Clause(survey, other)
-        phrase, rest = own.words & ~copied.words, copied.words & ~own.words & ~match.context
-        if (
-            not phrase
-            or not rest
-            or phrase & (claim.figures | match.context)
-            or match.lacking() & ~phrase & ~claim.asked
-        ):
-            continue
-        for step in range(-1, 2, 2):
-            conflict = _exchange(survey, match, shared, step, phrase, copied, own)
-            if conflict is not None and not _is_said_elsewhere(survey, phrase | rest):
-                return conflict
-    return None
+def _repeats_near(survey: Survey, there: i64) -> list[int]:
+    terms = survey.index.terms
+    start, end = max(0, there - _MAX_APART), min(len(terms), there + _MAX_APART + 1)
+    return [other for other in range(start, end) if other != there and terms[other] == terms[there]]
+
+
+def _crossing(survey: Survey, match: Match, shared: i64, copied: _Clause, own: _Clause) -> Conflict | None:
+    """The claim copies one clause, but for a phrase that the other has."""
+    claim = survey.claim
+    phrase, rest = own.words & ~copied.words, copied.words & ~own.words & ~match.context
+    is_crossed = phrase != 0 and rest != 0 and phrase & (claim.figures | match.context) == 0
+    if not is_crossed or match.lacking() & ~phrase & ~claim.asked:
+        return None
+    conflict = _exchange(survey, match, shared, -1, phrase, copied, own) or _exchange(
+        survey, match, shared, 1, phrase, copied, own
+    )
+    return None if conflict is None or _is_said_elsewhere(survey, phrase | rest) else conflict
 
 
 def _exchange(

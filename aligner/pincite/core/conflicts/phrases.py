@@ -114,6 +114,7 @@ def _conflict_in(match: Match, gap: Gap) -> Conflict | None:
         or gap.low == gap.high
         or _is_reordered(match, gap)
         or _goes_on_elsewhere(match, gap)
+        or _has_another_subject(match, gap)
     ):
         return None
     if gap.end - gap.start == 1 == gap.high - gap.low:
@@ -192,9 +193,22 @@ def _goes_on_elsewhere(match: Match, gap: Gap) -> bool:
     there = match.pairs[gap.start]
     if there == UNPAIRED or match.sentence_of(there) != match.sentence_of(gap.low):
         return False
-    if is_meant(match, there, gap.low):
+    between = match.traits[min(there, gap.low) : max(there, gap.low)]
+    joints = traits.count(between, traits.COORDINATOR)
+    is_listed = joints > 0 and traits.count(between, traits.FIGURE) + joints == len(between)  # "respectively"
+    if is_listed or is_meant(match, there, gap.low):
         return True
     return _run(match, gap.start, there, 1) > gap.end - gap.start + _run(match, gap.end, gap.high, 1)
+
+
+def _has_another_subject(match: Match, gap: Gap) -> bool:
+    """ "The notice period is" and "the trial period is" end alike, and are about two things."""
+    before = _run(match, gap.start - 1, gap.low - 1, -1)
+    token, there = gap.start - before - 1, gap.low - before - 1
+    if min(token, there) < 0 or traits.count_content(match.claim.traits, token + 1, gap.start) != 1:
+        return False
+    is_modified = traits.count_content(match.claim.traits, token, token + 2) == 2
+    return is_modified and traits.is_content(i64(match.traits[there]))
 
 
 def _is_written_so(passages: list[Match], gap: Gap) -> bool:

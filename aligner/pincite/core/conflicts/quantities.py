@@ -100,18 +100,23 @@ def _unit_conflict(match: Match, token: i64, there: i64) -> Conflict | None:
 
 
 def _rate_conflict(match: Match, token: i64, there: i64) -> Conflict | None:
-    """ "Per year" for "per claim"."""
+    """ "Per year" for "per claim". Two words that are no units, such as "seat" and "user", may well be synonyms."""
     claim = match.claim
-    ours, theirs = _extent(claim.traits, token)[1] + 2, _extent(match.traits, there)[1] + 2
-    if ours >= claim.length() or theirs >= len(match.terms) or match.pairs[ours] != UNPAIRED:
+    ours, theirs = _after_per(claim.terms, claim.traits, token), _after_per(match.terms, match.traits, there)
+    if ours == NONE or theirs == NONE or match.pairs[ours] != UNPAIRED or not is_foreign_word(match, theirs):
         return None
-    if not claim.terms[ours - 1] == match.terms[theirs - 1] == _PER or not is_foreign_word(match, theirs):
-        return None
-    if claim.terms[ours] in match.terms[theirs:]:
-        return None  # "per calendar year"
-    units = match.language.units
-    is_one_a_unit = units.has(claim.terms[ours]) != units.has(match.terms[theirs])
-    return Conflict("unit_mismatch", token, ours, there, theirs) if is_one_a_unit else None
+    has_a_unit = match.language.units.has(claim.terms[ours]) or match.language.units.has(match.terms[theirs])
+    differ = has_a_unit and claim.terms[ours] not in match.terms[theirs:]  # "per calendar year"
+    return Conflict("unit_mismatch", token, ours, there, theirs) if differ else None
+
+
+def _after_per(terms: vec[i64], kinds: vec[i32], number: i64) -> i64:
+    """The "minute" of "600 requests per minute", or NONE."""
+    last = _extent(kinds, number)[1]
+    for token in range(last + 1, min(last + 3, len(terms) - 1)):
+        if terms[token] == _PER:
+            return token + 1
+    return NONE
 
 
 def _in_points(terms: vec[i64], unit: i64) -> i64:

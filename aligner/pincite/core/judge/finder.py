@@ -176,7 +176,8 @@ class Finder:
         runs_on = best.alignment >= _NEARLY_ALL  # over a line break that was no sentence's end
         if runs_on or not claim.is_one_clause() or claim.share(survey.found) < _NEARLY_ALL:
             return False
-        linked = survey.in_sentence | best.context | claim.asked
+        converted = best.covered & ~best.exact & claim.figures
+        linked = survey.in_sentence | best.context | claim.asked | converted
         for sentence in prefilter.touched:
             if prefilter.found & ~prefilter.masks[sentence] & ~best.context == 0:
                 return False

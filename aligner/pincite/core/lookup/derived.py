@@ -20,7 +20,7 @@ from pincite.core.search.alignment import UNPAIRED
 from pincite.core.search.prefilter import Prefilter
 from pincite.core.text import traits
 from pincite.core.text.comparators import FALLS, RISES, comparator_of
-from pincite.core.text.language import terms_of
+from pincite.core.text.language import term_of, terms_of
 from pincite.core.text.tokens import Tokens
 
 _OF_DEADLINES: Final = terms_of(
@@ -29,6 +29,8 @@ _OF_DEADLINES: Final = terms_of(
 _OF_DURATIONS: Final = terms_of(
     "last take after later before earlier old age run span between apart for spend live"
 )
+_INSTALMENTS: Final = terms_of("pay payable bill invoice")  # a yearly rent may be "payable monthly"
+_BY: Final[i64] = term_of("by")
 _MAX_FIGURES: Final = 4
 _COPIED: Final = 0.5
 _SHORT_CLAIM: Final = 11  # words; in a longer one, "total" or "more" may belong to anything
@@ -78,9 +80,14 @@ class _Derivation:
         """A word that the claim copies from a sentence with another figure in this one's place announces no sum."""
         claim = self._claim
         for match in self._survey.ranked[:1]:
-            if match.alignment >= _COPIED and any(
-                each.first <= last and first <= each.last and each.code != "unit_mismatch"
-                for each in match.conflicts
+            adds_by = first > 0 and claim.terms[first - 1] == _BY and match.pairs[first - 1] == UNPAIRED
+            if (
+                not adds_by
+                and match.alignment >= _COPIED
+                and any(
+                    each.first <= last and first <= each.last and each.code != "unit_mismatch"
+                    for each in match.conflicts
+                )
             ):
                 copied = vec[i64](
                     [claim.terms[at] for at in range(claim.length()) if match.pairs[at] != UNPAIRED]
@@ -141,7 +148,10 @@ class _Derivation:
         if entry is None:
             first, end = i64(index.firsts[operand.sentence]), i64(index.firsts[operand.sentence + 1])
             after = operand.amount.last + 1
-            following = periods_a_year(index.terms, after, min(end, after + _RATE_REACH))
+            stop = after
+            while stop < min(end, after + _RATE_REACH) and index.terms[stop] not in _INSTALMENTS:
+                stop += 1
+            following = periods_a_year(index.terms, after, stop)
             return following or periods_a_year(
                 index.terms, max(first, after - _RATE_REACH), operand.amount.first
             )

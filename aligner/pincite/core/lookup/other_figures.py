@@ -40,6 +40,8 @@ def check_other_figures(survey: Survey, amounts: list[Amount], lookup: Lookup) -
         if claim.has_negation or not 0 < index.occurrences(slot) <= _MAX_OCCURRENCES:
             continue
         own = claim.words_between(amount.first, amount.last + 1)
+        if survey.ranked and own & claim.figures & survey.ranked[0].covered & ~survey.ranked[0].exact:
+            continue  # the passage has it in another form
         about = _words_about(claim, amount.token) & ~own & ~claim.figures
         if bits.count(about) < _MIN_ADDRESS:
             about = claim.all & ~own if claim.figures & ~own == 0 else i64(0)

@@ -90,8 +90,10 @@ def _run_end(
             letter += 2 if _has_prefix(language, letters, letter, text, start) else 1
         elif token == first:
             return NONE
-        elif ord(text[start]) == ord(letters[letter]) and letter + 1 < len(letters):
-            letter += 1  # the "per" of EPS
+        elif ord(text[start]) == ord(letters[letter]) and (
+            letter + 1 < len(letters) or kind & traits.ATTACHED
+        ):
+            letter += 1  # the "per" of EPS, or the "on" of "single sign-on"
         token += 1
     return token
 

@@ -18,6 +18,7 @@ from pincite.core.base.terms import (
 from pincite.core.pairing.dates import pair_turned_date
 from pincite.core.pairing.expressions import (
     CONVERSION_TOLERANCE,
+    HEDGED_TOLERANCE,
     Expression,
     ExpressionReader,
     may_be_an_amount,
@@ -30,7 +31,6 @@ from pincite.core.text.comparators import EXACT, FALLS, comparator_of, direction
 from pincite.core.text.language import term_of
 
 MEASURE: Final = traits.UNIT | traits.CURRENCY
-_HEDGED_TOLERANCE: Final = 0.1
 _BOUND_TOLERANCE: Final = 0.35
 _VERB_REACH: Final = 3
 _HALF_DAY: Final = 720
@@ -75,7 +75,11 @@ def _pair_expressions(match: Match) -> None:
     text, (starts, ends) = match.text().text, match.char_ranges()
     for theirs in ExpressionReader(match.terms, match.traits, text, starts, ends).read_all():
         for ours in loose:
-            if ours.equals(theirs) and _is_another_form(match, ours, theirs):
+            if (
+                not (ours.is_plain and theirs.is_plain)
+                and ours.equals(theirs)
+                and _is_another_form(match, ours, theirs)
+            ):
                 for token in range(ours.first, ours.end):
                     match.pair(token, min(theirs.first + token - ours.first, theirs.end - 1))
                 for there in range(theirs.first + ours.end - ours.first, theirs.end):
@@ -93,7 +97,7 @@ def _is_another_form(match: Match, ours: Expression, theirs: Expression) -> bool
         for there in range(theirs.first, theirs.end)
     )
     is_same = match.claim.terms[ours.first : ours.end] == match.terms[theirs.first : theirs.end]
-    return not (is_taken or is_same or (ours.is_plain and theirs.is_plain))
+    return not (is_taken or is_same)
 
 
 def unit_of(kinds: vec[i32], number: i64) -> i64:
@@ -139,10 +143,10 @@ def are_equivalent(match: Match, token: i64, there: i64) -> bool:
 
 
 def _is_short_for(kinds: vec[i32], token: i64, value: float, year: float) -> bool:
-    """As the end of 2018-19 and of FY19 is for 2019."""
+    """As the end of 2018-19 and of Q4'19 is for 2019."""
     if token == 0 or not 1900.0 < year < 2100.0 or value != year % 100.0 or unit_of(kinds, token) != NONE:
         return False
-    return kinds[token - 1] & (traits.NUMBER | traits.ALL_CAPS) != 0
+    return kinds[token - 1] & traits.NUMBER != 0
 
 
 def _is_era_of(claim: Claim, token: i64, year: float) -> bool:
@@ -193,7 +197,7 @@ def _is_rounding(match: Match, token: i64, there: i64) -> bool:
     is_true_bound = (
         direction != EXACT and comparator_of(match.language, match.terms, match.traits, there) == NONE
     )
-    return abs(value - other) <= (_BOUND_TOLERANCE if is_true_bound else _HEDGED_TOLERANCE) * abs(other)
+    return abs(value - other) <= (_BOUND_TOLERANCE if is_true_bound else HEDGED_TOLERANCE) * abs(other)
 
 
 def _has_fewer_places(match: Match, token: i64, there: i64, step: float) -> bool:

@@ -24,6 +24,7 @@ _BASIS: Final[i64] = term_of("basis")
 _POINT: Final[i64] = term_of("point")
 _PENCE: Final = terms_of("p pence")
 _TIMES: Final = terms_of("x times")
+_ABOUT: Final = terms_of("about around approximately roughly nearly almost")
 _ONE: Final = terms_of("a an every each per")
 _DENOMINATORS: Final = {"third": 3.0, "quarter": 4.0, "fourth": 4.0, "fifth": 5.0, "tenth": 10.0}
 _ROMAN: Final = "ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx"
@@ -50,6 +51,7 @@ _NAMES: Final = terms_of(" ".join(_NAMED))
 _WORDS: Final = _NAMES.joined(terms_of(f"half {_ROMAN} {' '.join(_DENOMINATORS)} thirds fifths tenths"))
 _ROUNDED_SHARE: Final = 0.7  # two-thirds is 66% or 67%
 _EXACTLY: Final = 1e-9
+HEDGED_TOLERANCE: Final = 0.1
 CONVERSION_TOLERANCE: Final = 0.025  # a month is 30 days, and a gigabyte 1,024 megabytes
 
 
@@ -65,13 +67,16 @@ class Expression:
         self.unit = unit
         self.is_plain = is_plain
         self.is_money = False
+        self.is_hedged = False
 
     def equals(self, other: "Expression") -> bool:
         ratio = 1.0 if self.unit == other.unit else ENGLISH.unit_ratio(self.unit, other.unit)
         if self.is_money and other.is_money and (self.unit == _CENT) != (other.unit == _CENT):
             ratio = 0.01 if self.unit == _CENT else 100.0
         slack = (_EXACTLY if ratio == 1.0 or self.is_money else CONVERSION_TOLERANCE) * abs(other.value)
-        if self.unit == other.unit == _PERCENT and (self._recurs() or other._recurs()):
+        if self.is_hedged and not self.is_plain:
+            slack = HEDGED_TOLERANCE * abs(other.value)
+        elif self.unit == other.unit == _PERCENT and (self._recurs() or other._recurs()):
             slack = _ROUNDED_SHARE
         return ratio > 0.0 and abs(self.value * ratio - other.value) <= slack
 
@@ -104,6 +109,7 @@ class ExpressionReader:
             if kind & (traits.NUMBER | traits.CURRENCY) or term in _ONE or term in _WORDS:
                 read = self._share(at) or self._multiple(at) or self._measure(at) or self._named(at)
             if read is not None:
+                read.is_hedged = self._follows_a_hedge(at)
                 found.append(read)
             at = at + 1 if read is None else read.end
         return found
@@ -118,7 +124,8 @@ class ExpressionReader:
         parts = value_of(term) if is_number(term) else 1.0
         whole = _DENOMINATORS.get(self._spelling(at + 1).lower().removesuffix("s"), 0.0)
         end = at + 2
-        if self._following(at + 1) != _OF and not self._kinds[at + 1] & traits.ATTACHED:
+        is_a_part = self._following(at + 1) == _OF or self._kinds[at + 1] & traits.ATTACHED
+        if not is_a_part and not self._follows_a_hedge(at):
             whole = 0.0  # a third party
         if not whole and is_number(term):
             end = self._whole_after(at) + 1
@@ -221,6 +228,9 @@ class ExpressionReader:
             return Expression(at, at + 1, _NUMERALS[written], 0)
         named = _NAMED.get(written.lower().replace(".", "").replace("-", ""))
         return None if named is None else Expression(at, at + 1, named[0], named[1])
+
+    def _follows_a_hedge(self, at: i64) -> bool:
+        return at > 0 and self._terms[at - 1] in _ABOUT
 
     def _following(self, at: i64) -> i64:
         """The next token's term, or 0 where a stop or the end comes first."""

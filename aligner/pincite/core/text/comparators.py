@@ -20,6 +20,7 @@ _UP: Final[i64] = term_of("up")
 _TO: Final[i64] = term_of("to")
 _AT: Final[i64] = term_of("at")
 _LINKS: Final = terms_of("than of to at")
+_FIXED: Final = terms_of("up maximum minimum cap capped")  # no negation turns these round
 _SUPERLATIVES: Final = terms_of("least most")
 
 
@@ -43,7 +44,7 @@ def direction_of(language: Language, terms: vec[i64], kinds: vec[i32], comparato
     if comparator == NONE:
         return EXACT
     direction = i64(FLOOR) if language.floors.has(terms[comparator]) else i64(CEILING)
-    token = comparator
+    token = i64(0) if terms[comparator] in _FIXED else comparator
     while token > 0 and not kinds[token] & (traits.AFTER_BREAK | traits.CONJUNCTION | traits.COORDINATOR):
         token -= 1
         if kinds[token] & traits.NEGATION:

@@ -42,6 +42,8 @@ _COMPARISON: Final = re.compile(r"(?:[<≤≥]|(?<=[^-=>\n])>)=?(?=\s?[$€£¥]
 _EXPONENT: Final = r"(?:⁻?[⁰¹²³⁴-⁹]{1,2}|\^[-−]?[0-9]{1,2})"
 _POWER: Final = re.compile(rf"(?<![$€£]10)({_EXPONENT})(?![0-9])")
 _TIMES_POWER: Final = re.compile(rf"(?: ?[×x] ?10(?=[^e])|(?=e))({_EXPONENT}|e[-+][0-9]{{1,2}})(?!\w)")
+_FISCAL_YEAR: Final[i64] = term_of("fy")
+_LAST_CENTURY_FROM: Final = 70
 _MM: Final[i64] = packed("mm")
 _SCALE_LETTERS: Final = {ord("k"): 3, ord("m"): 6, ord("b"): 9, ord("t"): 12}
 
@@ -83,6 +85,8 @@ def read_figure(text: str, start: i64, limit: i64, placement: i64, tokens: Token
     end = groups[-1].end
     is_reference = tokens.last_traits() & traits.REFERENCE != 0 or code_at(text, start - 1) == 10
     term = _value(text, groups, is_reference, tokens.language)
+    if end == start + 2 and tokens.last_term() == _FISCAL_YEAR:
+        term = number_term(first.value + (2000 if first.value < _LAST_CENTURY_FROM else 1900), 0)
     if term == 0:
         term = opaque_term(_plain_digits(text, start, end))
     else:

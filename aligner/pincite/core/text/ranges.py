@@ -10,7 +10,7 @@ from pincite.core.text import traits
 from pincite.core.text.language import term_of, terms_of
 from pincite.core.text.tokens import Tokens
 
-_LINKS: Final = terms_of("to or and")
+_LINKS: Final = terms_of("to until or and")
 _AND: Final[i64] = term_of("and")
 _BETWEEN: Final[i64] = term_of("between")
 _DASHES: Final = ("-", "‑", "–", "—")

@@ -171,7 +171,8 @@ def _ends_at_dot(language: Language, text: str, stop: i64, following: i64, in_lo
             and class_at(text, following + 1) != chars.UPPER
             and not names_a_day
         )
-    if stop - start > 2 and is_capital(code_at(text, following)) and class_at(text, after + 1) == chars.LOWER:
+    is_capitalised = is_capital(code_at(text, following)) and not language.verb_last  # as is any German noun
+    if stop - start > 2 and is_capitalised and class_at(text, after + 1) == chars.LOWER:
         return code_at(text, after) == 32  # "Orlo Inc. Sales rose", but not "Orlo Inc. Chief Ann Lund"
     return _opens_sentence(language, text, following)
 

@@ -19,7 +19,7 @@ def read(answer, sources=SOURCES):
     "marker",
     [
         "[loom]", "[loom.docx]", "[loom.docx, p. 4]", "[loom.docx#page=2]", "(Source: loom.docx)", "(loom.docx)",
-        "[Quelle: loom]", "[S2]", "[2, cl. 6.2]", "[web:2]", "{{cite:2}}",
+        "[Quelle: loom]", "(loom, clause 9)", "[S2]", "[2, cl. 6.2]", "[web:2]", "{{cite:2}}",
         "%[2]%", "##1$$", "【3:7†loom.docx】",
         "([example.com](https://example.com/loom?v=2&utm_source=chat))", "[source](http://example.com/loom/?v=2#top)",
         "(https://example.com/loom?v=2)", "[[1]](https://example.com/loom?v=2)",

@@ -13,6 +13,9 @@ OFFICES = "The Berlin office has 25 employees. The Madrid office has 40 employee
 PLANS = "| Plan | Users | Price |\n|---|---|---|\n| Basic | 5 | $10 |\n| Pro | 20 | $25 |"
 
 WRONG = {
+    "unit_mismatch": [
+        ("The API allows 100 requests per second.", "The API allows 100 requests per minute."),
+    ],
     "number_mismatch": [
         ("The recommended daily dose is 200 mg for infants.", DOSES),
         ("For children, the recommended daily dose is 400 mg.", DOSES),
@@ -35,7 +38,6 @@ WRONG = {
     "word_substituted": [
         ("Halden supplies the turbines.", "Orlo supplies the turbines. Halden supplies the cables."),
         ("Ann Lund is the president of Orlo.", "Ann Lund is the former president of Orlo."),
-        ("The API allows 100 requests per second.", "The API allows 100 requests per minute."),
     ],
     "negation_mismatch": [
         ("The drug reduced mortality.", "There was no evidence that the drug reduced mortality."),

@@ -85,6 +85,13 @@ def test_a_figure_may_have_fewer_places(claim, source):
         ("Users rose in Q3 to 5 million.", "In Q3 users rose to 5 million.", True),
         ("Sales rose from 500 to 2 million.", "Sales rose from 500 million to 2 million.", False),
         ("Revenue for 2025 was $9 million.", "FY25 revenue was $9 million.", True),
+        ("About a fifth left.", "In all, 21% left.", True),
+        (
+            "Der Umsatz lag bei 12 bis 14 Mio. Euro im Jahr.",
+            "Der Umsatz lag im Jahr zwischen 12 und 14 Millionen Euro.",
+            True,
+        ),
+        ("The plan adds SSO.", "The plan adds single sign-on.", True),
         ("EPS was $1.12.", "Earnings per share was $1.12.", True),
     ],
 )
