@@ -15,8 +15,8 @@ from pincite.core.pairing.survey import Survey
 from pincite.core.text import traits
 
 # The claim says more than the source does, but not something else.
-_SHORT_CLAIM: Final = 4
 _OVERSTATEMENTS: Final = ("condition_dropped", "misquote", "not_asserted")
+_SHORT_CLAIM: Final = 4
 _MIN_WORDS: Final = 2
 _PLAIN_ALIGNMENT: Final = 0.6
 

@@ -17,11 +17,13 @@ from pincite.core.text.language import Language, term_of, terms_of
 from pincite.core.text.wordings import Wordings
 
 # These need no "that" after them.
-_ALLEGING: Final = Wordings("allege, allegedly, purportedly, supposedly, accuse, contend, suspected of")
+_ALLEGING: Final = Wordings(
+    "allege, allegedly, purportedly, supposedly, accuse, contend, suspected of, would have held, would hold"
+)
 _ACCORDING: Final[i64] = term_of("according")
 _PARTISANS: Final = terms_of(
     "claimant plaintiff defendant appellant respondent complaint lawsuit indictment prosecutor prosecution"
-    " projection outlook"
+    " dissent projection outlook"
 )
 _WAS: Final = terms_of("was were")
 _HAS: Final = terms_of("has have had")

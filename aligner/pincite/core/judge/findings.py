@@ -9,7 +9,7 @@ from pincite_schemas import Finding
 
 _BACKED_FROM: Final = 0.7
 _NOT_FOUND_BELOW: Final = 0.25
-_SECOND_OPINION_MARGIN: Final = 0.05  # by which both cuts rise once a model has read the claim
+_DECIDED_BY_A_MODEL: Final = 2 / 3  # its score is better founded, so odds of two to one settle a claim
 _CAPPED_NOT_FOUND_BELOW: Final = 0.6
 _WORST_FIRST: Final[tuple[Finding, ...]] = ("contradicted", "not_found", "undecided", "backed")
 
@@ -34,17 +34,18 @@ def finding_of(grade: Grade, is_accepted: bool) -> Finding:
 def _finding_of(judgement: Judgement) -> Finding:
     if judgement.obstacle is not None:
         return "undecided"
-    margin = 0.0 if judgement.judged_by is None else _SECOND_OPINION_MARGIN
-    if judgement.score >= _BACKED_FROM + margin:
+    by_core = judgement.judged_by is None
+    if judgement.score >= (_BACKED_FROM if by_core else _DECIDED_BY_A_MODEL):
         return "backed"
     if _is_contradicted(judgement):
         return "contradicted"
     signals = judgement.signals
     if signals.bounds is OVERSTATED and judgement.score <= OVERSTATED.high:
         return "not_found"
-    if judgement.score >= _NOT_FOUND_BELOW + margin or judgement.survey.cut_short:
+    is_open = judgement.score >= (_NOT_FOUND_BELOW if by_core else 1.0 - _DECIDED_BY_A_MODEL)
+    if is_open or judgement.survey.cut_short:
         return "undecided"
-    if judgement.judged_by is not None:
+    if not by_core:
         return "not_found"
     if is_free_description(judgement.survey):
         return "undecided"

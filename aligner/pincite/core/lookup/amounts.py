@@ -15,6 +15,8 @@ from pincite.core.text.language import Language, term_of
 _HEDGED_TOLERANCE: Final = 0.06
 _LOOSEST: Final = 0.12
 _EXACTLY: Final = 1e-9
+_CENT: Final[i64] = term_of("cent")
+_PERCENT: Final[i64] = term_of("percent")
 _OF: Final[i64] = term_of("of")
 
 
@@ -41,6 +43,12 @@ class Amount:
     def in_unit_of(self, other: "Amount", language: Language) -> float:
         ratio = language.unit_ratio(self.unit, other.unit) if self.unit != other.unit else 0.0
         return self.value * ratio if ratio > 0.0 else self.value
+
+    def as_people_give_it(self, other: "Amount") -> float:
+        """Programs keep a share as 0.15, and money in cents. Any other value stays as it is."""
+        if other.unit == _PERCENT and self.unit == 0 and abs(self.value) <= 1.0:
+            return 100.0 * self.value
+        return self.value / 100.0 if self.unit == _CENT != other.unit and other.is_money else self.value
 
     def is_like(self, other: "Amount", language: Language) -> bool:
         """Whether nothing says that the two measure different things."""

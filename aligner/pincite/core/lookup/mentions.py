@@ -127,6 +127,8 @@ class Mentions:
                 own = entry.amount
                 amount = own if own is not None and own.token == token else Amount(terms, kinds, token)
                 value = amount.in_unit_of(stated.amount, language)
+                if value == amount.value and not stated.agrees_with(value):
+                    value = amount.as_people_give_it(stated.amount)
                 if amount.is_like(stated.amount, language) and stated.agrees_with(value):
                     return True
         return False

@@ -26,6 +26,7 @@ _PENCE: Final = terms_of("p pence")
 _TIMES: Final = terms_of("x times")
 _ABOUT: Final = terms_of("about around approximately roughly nearly almost")
 _ONE: Final = terms_of("a an every each per")
+_BEFORE_HALF: Final = terms_of("a one")
 _DENOMINATORS: Final = {"third": 3.0, "quarter": 4.0, "fourth": 4.0, "fifth": 5.0, "tenth": 10.0}
 _ROMAN: Final = "ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx"
 _NUMERALS: Final = {numeral.upper(): float(value) for value, numeral in enumerate(_ROMAN.split(), 2)}
@@ -143,8 +144,9 @@ class ExpressionReader:
     def _multiple(self, at: i64) -> Expression | None:
         """ "1.5 times" is 150%, and "twice a year" is every half of one."""
         multiple = self._named(at)
-        if is_number(self._terms[at]) and self._following(at) in _TIMES:
-            multiple = Expression(at, at + 2, 100.0 * value_of(self._terms[at]), _PERCENT)
+        count = self._count(at) if is_number(self._terms[at]) else None
+        if count is not None and self._following(count.end - 1) in _TIMES:
+            multiple = Expression(at, count.end + 1, 100.0 * count.value, _PERCENT)
         if multiple is None or multiple.unit != _PERCENT or multiple.value <= 0.0:
             return None
         link = self._following(multiple.end - 1)
@@ -191,7 +193,7 @@ class ExpressionReader:
         at = read.end
         if (
             self._following(at - 1) == _AND
-            and self._following(at) in _ONE
+            and self._following(at) in _BEFORE_HALF
             and self._following(at + 1) == _HALF
         ):
             read.end, read.value, read.is_plain = at + 3, read.value + 0.5, False

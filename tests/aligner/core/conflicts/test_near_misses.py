@@ -48,6 +48,7 @@ WRONG = {
         ("The kiln burns coal.", "The kiln burns gas instead of coal."),
     ],
     "not_asserted": [
+        ("The exemption applies.", "Judge Ames, dissenting, would have held that the exemption applies."),
         ("The merger was completed in March.", "The merger is expected to be completed in March."),
         ("The bank bought Orlo for $2 billion.", "The bank intends to buy Orlo for $2 billion."),
         ("The bank approved the loan.", "It is unclear whether the bank approved the loan."),

@@ -21,6 +21,7 @@ SAME = [
     ("2/3 of the price", "two-thirds of the price"),
     ("one in five", "20%"),
     ("1.5 times the price", "150% of the price"),
+    ("one and one-half times the price", "1.5 times the price"),
     ("twice the price", "200% of the price"),
     ("an hour and a half", "90 minutes"),
     ("1 hour 30 minutes", "90 minutes"),
@@ -125,3 +126,17 @@ def test_the_pieces_of_amounts_may_come_in_any_order():
         claim, source = (" ".join(chance.choices(pieces, k=chance.randrange(1, 7))) for _ in range(2))
         for span in align_citations(f"{claim} agreed limit {claim}", [f"{source} agreed limit {source}"]):
             assert 0.0 <= span.score <= 1.0
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("The discount is 15%.", "The discount is 51%."),
+        ("The balance is $1,249.", "The balance is $12,490."),
+        ("Storage is 5 GB.", "Storage is 50 GB."),
+    ],
+)
+def test_a_record_keeps_its_figures_as_programs_do(right, wrong):
+    record = '{"name": "Fernhill", "discount": 0.15, "balance_cents": 124900, "storage_bytes": 5368709120}'
+    assert align_citations(right, [record])[0].status == "supported"
+    assert align_citations(wrong, [record])[0].finding == "contradicted"
