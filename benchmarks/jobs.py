@@ -12,7 +12,6 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.workloads import chat_events
 
-TARGET = 1.8
 ONE, TWO, APART = "one job", "`--jobs 2`", "two commands, each on half of the file"
 
 
@@ -62,7 +61,6 @@ def main() -> None:
         ratios = [each[ONE][0] / each[name][0] for each in rounds]
         gain = f"{median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
         print(f"| {name} | {wall:.2f} | {cpu:.2f} | {options.answers / wall:,.0f} | {gain} |")
-    print(f"\nThe target for two jobs is {TARGET}.")
 
 
 if __name__ == "__main__":

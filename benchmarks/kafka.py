@@ -71,15 +71,15 @@ def measure_cpu(
         ],
     )
     ratios = {
-        "worker, cache off, over `cite` and the codec": (OFF, ALONE, "at most 1.4"),
-        "cite-right's loop over the worker, cache on": (PEER, ON, "at least 3.5"),
-        "cite-right's loop over the worker, cache off": (PEER, OFF, "at least 3.5"),
+        "worker, cache off, over `cite` and the codec": (OFF, ALONE),
+        "cite-right's loop over the worker, cache on": (PEER, ON),
+        "cite-right's loop over the worker, cache off": (PEER, OFF),
     }
     print_table(
-        ["CPU", "Measured", "Target"],
+        ["CPU", "Ratio"],
         [
-            [name, spread([a / b for a, b in zip(cpu[above], cpu[below], strict=True)]), target]
-            for name, (above, below, target) in ratios.items()
+            [name, spread([a / b for a, b in zip(cpu[above], cpu[below], strict=True)])]
+            for name, (above, below) in ratios.items()
         ],
     )
     return {name: statistics.median(rates) for name, rates in rate.items()}
