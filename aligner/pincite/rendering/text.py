@@ -108,10 +108,6 @@ def decision_of(cited: CitationEvent) -> Decision:
     return "review" if issues or summary.partial or summary.unsupported else "pass"
 
 
-def reason_name(code: str) -> str:
-    return code.replace("_", " ").capitalize()
-
-
 def verdict_counts(cited: CitationEvent) -> dict[str, int]:
     """How many claims have each verdict that occurs, worst first."""
     counts = Counter(verdict_of(span) for span in cited.spans if span.status != "not_a_claim")

@@ -6,9 +6,9 @@ import logging
 import os
 import signal
 import sys
-from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 from aiokafka.errors import KafkaError
 from faust.types import StreamT
@@ -32,8 +32,6 @@ from pincite_streams.settings import KafkaSettings, public_values
 from pincite_streams.settings.stream import StreamSettings
 from pincite_streams.system.logs import configure_logging, describe
 from pincite_streams.web.status import listen, serve_in_thread, status_app
-
-Result = TypeVar("Result")
 
 _REPORT_SECONDS = 0.1
 _BROKER_POLL_SECONDS = 1.0
@@ -115,10 +113,6 @@ class Service:
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         return task
-
-    async def on_app_loop(self, work: Coroutine[Any, Any, Result]) -> Result:
-        """For the routes, which run in another thread."""
-        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, self._loop))
 
     async def _serve(self, build: Callable[["Service"], Awaitable[None] | None]) -> None:
         self.spawn(self._start(build))

@@ -7,7 +7,7 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from pincite.core.base.int_table import ABSENT, spread
+from pincite.core.base.int_table import ABSENT
 from pincite.core.base.term_set import TermSet
 from pincite.core.base.terms import (
     PACKED_LETTERS,
@@ -42,9 +42,6 @@ _CANNOT: Final[i64] = packed("cannot")
 _T: Final[i64] = packed("t")
 _CLITICS: Final = TermSet(vec[i64]([packed(ending) for ending in ("s", "re", "ve", "ll", "d", "m")]))
 _CONTRACTED_VERBS: Final = {"ca": "can", "wo": "will", "sha": "shall", "ai": "is"}
-_FEWEST_RECENT_WORDS: Final = 512
-_MOST_RECENT_WORDS: Final = 8192
-_CELL: Final = 3  # a recent word's letters, term and traits
 _MAX_PIECE: Final = 40
 _PLAIN_NUMBER: Final = re.compile(r"(-?)(?=.{1,15}\Z)([0-9]+)(?:\.([0-9]+))?")
 
@@ -54,7 +51,7 @@ CustomTokens = Callable[[str], list[tuple[str, int, int]]]
 
 @final
 class Scanner:
-    """Serves any number of texts. It remembers a bounded number of recent words, so that most are looked up once."""
+    """Serves any number of texts."""
 
     def __init__(
         self,
@@ -66,11 +63,6 @@ class Scanner:
     ) -> None:
         self.language = language
         self._custom = custom
-        self._recent_words: i64 = (
-            _FEWEST_RECENT_WORDS  # clearing a large table would cost a short text too much
-        )
-        self._recent = vec[i64]([0] * (_CELL * _FEWEST_RECENT_WORDS))
-        self._misses: i64 = 0
         self._stem = stem
         self._fold_diacritics = fold_diacritics
         self._normalize_numbers = normalize_numbers
@@ -177,21 +169,9 @@ class Scanner:
             return self._read_unusual_word(text, start, limit, placement, tokens)
         if i64(narrow[start]) < 97:
             placement |= traits.CAPITAL if lower & 32 or length == 1 else traits.CAPITAL | traits.ALL_CAPS
-        term, bits = self._look_up(letters, length)
+        term, bits = ENGLISH.look_up_packed(letters, length)
         add_listed(text, term, bits | placement, start, at, tokens)
         return at
-
-    def _look_up(self, letters: i64, length: i64) -> tuple[i64, i64]:
-        cell = _CELL * spread(letters, self._recent_words - 1)
-        if self._recent[cell] == letters:
-            return self._recent[cell + 1], self._recent[cell + 2]
-        term, bits = ENGLISH.look_up_packed(letters, length)
-        self._recent[cell], self._recent[cell + 1], self._recent[cell + 2] = letters, term, bits
-        self._misses += 1
-        if self._misses == 2 * self._recent_words < _MOST_RECENT_WORDS:
-            self._recent_words *= 4
-            self._recent = vec[i64]([0] * (_CELL * self._recent_words))
-        return term, bits
 
     def _read_unusual_word(self, text: str, start: i64, limit: i64, placement: i64, tokens: Tokens) -> i64:
         """Words with accents, hyphens, apostrophes or dots, long words, and other scripts."""
