@@ -22,7 +22,7 @@ from pincite_schemas import Limits
 from pincite_streams.broker import LocalBroker
 from pincite_streams.kafka.topics import ensure_topics, topic_names, topic_specs
 from pincite_streams.settings import KafkaSettings
-from pincite_streams.system.processes import free_port, start_child
+from pincite_streams.system.processes import reserve_port, start_child
 from tests.support.records import Records
 
 Record = tuple[bytes, bytes]
@@ -60,7 +60,7 @@ class Subject:
         self._data = broker.data_dir
         self._log = broker.data_dir / f"{prefix}.log"
         module = _MODULES.get(command[0], "benchmarks.kafka_subjects")
-        flags = ["--broker", broker.address, "--topic-prefix", prefix, "--metrics-port", str(free_port())]
+        flags = ["--broker", broker.address, "--topic-prefix", prefix, "--metrics-port", str(reserve_port())]
         self.child = start_child([sys.executable, "-m", module, *command, *flags], self._log)
         self.process = psutil.Process(self.child.pid)
 

@@ -23,7 +23,7 @@ import psutil
 
 from benchmarks.workloads import Writer, chat_events
 from pincite import cite, is_compiled
-from pincite_streams.system.processes import LOOPBACK, free_port, start_child, stop_child
+from pincite_streams.system.processes import LOOPBACK, reserve_port, start_child, stop_child
 
 CALLERS = 8
 _LENGTH = re.compile(rb"content-length: (\d+)", re.IGNORECASE)
@@ -148,7 +148,7 @@ def spread(values: list[float], form: str) -> str:
 
 
 async def measure(events: list[dict], rounds: int) -> None:
-    cores, port = sorted(os.sched_getaffinity(0)), free_port()
+    cores, port = sorted(os.sched_getaffinity(0)), reserve_port()
     bodies = [json.dumps(event).encode() for event in events]
     gc.freeze()
     with running_server(port, cores[0]) as server, pinned_to(cores[-1]), closing(Caller(port)) as caller:

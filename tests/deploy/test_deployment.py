@@ -19,7 +19,7 @@ from tests.support import brokers
 from tests.support.brokers import as_variables, require_local_broker
 from tests.support.browser import serving
 from tests.support.commands import accepted
-from tests.support.processes import free_port, run_pincite
+from tests.support.processes import reserve_port, run_pincite
 from tests.support.requirements import ROOT, require
 
 SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
@@ -147,7 +147,7 @@ def test_the_token_is_made_once_where_analytics_reads_it(tmp_path):
 def test_kafka_starts_with_the_containers_configuration(tmp_path):
     require_local_broker()
     assert SERVICES["kafka"]["image"].endswith(f":{KAFKA_VERSION}")
-    ports = {port: free_port() for port in ("9092", "19092", "9093")}
+    ports = {port: reserve_port() for port in ("9092", "19092", "9093")}
 
     def on_loopback(value):
         return re.sub(r"[\w.]*:(\d+)", lambda found: f"127.0.0.1:{ports[found[1]]}", value)

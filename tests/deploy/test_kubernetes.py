@@ -13,7 +13,7 @@ from tests.support.analytics import http
 from tests.support.chat_server import ChatServer
 from tests.support.commands import accepted
 from tests.support.kubernetes import api_server, kustomize
-from tests.support.processes import Process, free_port, wait_until
+from tests.support.processes import Process, reserve_port, wait_until
 from tests.support.requirements import ROOT
 
 KUBERNETES = ROOT / "deploy" / "kubernetes"
@@ -149,7 +149,7 @@ def test_the_operators_objects_follow_their_schemas(objects):
 @pytest.mark.kafka
 @pytest.mark.slow
 def test_the_containers_commands_start_and_pass_their_probes(objects, kafka, tmp_path):
-    ports = {service: free_port() for service in SERVICES}
+    ports = {service: reserve_port() for service in SERVICES}
 
     def start(service):
         arguments, variables = unpacked(objects, service, tmp_path / service)

@@ -15,7 +15,7 @@ from pincite_streams.settings.loader import SECTIONS
 from tests.support.browser import chromium
 from tests.support.commands import accepted
 from tests.support.docs import code_blocks, examples, page
-from tests.support.processes import clean_environment, free_port, run_pincite
+from tests.support.processes import clean_environment, reserve_port, run_pincite
 from tests.support.requirements import ROOT, require
 
 GUIDE = ("documents.md", "From a PDF to a clicked citation")
@@ -136,7 +136,7 @@ def test_the_commands_are_accepted():
 @pytest.mark.kafka
 def test_the_clients_example_runs(kafka, spawn):
     program = examples("python", "kafka.md", "The client")[0]
-    spawn("worker", "--metrics-port", free_port(), env=as_variables(kafka))
+    spawn("worker", "--metrics-port", reserve_port(), env=as_variables(kafka))
     variables = clean_environment(as_variables(kafka))
     result = subprocess.run([sys.executable, "-c", program], env=variables, capture_output=True, timeout=120)
     assert (result.stdout, result.stderr) == (b"supported\n", b"")

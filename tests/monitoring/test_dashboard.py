@@ -18,7 +18,7 @@ import yaml
 from pincite_streams.system.processes import start_child, stop_child
 from tests.support.analytics import Analytics, feedback_event, http, send
 from tests.support.chat_server import ChatServer
-from tests.support.processes import free_port, wait_until
+from tests.support.processes import reserve_port, wait_until
 from tests.support.requirements import ROOT, require
 from tests.support.servers import Server
 from tests.support.workers import Served
@@ -107,7 +107,7 @@ def prometheus_scraping(ports, labels, directory):
         [service] = job.pop("dns_sd_configs")[0]["names"]
         job["static_configs"] = [{"targets": [f"127.0.0.1:{ports[service]}"], "labels": labels}]
     (directory / "prometheus.yml").write_text(yaml.safe_dump(config))
-    address = f"127.0.0.1:{free_port()}"
+    address = f"127.0.0.1:{reserve_port()}"
     flags = {"config.file": directory / "prometheus.yml", "storage.tsdb.path": directory / "tsdb"}
     command = ["prometheus", f"--web.listen-address={address}", *(f"--{k}={v}" for k, v in flags.items())]
     process = start_child(command, directory / "prometheus.log")

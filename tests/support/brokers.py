@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pincite_streams.broker.install import find_java, is_installed
 from pincite_streams.broker.node import SINGLE_NODE, LocalBroker, new_cluster_id
 from pincite_streams.errors import LocalBrokerError
-from pincite_streams.system.processes import LOOPBACK, free_port
+from pincite_streams.system.processes import LOOPBACK, reserve_port
 from tests.support.requirements import require
 
 CONTAINER_IMAGE = "confluentinc/cp-kafka:7.9.0"
@@ -52,7 +52,7 @@ def local_cluster(directory, nodes=3, properties=None):
     """Started `LocalBroker`s that form one cluster. Each may be stopped, killed and started again."""
     require_local_broker()
     cluster_id = new_cluster_id()
-    controllers = {number: f"{LOOPBACK}:{free_port()}" for number in range(1, nodes + 1)}
+    controllers = {number: f"{LOOPBACK}:{reserve_port()}" for number in range(1, nodes + 1)}
     shared = {
         "controller.quorum.voters": ",".join(
             f"{number}@{address}" for number, address in controllers.items()
@@ -67,7 +67,7 @@ def local_cluster(directory, nodes=3, properties=None):
     brokers = []
     try:
         for number, controller in controllers.items():
-            port = free_port()
+            port = reserve_port()
             own = {"node.id": number, "listeners": f"PLAINTEXT://{LOOPBACK}:{port},CONTROLLER://{controller}"}
             node = LocalBroker(
                 directory / f"node-{number}", port, properties=shared | own, cluster_id=cluster_id

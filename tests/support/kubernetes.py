@@ -9,7 +9,7 @@ import yaml
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from pincite_streams.system.processes import LOOPBACK, free_port, start_child, stop_child
+from pincite_streams.system.processes import LOOPBACK, reserve_port, start_child, stop_child
 from tests.support.processes import wait_until
 from tests.support.requirements import require
 
@@ -38,7 +38,11 @@ def _write_key(path):
 @contextmanager
 def api_server(directory):
     """A function that runs kubectl against it, with the given objects as its input."""
-    store, peer, port = f"http://{LOOPBACK}:{free_port()}", f"http://{LOOPBACK}:{free_port()}", free_port()
+    store, peer, port = (
+        f"http://{LOOPBACK}:{reserve_port()}",
+        f"http://{LOOPBACK}:{reserve_port()}",
+        reserve_port(),
+    )
     token, key = secrets.token_hex(), _write_key(directory / "accounts.key")
     (directory / "tokens.csv").write_text(f"{token},tests,1,system:masters\n")
     (directory / "kubeconfig").touch()

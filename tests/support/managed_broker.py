@@ -16,7 +16,7 @@ from urllib.parse import parse_qs
 from pincite_streams.broker import LocalBroker
 from pincite_streams.broker.install import install_kafka
 from pincite_streams.settings import KafkaSettings
-from pincite_streams.system.processes import LOOPBACK, free_port
+from pincite_streams.system.processes import LOOPBACK, reserve_port
 from tests.support.certificates import Authority
 from tests.support.requirements import require
 
@@ -65,7 +65,7 @@ class ManagedBroker:
         self.authority = Authority(directory, "authority", key_usage=False)
         keystore = directory / "keystore.pem"
         keystore.write_text("".join(Path(file).read_text() for file in self.authority.issue("broker")))
-        ports = {name: free_port() for name in _PROTOCOLS}
+        ports = {name: reserve_port() for name in _PROTOCOLS}
         self.relay = Relay(ports["RELAYED"])
         self.address = {
             name: f"{LOOPBACK}:{port}" for name, port in (ports | {"RELAYED": self.relay.port}).items()

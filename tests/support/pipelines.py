@@ -7,7 +7,7 @@ import urllib.request
 from pincite_streams import Client
 from pincite_streams.settings import as_variables
 from tests.support.async_records import answer
-from tests.support.processes import free_port, wait_until
+from tests.support.processes import reserve_port, wait_until
 from tests.support.secured_broker import KEY_PASSWORD, PASSWORD
 
 
@@ -21,9 +21,9 @@ def figures(port, document):
 
 async def run_pipeline(spawn, tmp_path, application, worker, analytics):
     """An answer and a vote go through both apps, and no secret reaches their logs."""
-    port, debug = free_port(), {"PINCITE_LOG_LEVEL": "debug"}
+    port, debug = reserve_port(), {"PINCITE_LOG_LEVEL": "debug"}
     apps = [
-        spawn("worker", "--metrics-port", free_port(), env=as_variables(worker) | debug),
+        spawn("worker", "--metrics-port", reserve_port(), env=as_variables(worker) | debug),
         spawn(
             "analytics", "--port", port, "--data-dir", tmp_path / "data", env=as_variables(analytics) | debug
         ),

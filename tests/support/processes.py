@@ -7,15 +7,15 @@ import time
 
 import psutil
 
-from pincite_streams.system.processes import free_port, start_child, stop_child
+from pincite_streams.system.processes import reserve_port, start_child, stop_child
 
 __all__ = [
     "PINCITE",
     "Process",
     "clean_environment",
-    "free_port",
     "has_ended",
     "kafka_flags",
+    "reserve_port",
     "run_pincite",
     "wait_until",
 ]

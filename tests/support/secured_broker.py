@@ -7,7 +7,7 @@ from aiokafka.protocol.admin import CreateAclsRequest
 from pincite_streams.broker import LocalBroker
 from pincite_streams.kafka.connection import admin_client
 from pincite_streams.settings import KafkaSettings
-from pincite_streams.system.processes import LOOPBACK, free_port
+from pincite_streams.system.processes import LOOPBACK, reserve_port
 from tests.support.certificates import Authority
 
 PASSWORD = "correct-horse-7"
@@ -36,7 +36,7 @@ class SecuredBroker:
 
     def __init__(self, directory):
         self.authority = Authority(directory, "authority")
-        self.address = {name: f"{LOOPBACK}:{free_port()}" for name in _PROTOCOLS}
+        self.address = {name: f"{LOOPBACK}:{reserve_port()}" for name in _PROTOCOLS}
         scram = [f"--add-scram=SCRAM-SHA-{bits}=[name=admin,password={PASSWORD}]" for bits in (256, 512)]
         port = int(self.address["OPEN"].rpartition(":")[2])
         properties = self._properties(directory)
@@ -60,7 +60,7 @@ class SecuredBroker:
         keystore = directory / "keystore.pem"
         keystore.write_text("".join(Path(file).read_text() for file in self.authority.issue("broker")))
         users = " ".join(f'user_{name}="{PASSWORD}"' for name in ("admin", *ROLES))
-        advertised = self.address | {"ASTRAY": f"{LOOPBACK}:{free_port()}"}
+        advertised = self.address | {"ASTRAY": f"{LOOPBACK}:{reserve_port()}"}
         return {
             "advertised.listeners": ",".join(f"{name}://{address}" for name, address in advertised.items()),
             "listeners": ",".join(f"{name}://{address}" for name, address in self.address.items()),

@@ -6,7 +6,7 @@ import os
 from contextlib import closing
 from typing import NamedTuple
 
-from tests.support.processes import Process, free_port
+from tests.support.processes import Process, reserve_port
 from tests.support.workers import RIG, Served
 
 
@@ -24,7 +24,7 @@ class Server(Served):
     """See rig/ for what a `question` can order."""
 
     def __init__(self, log, *flags, env=None):
-        self.port = free_port()
+        self.port = reserve_port()
         path = os.pathsep.join(filter(None, [str(RIG), os.environ.get("PYTHONPATH")]))
         Process.__init__(
             self, ["serve", "--port", self.port, *flags], log, {"PYTHONPATH": path, **(env or {})}

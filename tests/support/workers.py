@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.support.processes import Process, free_port, kafka_flags, wait_until
+from tests.support.processes import Process, kafka_flags, reserve_port, wait_until
 
 # The shortest session that a stock broker allows.
 SESSION_SECONDS = 6
@@ -62,7 +62,7 @@ class Served(Process):
     """A running worker or analytics process, with its routes. See rig/ for what a `question` can order."""
 
     def __init__(self, command, kafka, log, *flags):
-        self.port = free_port()
+        self.port = reserve_port()
         port_flag = "--metrics-port" if command in ("worker", "audit") else "--port"
         quick = ["--session-timeout", SESSION_SECONDS]
         path = os.pathsep.join(filter(None, [str(RIG), os.environ.get("PYTHONPATH")]))

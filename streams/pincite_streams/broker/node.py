@@ -15,7 +15,7 @@ from pincite_streams.broker.install import find_java, install_kafka
 from pincite_streams.errors import LocalBrokerError
 from pincite_streams.kafka.topics import max_record_bytes
 from pincite_streams.settings import KafkaSettings
-from pincite_streams.system.processes import LOOPBACK, check_port, free_port, start_child, stop_child
+from pincite_streams.system.processes import LOOPBACK, check_port, reserve_port, start_child, stop_child
 
 _JAVA_OPTIONS = (
     "-Xmx768m",
@@ -72,8 +72,9 @@ class LocalBroker:
     ) -> None:
         self._plugins = plugins
         self.data_dir = data_dir.absolute()
-        self.port = port or free_port()
+        self.port = port or reserve_port()
         self.address = f"{LOOPBACK}:{self.port}"
+        self._controller = f"{LOOPBACK}:{reserve_port()}"
         self.log = self.data_dir / "kafka.log"
         self._properties = properties or {}
         self._format_options = ["--cluster-id", cluster_id or new_cluster_id(), *format_options]
@@ -150,11 +151,10 @@ class LocalBroker:
                 raise LocalBrokerError(f"another broker is using {self.data_dir}") from None
 
     def _write_configuration(self) -> Path:
-        controller = f"{LOOPBACK}:{free_port()}"
         properties = {
             **SINGLE_NODE,
-            "listeners": f"PLAINTEXT://{self.address},CONTROLLER://{controller}",
-            "controller.quorum.voters": f"1@{controller}",
+            "listeners": f"PLAINTEXT://{self.address},CONTROLLER://{self._controller}",
+            "controller.quorum.voters": f"1@{self._controller}",
             "log.dirs": self.data_dir / "topics",
             **self._properties,
         }

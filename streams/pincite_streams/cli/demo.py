@@ -25,7 +25,7 @@ from pincite_streams.demo.pipeline import DemoStack
 from pincite_streams.errors import LocalBrokerError, SettingsError, StreamsError
 from pincite_streams.kafka.connection import check_connection
 from pincite_streams.settings import KafkaSettings, Settings
-from pincite_streams.system.processes import check_port, free_port, interrupt_on_termination
+from pincite_streams.system.processes import check_port, interrupt_on_termination, reserve_port
 from pincite_streams.terminal import render_terminal
 
 
@@ -76,7 +76,7 @@ def command(
         answers = example_answers()
         _show(answers, asyncio.run(pipeline.cite(answers)), page)
         if serve:
-            address = pipeline.start_analytics(port or free_port())
+            address = pipeline.start_analytics(port or reserve_port())
             print(f"The page is at {address}\nThe worker's metrics are at {metrics}", flush=True)
             print("Example traffic is running. Ctrl-C stops everything.", flush=True)
             _keep_sending(pipeline.kafka, limits, pipeline.check_children)

@@ -17,7 +17,7 @@ from pincite_streams.errors import BrokerError, StreamsError
 from pincite_streams.kafka.reader import Follower
 from pincite_streams.kafka.topics import create_missing_topics, delete_topics, topic_names, topic_specs
 from pincite_streams.settings import KafkaSettings, as_variables
-from pincite_streams.system.processes import LOOPBACK, free_port, start_child, stop_child
+from pincite_streams.system.processes import LOOPBACK, reserve_port, start_child, stop_child
 
 # Long enough for a model tier to load.
 _PATIENCE_SECONDS = 300
@@ -48,7 +48,7 @@ class DemoStack:
     def start_worker(self) -> str:
         """Create the topics and start a worker. Returns the address of its metrics."""
         asyncio.run(create_missing_topics(self.kafka, topic_specs(self.kafka, self._limits)))
-        port = free_port()
+        port = reserve_port()
         self._start("worker", f"--metrics-port={port}")
         return f"http://{LOOPBACK}:{port}/metrics"
 

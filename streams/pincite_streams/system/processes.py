@@ -16,11 +16,16 @@ LOOPBACK = "127.0.0.1"
 _PR_SET_PDEATHSIG = 1
 
 
-def free_port() -> int:
-    """A loopback port that nothing is using at this moment."""
-    with socket.socket() as probe:
-        probe.bind((LOOPBACK, 0))
-        port: int = probe.getsockname()[1]
+def reserve_port() -> int:
+    """An unused loopback port for a child to listen on. Linux keeps it from others until we end."""
+    with socket.socket() as holder:
+        holder.bind((LOOPBACK, 0))
+        port: int = holder.getsockname()[1]
+        if sys.platform == "linux":
+            # A child takes seconds to start, and a port that we let go may be handed out meanwhile. While
+            # this socket stays bound it is not, yet a server that names it can listen. macOS refuses that.
+            holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            holder.detach()
         return port
 
 

@@ -19,7 +19,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from prometheus_client.registry import Collector
 
 from pincite_streams.system.logs import configure_logging
-from pincite_streams.system.processes import LOOPBACK, free_port
+from pincite_streams.system.processes import LOOPBACK, reserve_port
 from pincite_streams.web.status import METRICS_HEADERS, listen, verdict
 from pincite_streams.worker.app import Setup, run_worker
 
@@ -42,10 +42,10 @@ class _Child:
         self.number = number
         self.restarts = 0
         self._setup = setup
+        self._port = reserve_port()
         self._start()
 
     def _start(self) -> None:
-        self._port = free_port()
         own = structs.replace(self._setup.worker, metrics_host=LOOPBACK, metrics_port=self._port)
         self.process: BaseProcess = multiprocessing.get_context("spawn").Process(
             target=_run_child, args=(self._setup._replace(worker=own),)

@@ -7,7 +7,7 @@ import pytest
 from pincite import CitationConfig, align_citations, cite
 from pincite.embeddings import EmbeddingIndex
 from pincite_schemas import CitationEvent, InvalidEventError, Source, decode, encode
-from tests.support.processes import free_port, kafka_flags, run_pincite
+from tests.support.processes import kafka_flags, reserve_port, run_pincite
 
 PARAPHRASE = "Felines doze most of the day."
 SOURCES = ["Tiles crack in frost. Cats sleep sixteen hours out of twenty-four.", "The kiln cools overnight."]
@@ -147,7 +147,7 @@ def test_the_command_line_runs_every_tier():
 @pytest.mark.extras
 @pytest.mark.kafka
 def test_the_worker_runs_every_tier(kafka, topics, spawn):
-    spawn("worker", *kafka_flags(kafka), "--metrics-port", str(free_port()), *FLAGS)
+    spawn("worker", *kafka_flags(kafka), "--metrics-port", str(reserve_port()), *FLAGS)
     assert run_pincite("produce", "-", *kafka_flags(kafka), input=json.dumps(EVENT)).returncode == 0
     tail = run_pincite("tail", *kafka_flags(kafka), "--from-beginning", "--count", "1")
     assert tail.stdout.encode().strip() == encode(cite(EVENT, config=ALL_TIERS))

@@ -7,7 +7,7 @@ import pytest
 
 from pincite_streams.settings import KafkaSettings
 from tests.support.analytics import counters, feedback_event, metrics_event, read, review_event, send
-from tests.support.processes import free_port, run_pincite, wait_until
+from tests.support.processes import reserve_port, run_pincite, wait_until
 
 AWKWARD_IDS = [
     "matters/2024/lease.pdf",
@@ -220,9 +220,9 @@ def test_it_refuses_to_start_with_one_clear_line(flags, variables, message, tmp_
     result = run_pincite(
         "analytics",
         "--broker",
-        f"127.0.0.1:{free_port()}",
+        f"127.0.0.1:{reserve_port()}",
         "--port",
-        free_port(),
+        reserve_port(),
         *flags,
         env=variables,
         cwd=tmp_path,

@@ -12,7 +12,7 @@ from pincite_streams.broker.install import install_kafka, is_installed
 from pincite_streams.errors import LocalBrokerError
 from tests.support.async_records import read_records, write_records
 from tests.support.brokers import require_local_broker
-from tests.support.processes import free_port, has_ended, run_pincite, wait_until
+from tests.support.processes import has_ended, reserve_port, run_pincite, wait_until
 
 JAVA_17 = """echo 'openjdk version "17.0.9"' >&2"""
 # Stands in for Maven: notes each run, writes one jar, and exits with $STATUS.
@@ -48,7 +48,7 @@ def programs(tmp_path):
     ],
 )
 def test_a_missing_program_is_named(programs, scripts, message):
-    result = run_pincite("broker", "--port", free_port(), env=programs(**scripts))
+    result = run_pincite("broker", "--port", reserve_port(), env=programs(**scripts))
     [line] = result.stderr.splitlines()
     assert result.returncode == 1 and message in line
 
@@ -83,7 +83,7 @@ def test_a_port_in_use_is_named():
 @pytest.mark.slow
 async def test_it_keeps_its_data_and_takes_its_jvm_along(spawn, tmp_path):
     require_local_broker()
-    port = free_port()
+    port = reserve_port()
     kafka, flags = KafkaSettings(broker=f"127.0.0.1:{port}"), ["--data-dir", tmp_path / "my dätä 📁"]
 
     def start():
@@ -96,7 +96,7 @@ async def test_it_keeps_its_data_and_takes_its_jvm_along(spawn, tmp_path):
     listening = {found.laddr.ip for found in jvm.net_connections() if found.status == psutil.CONN_LISTEN}
     assert {address.removeprefix("::ffff:") for address in listening} == {"127.0.0.1"}
     await write_records(kafka, "kept", b"record")
-    second = run_pincite("broker", "--port", free_port(), *flags)
+    second = run_pincite("broker", "--port", reserve_port(), *flags)
     assert second.returncode == 1 and "another broker" in second.stderr
     assert broker.stop() == 0 and has_ended(jvm)
 

@@ -11,7 +11,7 @@ from pincite import cite
 from pincite_schemas import encode
 from pincite_streams.kafka.topics import TopicSpec, create_missing_topics
 from tests.support.async_records import answer, list_topics, read_records, write_records
-from tests.support.processes import PINCITE, clean_environment, free_port, kafka_flags, run_pincite
+from tests.support.processes import PINCITE, clean_environment, kafka_flags, reserve_port, run_pincite
 
 
 @pytest.mark.kafka
@@ -105,7 +105,7 @@ class TestTail:
 
 @pytest.mark.parametrize("command", ["topics", "produce -", "tail", "replay", "demo", "demo --traffic-only"])
 def test_a_broker_that_is_down_is_named(command):
-    address = f"127.0.0.1:{free_port()}"
+    address = f"127.0.0.1:{reserve_port()}"
     result = run_pincite(*command.split(), "--broker", address)
     assert result.returncode == 1
     [line] = result.stderr.splitlines()
@@ -122,5 +122,5 @@ def test_a_listener_that_never_answers_is_named():
 
 @pytest.mark.kafka
 def test_one_broker_of_several_is_enough(kafka):
-    servers = f"127.0.0.1:{free_port()},{kafka.broker}"
+    servers = f"127.0.0.1:{reserve_port()},{kafka.broker}"
     assert run_pincite("topics", *kafka_flags(kafka), "--broker", servers).returncode == 0

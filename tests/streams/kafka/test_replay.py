@@ -6,7 +6,7 @@ import pytest
 
 from pincite_schemas import DeadLetter, Origin, encode
 from tests.support.async_records import answer, list_topics, read_records, write_records
-from tests.support.processes import free_port, kafka_flags, run_pincite
+from tests.support.processes import kafka_flags, reserve_port, run_pincite
 
 pytestmark = pytest.mark.kafka
 
@@ -71,7 +71,7 @@ async def test_a_payload_that_did_not_fit_comes_from_its_origin(kafka, topics):
 
 async def test_a_record_that_fails_again_waits_for_the_fix(kafka, topics, spawn):
     await write_records(kafka, topics.answers, json.dumps(answer("a") | {"sources": ["x", "y"]}).encode())
-    strict = spawn("worker", "--metrics-port", free_port(), "--max-sources", 1, *kafka_flags(kafka))
+    strict = spawn("worker", "--metrics-port", reserve_port(), "--max-sources", 1, *kafka_flags(kafka))
     await wait_for_records(kafka, topics.dead_letter, 1)
     assert replay(kafka).stdout == "max_sources: 1 resent\n"
     await wait_for_records(kafka, topics.dead_letter, 2)
@@ -79,7 +79,7 @@ async def test_a_record_that_fails_again_waits_for_the_fix(kafka, topics, spawn)
     assert len(await read_records(kafka, topics.answers)) == 2
 
     strict.stop()
-    spawn("worker", "--metrics-port", free_port(), *kafka_flags(kafka))
+    spawn("worker", "--metrics-port", reserve_port(), *kafka_flags(kafka))
     assert replay(kafka, "--again").stdout == "max_sources: 1 resent, 1 resent before\n"
     [cited] = await wait_for_records(kafka, topics.citations, 1)
     assert cited.key == b"a"

@@ -21,7 +21,7 @@ from tests.support.certificates import Authority
 from tests.support.chat_server import ChatServer
 from tests.support.docs import page
 from tests.support.pipelines import run_pipeline
-from tests.support.processes import free_port, run_pincite, wait_until
+from tests.support.processes import reserve_port, run_pincite, wait_until
 from tests.support.secured_broker import PASSWORD, SecuredBroker
 
 # One group, so that parallel runs start the secured broker once.
@@ -69,7 +69,7 @@ async def test_the_documented_acls_are_enough(secured, prefix, spawn, tmp_path):
     assert run_pincite("replay", env=as_variables(operator)).stdout == "invalid_json: 1 resent\n"
     with ChatServer() as chat:
         audit = as_variables(secured.settings("plain", topic_prefix=prefix, sasl_username="audit"))
-        spawn("audit", "--metrics-port", free_port(), "--sample", 1, *chat.flags, env=audit)
+        spawn("audit", "--metrics-port", reserve_port(), "--sample", 1, *chat.flags, env=audit)
         while not await read_records(operator, f"{prefix}.audited"):
             await asyncio.sleep(0.5)
 
@@ -78,7 +78,7 @@ async def test_analytics_goes_on_with_the_first_releases_acls(secured, prefix, s
     for user, operation, kind, name in documented_acls():
         if user == "analytics" and name not in ("pincite.answers", "pincite.reviews"):
             await secured.grant(user, operation, kind, name.replace("pincite", prefix))
-    admin, port = secured.settings("open", topic_prefix=prefix), free_port()
+    admin, port = secured.settings("open", topic_prefix=prefix), reserve_port()
     await ensure_topics(admin, topic_specs(admin, Limits()))
     flagged = {"answer_id": "a", "answer": "Penguins juggle torches [9].", "sources": []}
     await write_records(admin, f"{prefix}.answers", json.dumps(flagged).encode())
@@ -196,7 +196,11 @@ async def test_unusable_files_are_named_by_setting(secured, tmp_path):
     ],
 )
 def test_a_wrong_password_or_certificate_ends_the_command(secured, command, way, changes, cause, tmp_path):
-    own = {"PINCITE_METRICS_PORT": free_port(), "PINCITE_PORT": free_port(), "PINCITE_DATA_DIR": tmp_path}
+    own = {
+        "PINCITE_METRICS_PORT": reserve_port(),
+        "PINCITE_PORT": reserve_port(),
+        "PINCITE_DATA_DIR": tmp_path,
+    }
     result = run_pincite(command, env=as_variables(secured.settings(way, **changes)) | own)
     assert result.returncode == 1
     assert cause in result.stderr.splitlines()[-1]

@@ -5,7 +5,7 @@ import socket
 import pytest
 
 from pincite_streams.settings import KafkaSettings
-from tests.support.processes import run_pincite, wait_until
+from tests.support.processes import reserve_port, run_pincite, wait_until
 from tests.support.workers import ACCEPT_SENDS, REFUSE_SENDS, answer, answers, long_answer
 
 
@@ -137,11 +137,9 @@ def test_a_slow_stop_is_still_a_clean_one(stream):
 
 
 def test_sigterm_ends_a_worker_that_is_waiting_for_its_broker(stream_on):
-    with socket.socket() as nobody:
-        nobody.bind(("127.0.0.1", 0))
-        worker = stream_on(KafkaSettings(broker=f"127.0.0.1:{nobody.getsockname()[1]}")).start()
-        worker.wait_for_output("trying again")
-        assert worker.stop() == 0
+    worker = stream_on(KafkaSettings(broker=f"127.0.0.1:{reserve_port()}")).start()
+    worker.wait_for_output("trying again")
+    assert worker.stop() == 0
 
 
 def test_a_port_in_use_is_one_line():

@@ -16,7 +16,7 @@ from pincite import annotate_answer
 from pincite_streams.kafka.topics import topic_names
 from tests.support.chat_server import ChatReply, ChatServer, finds_nothing
 from tests.support.docs import examples
-from tests.support.processes import free_port, has_ended, kafka_flags, run_pincite, wait_until
+from tests.support.processes import has_ended, kafka_flags, reserve_port, run_pincite, wait_until
 from tests.support.records import Records
 from tests.support.requirements import ROOT, require
 from tests.support.servers import Server
@@ -201,7 +201,7 @@ def test_callers_at_once_each_get_their_own_reply(server):
 
 
 def test_an_outage_of_the_llm_judge_is_no_fault_of_the_answer(tmp_path):
-    flags = ["--llm-url", f"http://127.0.0.1:{free_port()}/v1", "--llm-model", "m"]
+    flags = ["--llm-url", f"http://127.0.0.1:{reserve_port()}/v1", "--llm-model", "m"]
     with Server(tmp_path / "log", *flags) as server:
         reply = server.post(EVENT | {"answer": "Guests may bring their pets outside."})
         assert (reply.status, reply.error["reason"]) == (503, "unavailable")
@@ -240,7 +240,7 @@ def test_the_token_of_analytics_guards_all_but_the_status_routes(tmp_path):
     [(["--host", "0.0.0.0"], "a token is required"), (["--calibration", "absent.json"], "absent.json")],
 )
 def test_what_keeps_it_from_starting_is_one_line(flags, cause):
-    done = run_pincite("serve", "--port", free_port(), *flags)
+    done = run_pincite("serve", "--port", reserve_port(), *flags)
     assert done.returncode and cause in done.stderr and len(done.stderr.splitlines()) == 1
 
 
@@ -258,7 +258,7 @@ def test_a_published_answer_is_in_kafka_when_the_reply_says_so(tmp_path, kafka):
 
 
 def test_without_its_broker_it_never_claims_to_have_published(tmp_path):
-    flags = ["--processes", 1, "--publish", "--broker", f"127.0.0.1:{free_port()}"]
+    flags = ["--processes", 1, "--publish", "--broker", f"127.0.0.1:{reserve_port()}"]
     with Server(tmp_path / "log", *flags) as server:
         reply = server.post(EVENT)
         assert (reply.status, server.get("/readyz")[0]) == (503, 503)

@@ -10,7 +10,7 @@ from pincite import CitationConfig, Citer, JudgeUnavailableError, cite
 from pincite.tiers.llm.endpoint import TOKENS_USED
 from pincite_schemas import InvalidEventError
 from tests.support.chat_server import ChatReply, ChatServer, completion, data_of, finds_nothing, rulings
-from tests.support.processes import free_port, run_pincite
+from tests.support.processes import reserve_port, run_pincite
 
 CATS, KILN = "Cats sleep sixteen hours out of twenty-four.", "The kiln cools overnight."
 SOURCES = [{"id": "cats", "text": f"Tiles crack in frost. {CATS}"}, {"id": "kiln", "text": KILN}]
@@ -192,7 +192,7 @@ def test_half_an_endpoint_is_refused(settings):
 
 @pytest.mark.parametrize("jobs", ["1", "2"])
 def test_a_file_command_stops_at_an_outage(jobs):
-    url = f"http://127.0.0.1:{free_port()}/v1"
+    url = f"http://127.0.0.1:{reserve_port()}/v1"
     flags = ["--llm-url", url, "--llm-model", "judge", "--jobs", jobs]
     result = run_pincite("align", "-", *flags, input=json.dumps(event(KILN)))
     assert (result.returncode, result.stdout) == (1, "")
