@@ -20,15 +20,16 @@ class Archive:
         self._records, self._topics = records, topics
         self._positions = defaultdict(dict)
         self._generation = 0
-        self.inputs, self.citations, self.metrics, self.dead_letters = [], [], [], []
+        self.inputs, self.citations, self.metrics, self.audited, self.dead_letters = [], [], [], [], []
 
     def collect(self):
-        """Read what is new. Call it when the workers have caught up."""
+        """Read what is new. Call it when the workers and the audit have caught up."""
         topics, source = self._topics, f"answers#{self._generation}"
         for topic, kept, shorten in (
             (topics.answers, self.inputs, lambda value: value),
             (topics.citations, self.citations, _id_and_digest),
             (topics.metrics, self.metrics, _id_and_digest),
+            (topics.audited, self.audited, _id_and_digest),
             (topics.dead_letter, self.dead_letters, lambda value: _from_source(value, source)),
         ):
             for record in self._records.read(topic, self._positions[topic]):

@@ -6,6 +6,7 @@ A record is anything with `topic`, `partition`, `offset` and `value`.
 import json
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from hashlib import blake2b
 
 FLAT_WITHIN = 1.2
 
@@ -15,6 +16,7 @@ class Findings:
     inputs: int = 0
     cited: int = 0
     repeats: int = 0
+    audited: int = 0
     dead_letters: Counter = field(default_factory=Counter)
     faults: list = field(default_factory=list)
 
@@ -40,6 +42,18 @@ def check_delivery(inputs, citations, metrics, dead_letters):
     for name in ((cited.keys() | measured.keys()) - answer_ids) | (dead.keys() - origins):
         findings.faults.append(f"{name} has an output but no input")
     return findings
+
+
+def check_audit(inputs, audited, share):
+    """Every readable answer of the sample is audited and no other; repeats are identical."""
+    found = _values_by(audited, lambda event: event["answer_id"])
+    readable = (record for record in inputs if _answer_id(record) and not _is_of_a_newer_version(record))
+    wanted = {name for name in map(_answer_id, readable) if _is_sampled(name, share)}
+    return [
+        *(f"{name} was never audited" for name in sorted(wanted - found.keys())),
+        *(f"{name} was audited, but is not in the sample" for name in sorted(found.keys() - wanted)),
+        *(f"the audits of {name} differ" for name, values in found.items() if len(set(values)) > 1),
+    ]
 
 
 def check_counts(inputs, citations, document_stats):
@@ -77,6 +91,14 @@ def _values_by(records, name_of):
     for record in records:
         values[name_of(json.loads(record.value))].append(record.value)
     return values
+
+
+def _is_sampled(answer_id, share):
+    return int(blake2b(answer_id.encode(), digest_size=8).hexdigest(), 16) < share * 2**64
+
+
+def _is_of_a_newer_version(record):
+    return json.loads(record.value).get("schema_version", 1) > 1
 
 
 def _origin(topic, partition, offset):

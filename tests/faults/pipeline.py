@@ -1,4 +1,4 @@
-"""A cluster, its workers, analytics and an application, and the faults that can be done to them."""
+"""A cluster, its workers, the audit, analytics and an application, and the faults that can be done to them."""
 
 import asyncio
 import resource
@@ -7,7 +7,7 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 import psutil
 from aiokafka.errors import KafkaError
@@ -17,6 +17,7 @@ from pincite_streams.kafka.topics import ensure_topics, topic_names, topic_specs
 from pincite_streams.settings import KafkaSettings, as_variables
 from tests.faults.application import GROUP
 from tests.faults.archive import Archive
+from tests.support.chat_server import ChatReply, ChatServer, finds_nothing
 from tests.support.processes import clean_environment, wait_until
 from tests.support.records import Records
 from tests.support.requirements import ROOT
@@ -25,14 +26,17 @@ from tests.support.workers import ACCEPT_SENDS, REFUSE_SENDS, SESSION_SECONDS, S
 # Smaller than pincite's default, so that an output can be too large for it, but a usual batch is not.
 CITATION_BYTES = 24_000
 PATIENCE_SECONDS = 400
+LLM_SECONDS = 0.3
+READERS_OF_ANSWERS = ("faults.worker", "faults.audit")
 
 
 class Pipeline:
     """Like an orchestrator, it restarts any process that has ended, whenever it waits."""
 
-    def __init__(self, nodes, directory, random):
+    def __init__(self, nodes, directory, random, sample):
         self.nodes = nodes
         self.random = random
+        self.sample = sample
         self.restarts = 0
         self.unclean_stops = []
         broker = ",".join(node.address for node in nodes)
@@ -45,20 +49,32 @@ class Pipeline:
         self._directory = directory
         self._started = 0
         self._partitions = self.kafka.partitions
-        self.workers, self.analytics = [], []
+        self._llm = ChatServer(_judge_slowly)
+        self.workers, self.audits, self.analytics = [], [], []
 
     def __enter__(self):
         asyncio.run(ensure_topics(self.kafka, topic_specs(self.kafka, Limits())))
         self.records.configure(self.topics.citations, {"max.message.bytes": CITATION_BYTES})
         self.workers = [self._start("worker"), self._start("worker")]
+        self._llm.__enter__()
+        self.audits = [self._start("audit")]
         self.analytics = [self._start("analytics")]
         self._start_application()
         return self
 
     def __exit__(self, *_):
-        for process in [*self.workers, *self.analytics, self._application]:
+        for process in [*self.workers, *self.audits, *self.analytics, self._application]:
             process.kill()
             process.wait()
+        self._llm.__exit__()
+
+    @property
+    def _services(self):
+        return {"worker": self.workers, "audit": self.audits, "analytics": self.analytics}
+
+    @property
+    def _readers_of_answers(self):
+        return [*self.workers, *self.audits]
 
     def _start_application(self):
         command = [sys.executable, "-m", "tests.faults.application", self._directory / "dawdle"]
@@ -75,19 +91,24 @@ class Pipeline:
 
     def megabytes(self):
         """The resident memory of the largest process of each kind."""
-        kinds = {"worker": self.workers, "analytics": self.analytics, "application": [self._application]}
+        kinds = self._services | {"application": [self._application]}
         kinds["child"] = [child for worker in self.workers for child in worker.citing_children()]
         return {kind: max(map(_megabytes, processes), default=0) for kind, processes in kinds.items()}
 
     def _start(self, command):
         self._started += 1
-        data = ["--data-dir", self._directory / "analytics"] if command == "analytics" else []
+        own = {
+            "worker": [],
+            "audit": [*self._llm.flags, "--sample", self.sample],
+            "analytics": ["--data-dir", self._directory / "analytics"],
+        }
+        flags = ["--replication-factor", len(self.nodes), *own[command]]
         log = self._directory / f"{command}-{self._started}.log"
-        return Served(command, self.kafka, log, "--replication-factor", len(self.nodes), *data)
+        return Served(command, self.kafka, log, *flags, rigged=command == "worker")
 
     def wait(self, condition, what, interval=0.5):
         def supervised():
-            for command, processes in (("worker", self.workers), ("analytics", self.analytics)):
+            for command, processes in self._services.items():
                 for at, process in enumerate(processes):
                     if process.poll() is not None:
                         processes[at] = self._start(command)
@@ -99,16 +120,21 @@ class Pipeline:
         return wait_until(supervised, what, PATIENCE_SECONDS, interval)
 
     def wait_until_caught_up(self):
-        self.wait(lambda: self.records.lag("faults.worker", self.topics.answers) == 0, "no lag")
-        self.wait(lambda: all(worker.get("/readyz")[0] == 200 for worker in self.workers), "ready workers")
+        self.wait(lambda: not any(map(self._lag, READERS_OF_ANSWERS)), "no lag")
+        self.wait(lambda: all(p.get("/readyz")[0] == 200 for p in self._readers_of_answers), "readiness")
+
+    def _lag(self, group):
+        return self.records.lag(group, self.topics.answers)
 
     def _any_worker(self):
         return self.random.choice(self.workers)
 
-    def _stop(self, worker):
+    def _stop(self, process):
         """A long run goes on after a wrong status, and fails at its end."""
-        if status := worker.stop():
-            self.unclean_stops.append(f"worker {worker.pid} ended with status {status} on SIGTERM")
+        if status := process.stop():
+            self.unclean_stops.append(
+                f"the process of {process.log.name} ended with status {status} on SIGTERM"
+            )
 
     def kill_a_worker(self):
         self._any_worker().kill()
@@ -120,11 +146,9 @@ class Pipeline:
     def terminate_a_worker(self):
         self._stop(self._any_worker())
 
-    def pause_a_worker_past_its_session(self):
-        worker = self._any_worker()
-        worker.send_signal(signal.SIGSTOP)
-        time.sleep(SESSION_SECONDS + 2)
-        worker.send_signal(signal.SIGCONT)
+    def pause_a_worker_and_the_audit_past_their_sessions(self):
+        with _paused([self._any_worker(), *self.audits]):
+            time.sleep(SESSION_SECONDS + 2)
 
     def add_a_worker_then_remove_one(self):
         self.workers.append(self._start("worker"))
@@ -159,11 +183,18 @@ class Pipeline:
     def refuse_sends(self):
         topic, before = self.random.choice([self.topics.citations, self.topics.metrics]), self.restarts
         self.records.configure(topic, REFUSE_SENDS)
-        self.wait(
-            lambda: self.restarts > before or self.records.lag("faults.worker", self.topics.answers) == 0,
-            "a refusal",
-        )
+        self.wait(lambda: self.restarts > before or not self._lag("faults.worker"), "a refusal")
         self.records.configure(topic, ACCEPT_SENDS)
+
+    def kill_the_audit(self):
+        self.audits[0].kill()
+
+    def take_the_llm_away_and_terminate_the_audit(self):
+        """What it holds cannot be finished, and so must be left for the next process."""
+        audit, self._llm.reply = self.audits[0], ChatReply({}, 503)
+        self.wait(lambda: "trying again in 2 s" in audit.output or not self._lag("faults.audit"), "a wait")
+        self._stop(audit)
+        self._llm.reply = _judge_slowly
 
     def kill_analytics(self):
         self.analytics[0].kill()
@@ -230,39 +261,35 @@ class Pipeline:
         self.wait(lambda: self.analytics[0].get("/readyz")[0] == 200, "analytics")
 
     def make_the_answers_topic_again(self, send):
-        """Twice, so that the second topic outgrows the first while the workers are paused."""
+        """Twice, so that the second topic outgrows the first while its readers are paused."""
         for share, partitions in ((0.1, 4), (1, self.random.randint(2, 5))):
             self.wait_until_caught_up()
             self.archive.forget(self.topics.answers)
-            old = self._topic_notes()
-            for worker in self.workers:
-                worker.send_signal(signal.SIGSTOP)
-            self.records.remake(self.topics.answers, partitions, len(self.nodes))
-            self._partitions = partitions
-            send(share)
-            for worker in self.workers:
-                worker.send_signal(signal.SIGCONT)
-            self._wait_for_notes_other_than(old)
+            old = {group: self._topic_notes(group) for group in READERS_OF_ANSWERS}
+            with _paused(self._readers_of_answers):
+                self.records.remake(self.topics.answers, partitions, len(self.nodes))
+                self._partitions = partitions
+                send(share)
+            for group, notes in old.items():
+                self._wait_for_notes_other_than(group, notes)
 
-    def _wait_for_notes_other_than(self, old):
-        """A paused worker may wake and commit the old topic's offsets, which would pass for progress."""
-        self.wait(lambda: (notes := self._topic_notes()) and not notes & old, "commits to the new topic")
+    def _wait_for_notes_other_than(self, group, old):
+        """A paused process may wake and commit the old topic's offsets, which would pass for progress."""
+        self.wait(lambda: (notes := self._topic_notes(group)) and not notes & old, "commits to the new topic")
 
-    def _topic_notes(self):
-        return {
-            commit.metadata.partition("topic=")[2]
-            for commit in self.records.commits("faults.worker").values()
-        }
+    def _topic_notes(self, group):
+        return {commit.metadata.partition("topic=")[2] for commit in self.records.commits(group).values()}
 
     def let_retention_remove_unread_answers(self, send):
         topic, doomed = self.topics.answers, self.random.randint(1, 500)
-        for worker in self.workers:
-            self._stop(worker)
+        for process in self._readers_of_answers:
+            self._stop(process)
         self.records.send(topic, [answer(number, answer_id=f"doomed-{number}") for number in range(doomed)])
         self.records.remove_before(topic, self.records.ends(topic))
         self.wait_until_caught_up()
-        skipped = sum(worker.metric("pincite_records_skipped_total") for worker in self.workers)
-        assert skipped == doomed, f"{skipped} were counted as skipped, of {doomed}"
+        for processes in (self.workers, self.audits):
+            skipped = sum(process.metric("pincite_records_skipped_total") for process in processes)
+            assert skipped == doomed, f"{skipped} were counted as skipped, of {doomed}"
         send()
 
     def delete_the_dead_letter_topic(self, send):
@@ -274,6 +301,20 @@ class Pipeline:
         self.wait(lambda: self.records.exists(topic), "the topic")
         self.wait_until_caught_up()
         assert len(self.records.leaders(topic)) == self.kafka.partitions
+
+
+def _judge_slowly(data):
+    time.sleep(LLM_SECONDS)
+    return finds_nothing(data)
+
+
+@contextmanager
+def _paused(processes):
+    for process in processes:
+        process.send_signal(signal.SIGSTOP)
+    yield
+    for process in processes:
+        process.send_signal(signal.SIGCONT)
 
 
 def _megabytes(process):
@@ -293,13 +334,15 @@ FAULTS = (
     Pipeline.kill_a_worker,
     Pipeline.kill_the_process_for_large_answers,
     Pipeline.terminate_a_worker,
-    Pipeline.pause_a_worker_past_its_session,
+    Pipeline.pause_a_worker_and_the_audit_past_their_sessions,
     Pipeline.add_a_worker_then_remove_one,
     Pipeline.kill_a_worker_in_a_rebalance,
     Pipeline.add_partitions,
     Pipeline.kill_a_leader,
     Pipeline.restart_every_broker,
     Pipeline.refuse_sends,
+    Pipeline.kill_the_audit,
+    Pipeline.take_the_llm_away_and_terminate_the_audit,
     Pipeline.kill_analytics,
     Pipeline.kill_analytics_and_lose_its_disk,
     Pipeline.fill_the_disk_of_analytics,

@@ -11,7 +11,7 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
-from tests.faults.checker import check_counts, check_delivery, check_memory
+from tests.faults.checker import check_audit, check_counts, check_delivery, check_memory
 from tests.faults.pipeline import FAULTS, FAULTS_THAT_SEND, Pipeline
 from tests.support.brokers import local_cluster
 from tests.support.workers import answer, answers, large_answer, long_answer
@@ -23,6 +23,8 @@ CODECS = (None, "gzip", "snappy", "lz4", "zstd")
 ROUND_SECONDS = 4
 # Of the answers in each round that go to a worker's other process. A topic made again takes 1 MB.
 LARGE_BYTES = (70_000, 300_000, 900_000)
+# Enough to keep the audit busy for most of a round.
+AUDITED_IN_A_ROUND = 40
 
 
 def run_suite(directory, seed, answer_count, fault_count, poison_count, node_count=3, report=print):
@@ -33,9 +35,10 @@ def run_suite(directory, seed, answer_count, fault_count, poison_count, node_cou
     chance.shuffle(faults)
     poisoned = chance.sample(range(fault_count), poison_count)
     planted, sizes = Counter(), []
+    sample = min(1, round(AUDITED_IN_A_ROUND * fault_count / answer_count, 6))
     with (
         local_cluster(directory, node_count, CLUSTER) as nodes,
-        Pipeline(nodes, directory, chance) as pipeline,
+        Pipeline(nodes, directory, chance, sample) as pipeline,
     ):
         pipeline.wait_until_caught_up()
         for number, fault in enumerate(faults):
@@ -110,6 +113,8 @@ def _check(pipeline):
     archive, topics = pipeline.archive, pipeline.topics
     archive.collect()
     findings = check_delivery(archive.inputs, archive.citations, archive.metrics, archive.dead_letters)
+    findings.faults += check_audit(archive.inputs, archive.audited, pipeline.sample)
+    findings.audited = len({record.value for record in archive.audited})
     cited = {json.loads(record.value)["answer_id"] for record in archive.citations}
     findings.faults += [
         f"the application never got {name}" for name in cited - pipeline.handled_by_application()
@@ -151,7 +156,7 @@ def main():
     print(
         f"{findings.inputs} records in; {findings.cited} cited; {findings.repeats} repeated citation events"
     )
-    print(f"dead letters: {dict(findings.dead_letters)}")
+    print(f"{findings.audited} audited; dead letters: {dict(findings.dead_letters)}")
     print("\n".join(findings.faults[:50]) or "nothing lost, repeats identical, counts exact, memory flat")
     return bool(findings.faults)
 

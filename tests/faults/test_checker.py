@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.faults.checker import check_counts, check_delivery, check_memory
+from tests.faults.checker import check_audit, check_counts, check_delivery, check_memory
 
 
 def record(value, offset=0):
@@ -46,6 +46,16 @@ def test_identical_repeats_are_no_fault():
 )
 def test_a_fault_in_delivery_is_found(citations, metrics, letters):
     assert len(check_delivery(INPUTS, citations, metrics, letters).faults) == 1
+
+
+def test_only_the_sample_is_audited_and_all_of_it():
+    inputs = [*INPUTS, record({"answer_id": "newer", "schema_version": 99})]
+    assert check_audit(inputs, [EVENT, EVENT], 1) == check_audit(inputs, [], 0) == []
+    assert check_audit(inputs, [], 1) == ["a was never audited"]
+    assert check_audit(inputs, [EVENT], 0) == ["a was audited, but is not in the sample"]
+    assert check_audit(inputs, [EVENT, record({"answer_id": "a", "more": 1})], 1) == [
+        "the audits of a differ"
+    ]
 
 
 def test_only_the_latest_exact_counts_pass():

@@ -61,13 +61,13 @@ def large_answer(number, size=100_000, **fields):
 class Served(Process):
     """A running worker or analytics process, with its routes. See rig/ for what a `question` can order."""
 
-    def __init__(self, command, kafka, log, *flags):
+    def __init__(self, command, kafka, log, *flags, rigged=True):
         self.port = reserve_port()
         port_flag = "--metrics-port" if command in ("worker", "audit") else "--port"
         quick = ["--session-timeout", SESSION_SECONDS]
         path = os.pathsep.join(filter(None, [str(RIG), os.environ.get("PYTHONPATH")]))
         arguments = [command, *kafka_flags(kafka), port_flag, self.port, *quick, *flags]
-        super().__init__(arguments, log, {"PYTHONPATH": path})
+        super().__init__(arguments, log, {"PYTHONPATH": path} if rigged else {})
 
     def get(self, path):
         """The status and the body; a status of None while nothing listens."""
