@@ -33,6 +33,7 @@ PIECES = [
     "oﬃce", "İstanbul", "Straße", "e\u0301te\u0301", "👩\u200d💻", "𝒜", "so\xadft", "ter-\nm", "9:30",
     "租客支付", "किराया", "ค่าน้ำ", "١٥",
     ". ", ".\n\n", ", ", "[1]", "[2-3]", "**", "- ", "\r\n", "\x00", "’s", "n't", "(", ")", ":\n",
+    "[t]he", "pay[s]", "[sic]", "(emphasis added)", "and", "respectively", "or more", "to",
 ]  # fmt: skip
 texts = st.lists(
     st.sampled_from(PIECES) | st.text(st.characters(codec="utf-8"), max_size=3), max_size=30

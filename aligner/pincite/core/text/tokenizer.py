@@ -30,6 +30,7 @@ from pincite.core.text.chars import (
 )
 from pincite.core.text.compounds import add_listed, add_symbol
 from pincite.core.text.detection import IN_ENGLISH, UNKNOWN, language_of
+from pincite.core.text.editorial import altered_word, editorial_end
 from pincite.core.text.glossary import Glossary, glossary_for, has_glossary
 from pincite.core.text.language import ENGLISH, Language, spelling_key
 from pincite.core.text.numerals import read_comparison, read_figure, read_plain_digits
@@ -37,7 +38,9 @@ from pincite.core.text.sentences import item_marker_end
 from pincite.core.text.tokens import Tokens
 from pincite.core.text.unspaced import read_unspaced
 
+_PARENTHESIS: Final = 40
 _DOT: Final = 46
+_BRACKET: Final = 91
 _CANNOT: Final[i64] = packed("cannot")
 _T: Final[i64] = packed("t")
 _CLITICS: Final = TermSet(vec[i64]([packed(ending) for ending in ("s", "re", "ve", "ll", "d", "m")]))
@@ -136,12 +139,21 @@ class Scanner:
             elif kind == chars.SYMBOL:
                 add_symbol(text[at], placement, at, tokens)
                 at += 1
+            elif code in (_PARENTHESIS, _BRACKET) and (after := editorial_end(text, at, limit)):
+                at = self._read_editorial(text, at, after, placement, tokens)
             else:
                 after = read_comparison(text, at, limit, placement, tokens) if _is_sign(text, at) else i64(0)
                 placement = i64(0) if after else _after_punctuation(placement, kind)
                 at = max(after, at + 1)
                 continue
             placement = traits.ATTACHED
+
+    def _read_editorial(self, text: str, start: i64, end: i64, placement: i64, tokens: Tokens) -> i64:
+        word = altered_word(text, start, end)
+        if word:
+            placement |= traits.CAPITAL if is_capital(ord(word[0])) else 0
+            self._add(text, word.lower(), placement, start, end, tokens)
+        return end
 
     def _read_digits(self, text: str, start: i64, limit: i64, placement: i64, tokens: Tokens) -> i64:
         if self._normalize_numbers:
