@@ -70,7 +70,7 @@ def find_dispute(survey: Survey, whole_claim: bool) -> Dispute:
             found = rule.find(survey) if whole_claim or rule.for_clauses else None
             if found is not None and all(_is_in_prose(found.match, each) for each in found.conflicts):
                 for conflict in found.conflicts:
-                    conflict.rule = rule.id
+                    conflict.rule, conflict.in_any_order = rule.id, rule.in_any_order
                 return found
     return dispute
 

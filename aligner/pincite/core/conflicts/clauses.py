@@ -13,6 +13,7 @@ from pincite.core.conflicts.applying import find_dispute
 from pincite.core.conflicts.dispute import Dispute
 from pincite.core.conflicts.firmness import FIGURE_CODES, is_verbatim, words_of
 from pincite.core.conflicts.polarity import unpaired_exceptions
+from pincite.core.lookup.respective import RESPECTIVELY
 from pincite.core.pairing.match import Conflict, Match
 from pincite.core.pairing.survey import Survey
 from pincite.core.search.alignment import UNPAIRED
@@ -35,6 +36,8 @@ def clauses_to_check(survey: Survey) -> vec[i64]:
     """The first and end token of each clause that the sources nearly hold, in turn. None for a single clause."""
     claim, found = survey.claim, survey.found
     chosen = vec[i64]()
+    if RESPECTIVELY in claim.terms:  # what stands between two "and"s is then the ends of two lists
+        return chosen
     start: i64 = 0
     while start < claim.length() and not claim.under_negated_lead:
         end = _clause_end(claim, start)

@@ -6,9 +6,8 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from pincite.core.base import bits
-from pincite.core.conflicts.firmness import FLIPS
-from pincite.core.conflicts.quantities import meets_the_bound
-from pincite.core.lookup.looking_up import LOOKUP_RULES
+from pincite.core.conflicts.bounds import meets_the_bound
+from pincite.core.conflicts.firmness import FIGURE_CODES, FLIPS
 from pincite.core.pairing.match import Conflict, Match
 from pincite.core.pairing.statement import Statement, main_statement
 from pincite.core.pairing.survey import Survey
@@ -70,9 +69,9 @@ def _holds(statement: Statement, strays: i64) -> bool:
 
 def _is_plain(match: Match, conflict: Conflict) -> bool:
     """Another word may be a synonym. Another name or a negation may belong to another statement."""
-    if conflict.rule in LOOKUP_RULES:  # these are framed by keys and rows, not by word order
+    if conflict.is_looked_up:
         return True
-    if conflict.code == "number_mismatch":
+    if conflict.code in FIGURE_CODES:
         return not meets_the_bound(match, conflict)
     if conflict.code in FLIPS and _has_another_subject(match, conflict):
         return False
@@ -80,7 +79,7 @@ def _is_plain(match: Match, conflict: Conflict) -> bool:
         return conflict.code != "word_substituted"
     claim = match.claim
     unexplained = match.lacking() & ~claim.words_between(conflict.first, conflict.last + 1)
-    is_framed = match.alignment >= _PLAIN_ALIGNMENT or unexplained == 0 or conflict.rule == "wrong_party"
+    is_framed = match.alignment >= _PLAIN_ALIGNMENT or unexplained == 0 or conflict.in_any_order
     return is_framed and not claim.under_negated_lead and not traits.count(claim.traits, traits.FRAGMENT)
 
 

@@ -6,7 +6,7 @@ from librt.vecs import vec
 from mypy_extensions import i32, i64
 
 from pincite.core.base.indexes import NONE
-from pincite.core.base.terms import is_number, is_time, value_of
+from pincite.core.base.terms import is_time
 from pincite.core.pairing.equivalents import MEASURE, are_equivalent, unit_of
 from pincite.core.pairing.frames import is_foreign_word, rivals
 from pincite.core.pairing.match import Conflict, Match
@@ -62,24 +62,6 @@ def differing_figures(match: Match, token: i64, there: i64) -> Conflict | None:
     return _conflict(_code_of(match, token), match, token, there)
 
 
-def meets_the_bound(match: Match, conflict: Conflict) -> bool:
-    """Whether the claim may apply a rule, and not misstate it: "a claim of $7,000" under "claims above $5,000"."""
-    claim = match.claim
-    token = conflict.first + i64(claim.traits[conflict.first] & traits.CURRENCY != 0)
-    there = conflict.source_first + i64(match.traits[conflict.source_first] & traits.CURRENCY != 0)
-    if token > conflict.last or there > conflict.source_last:
-        return False
-    ours, theirs = claim.terms[token], match.terms[there]
-    if (
-        not (is_number(ours) and is_number(theirs))
-        or comparator_of(match.language, claim.terms, claim.traits, token) != NONE
-    ):
-        return False
-    bound = comparator_of(match.language, match.terms, match.traits, there)
-    direction = direction_of(match.language, match.terms, match.traits, bound)
-    return float(direction) * (value_of(ours) - value_of(theirs)) > 0.0
-
-
 def _unit_conflict(match: Match, token: i64, there: i64) -> Conflict | None:
     claim = match.claim
     unit, other = unit_of(claim.traits, token), unit_of(match.traits, there)
@@ -112,7 +94,7 @@ def _rate_conflict(match: Match, token: i64, there: i64) -> Conflict | None:
 
 def _after_per(terms: vec[i64], kinds: vec[i32], number: i64) -> i64:
     """The "minute" of "600 requests per minute", or NONE."""
-    last = _extent(kinds, number)[1]
+    last = extent(kinds, number)[1]
     for token in range(last + 1, min(last + 3, len(terms) - 1)):
         if terms[token] == _PER:
             return token + 1
@@ -168,7 +150,7 @@ def _chooses(terms: vec[i64], comparator: i64) -> bool:
 
 def _change_conflict(match: Match, token: i64, there: i64) -> Conflict | None:
     claim = match.claim
-    ours, theirs = _extent(claim.traits, token)[0] - 1, _extent(match.traits, there)[0] - 1
+    ours, theirs = extent(claim.traits, token)[0] - 1, extent(match.traits, there)[0] - 1
     if (
         ours < 1
         or theirs < 1
@@ -232,12 +214,12 @@ def _is_code(kinds: vec[i32], token: i64) -> bool:
 
 
 def _conflict(code: str, match: Match, token: i64, there: i64) -> Conflict:
-    first, last = _extent(match.claim.traits, token)
-    source_first, source_last = _extent(match.traits, there)
+    first, last = extent(match.claim.traits, token)
+    source_first, source_last = extent(match.traits, there)
     return Conflict(code, first, last, source_first, source_last)
 
 
-def _extent(kinds: vec[i32], token: i64) -> tuple[i64, i64]:
+def extent(kinds: vec[i32], token: i64) -> tuple[i64, i64]:
     """A figure with its unit, or with the letters of its code."""
     unit = unit_of(kinds, token) if kinds[token] & traits.NUMBER else NONE
     if unit == NONE:

@@ -17,6 +17,7 @@ from pincite.core.conflicts.polarity import negation_conflicts
 from pincite.core.conflicts.quantities import figure_conflicts
 from pincite.core.conflicts.quotations import misquote
 from pincite.core.conflicts.reports import reported_as_fact
+from pincite.core.conflicts.respective import crossed_respectively
 from pincite.core.conflicts.twins import crossed_twins
 from pincite.core.conflicts.words import loose_opposite, word_conflicts
 from pincite.core.pairing.match import Conflict, Match
@@ -42,10 +43,17 @@ class PassageRule:
 class ClaimRule:
     """Tried once, with all passages in view, if the closest one has no conflict. The first to fire wins."""
 
-    def __init__(self, id: str, find: Callable[[Survey], Dispute | None], for_clauses: bool = False) -> None:
+    def __init__(
+        self,
+        id: str,
+        find: Callable[[Survey], Dispute | None],
+        for_clauses: bool = False,
+        in_any_order: bool = False,
+    ) -> None:
         self.id = id
         self.find = find
         self.for_clauses = for_clauses
+        self.in_any_order = in_any_order
 
 
 RULES: Final[list[PassageRule | ClaimRule]] = [
@@ -54,7 +62,8 @@ RULES: Final[list[PassageRule | ClaimRule]] = [
     PassageRule("negation", negation_conflicts, CLOSE),
     PassageRule("swap", swap_conflicts, CLOSE),
     PassageRule("loose_opposite", loose_opposite, DOUBT),
-    ClaimRule("wrong_party", wrong_party, for_clauses=True),
+    ClaimRule("wrong_party", wrong_party, for_clauses=True, in_any_order=True),
+    ClaimRule("crossed_respectively", crossed_respectively),
     ClaimRule("crossed_opposites", crossed_opposites),
     ClaimRule("crossed_twins", crossed_twins, for_clauses=True),
     ClaimRule("crossed_parallels", crossed_parallels),

@@ -12,6 +12,9 @@ from pincite.core.lookup.periods import month_of
 from pincite.core.text import traits
 from pincite.core.text.language import Language, term_of
 
+WEEK: Final = [
+    term_of(day) for day in ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
+]
 _DAY: Final[i64] = term_of("day")
 _MONTH: Final[i64] = term_of("month")
 _ANY_YEAR: Final = 2001

@@ -9,21 +9,19 @@ from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
 from pincite.core.base.term_set import TermSet
 from pincite.core.base.terms import is_time, minutes_of
+from pincite.core.lookup.calendar import WEEK
 from pincite.core.lookup.entries import TIME, ValueEntry
 from pincite.core.lookup.mentions import Mentions
 from pincite.core.pairing.lookup import Lookup, Objection
 from pincite.core.search.claim import Claim
 from pincite.core.text.language import term_of, terms_of
 
-_WEEK: Final = [
-    term_of(day) for day in ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
-]
 _ALL_WEEK: Final = 0b1111111
 _SETS: Final = {term_of("weekday"): 0b0011111, term_of("weekend"): 0b1100000, term_of("daily"): _ALL_WEEK}
 _THROUGH: Final = terms_of("to through until till")
 _EVERY: Final = terms_of("every seven")
 _DAY: Final[i64] = term_of("day")
-_OF_DAYS: Final = TermSet(vec[i64](_WEEK + list(_SETS) + [_DAY]))
+_OF_DAYS: Final = TermSet(vec[i64](WEEK + list(_SETS) + [_DAY]))
 _OPEN: Final = terms_of("open operate")
 # With one of these, the days and hours named are not simply paired.
 _QUALIFIERS: Final = terms_of(
@@ -51,7 +49,7 @@ def check_hours(mentions: Mentions, lookup: Lookup) -> None:
         if wrong is not None:
             objection = Objection("time_mismatch", first, last, wrong.first, wrong.last - 1)
             lookup.add_objection("opening_hours", objection, True)
-        elif is_open and any(bits.has(named, day) and day not in week for day in range(len(_WEEK))):
+        elif is_open and any(bits.has(named, day) and day not in week for day in range(len(WEEK))):
             lookup.rests_on_null = True
         elif is_open:
             lookup.placed |= claim.words_between(first, last + 1)
@@ -67,7 +65,7 @@ def _week_of(mentions: Mentions) -> dict[int, ValueEntry]:
             for heading in (field.key, mentions.index.texts[entry.source].fields[field.record.label]):
                 if heading is not None and heading.last == heading.first + 1:
                     term = mentions.index.terms[entry.base + heading.first]
-                    if term in _WEEK and week.setdefault(_WEEK.index(term), entry) is not entry:
+                    if term in WEEK and week.setdefault(WEEK.index(term), entry) is not entry:
                         return {}
     return week
 
@@ -97,7 +95,7 @@ def _day_groups(claim: Claim) -> list[tuple[i64, i64, i64]]:
     for token in range(claim.length()):
         term = claim.terms[token]
         days, first = i64(_SETS.get(term, 0)), token
-        if term in _WEEK:
+        if term in WEEK:
             days = _days_until(claim, previous, token)
         elif term == _DAY and token > 0 and claim.terms[token - 1] in _EVERY:
             days, first = _ALL_WEEK, token - 1
@@ -121,13 +119,13 @@ def _day_groups(claim: Claim) -> list[tuple[i64, i64, i64]]:
 
 def _days_until(claim: Claim, previous: i64, token: i64) -> i64:
     """The day at this token, and those since the previous one if the two make a range."""
-    day: i64 = _WEEK.index(claim.terms[token])
+    day: i64 = WEEK.index(claim.terms[token])
     days = bits.bit(day)
-    if previous == NONE or claim.terms[previous] not in _WEEK:
+    if previous == NONE or claim.terms[previous] not in WEEK:
         return days
     has_dash = token == previous + 1 and claim.spelling(previous, token).find(",") < 0
     if has_dash or (token == previous + 2 and claim.terms[token - 1] in _THROUGH):
-        while _WEEK[day] != claim.terms[previous]:
+        while WEEK[day] != claim.terms[previous]:
             day = (day + 6) % 7
             days |= bits.bit(day)
     return days

@@ -9,6 +9,7 @@ from pincite.core.base.indexes import NONE
 from pincite.core.lookup.amounts import Amount, is_amount_at
 from pincite.core.lookup.figure_clauses import clause_of, clause_words
 from pincite.core.lookup.mentions import parts_of
+from pincite.core.lookup.respective import RESPECTIVELY
 from pincite.core.pairing.expressions import CONVERSION_TOLERANCE
 from pincite.core.pairing.lookup import Lookup, Objection
 from pincite.core.pairing.survey import Survey
@@ -35,6 +36,8 @@ def measured_figures(claim: Claim) -> list[Amount]:
 def check_other_figures(survey: Survey, amounts: list[Amount], lookup: Lookup) -> None:
     """Another figure's clause has all that the claim says of this one, whose own is about something else."""
     claim, index = survey.claim, survey.index
+    if amounts and RESPECTIVELY in claim.terms:  # a figure's neighbours then say nothing of what it is for
+        return
     for amount in amounts:
         slot = i64(claim.slots[amount.token])
         if claim.has_negation or not 0 < index.occurrences(slot) <= _MAX_OCCURRENCES:

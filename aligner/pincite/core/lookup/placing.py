@@ -12,6 +12,7 @@ from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
 from pincite.core.lookup.entries import AMOUNT, DAY, TIME, WORDS, ValueEntry
 from pincite.core.lookup.mentions import Mention, Mentions
+from pincite.core.lookup.respective import RESPECTIVELY
 from pincite.core.pairing.lookup import Lookup, Objection
 from pincite.core.reading.fields import KEY, TEXT, WORDY, SourceRecord
 from pincite.core.search.claim import Claim
@@ -20,7 +21,6 @@ from pincite.core.text import traits
 from pincite.core.text.comparators import EXACT
 from pincite.core.text.language import term_of
 
-_RESPECTIVELY: Final[i64] = term_of("respectively")
 _BY: Final[i64] = term_of("by")
 _VALUE: Final[i64] = term_of("value")
 _MAX_WORDS: Final = 13  # in a longer claim it is seldom clear which values belong together
@@ -217,7 +217,7 @@ def _stands(placing: _Placing, rival: ValueEntry, placings: list[_Placing], ment
                 other.rival is not None
                 and other.near | other.mention.words != placing.near | placing.mention.words
             )
-            return is_swap and placing.holder is not None and _RESPECTIVELY not in mentions.claim.terms
+            return is_swap and placing.holder is not None and RESPECTIVELY not in mentions.claim.terms
     return True
 
 

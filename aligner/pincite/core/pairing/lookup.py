@@ -22,7 +22,7 @@ class Objection:
     def within(self, match: Match) -> Conflict:
         last = min(self.source_last - match.origin, len(match.terms) - 1)
         conflict = Conflict(self.code, self.first, self.last, self.source_first - match.origin, last)
-        conflict.rule, conflict.firm = self.rule, True
+        conflict.rule, conflict.firm, conflict.is_looked_up = self.rule, True, True
         return conflict
 
 

@@ -30,6 +30,8 @@ class Conflict:
         self.code = code
         self.rule = ""  # its id in the table of rules
         self.firm = False
+        self.is_looked_up = False  # it is framed by keys and rows, not by the words around it
+        self.in_any_order = False  # its rule does not need the passage to have the claim's order
         self.first = first
         self.last = last
         self.source_first = source_first
