@@ -4,9 +4,10 @@ from typing import Final
 
 from pincite.core.base import bits
 from pincite.core.conflicts.dispute import Dispute
-from pincite.core.conflicts.firmness import mark_firm, words_of
+from pincite.core.conflicts.firmness import FLIPS, mark_firm, words_of
 from pincite.core.conflicts.polarity import claim_polarity, passage_polarity
 from pincite.core.conflicts.rules import CLOSE, DOUBT, LOOSE, PassageRule, claim_rules, passage_rules
+from pincite.core.pairing.excepted import find_excepted
 from pincite.core.pairing.match import Conflict, Match
 from pincite.core.pairing.survey import Survey
 from pincite.core.reading.fields import TEXT, WORDY
@@ -31,8 +32,16 @@ def find_conflicts(match: Match, survey: Survey) -> None:
             match.claim_polarity, match.passage_polarity = claim_polarity(match), passage_polarity(match)
             _apply(_CLOSE_RULES, match, survey)
         if match.conflicts:
+            _excuse_flips(match)
             mark_firm(match, survey.occurring, survey.phrased)
     _apply(_DOUBT_RULES, match, survey)
+
+
+def _excuse_flips(match: Match) -> None:
+    """What holds for all the others is turned round for the one that is excepted."""
+    others = [conflict for conflict in match.conflicts if conflict.code not in FLIPS]
+    if len(others) + 1 == len(match.conflicts) and find_excepted(match) is not None:
+        match.conflicts, match.implies_negation = others, True
 
 
 def _apply(rules: list[PassageRule], match: Match, survey: Survey) -> None:

@@ -1,4 +1,4 @@
-"""Finds a claim that states as fact what its passage denies, makes an exception of, or only supposes."""
+"""Finds a claim that states as fact what its passage denies, sets aside, or only supposes."""
 
 from typing import Final
 
@@ -24,10 +24,9 @@ _WHETHER: Final[i64] = term_of("whether")
 _WILL: Final[i64] = term_of("will")
 _BEEN: Final[i64] = term_of("been")
 _HAVE: Final = terms_of("has have")
-_LINKS: Final = terms_of("for of than")
+_LINKS: Final = terms_of("of than")
 _POSSIBLE: Final = terms_of("may might")
-_MAY_EXCEPT: Final = traits.EXCEPTION | traits.IMPLIES_NOT | traits.CONJUNCTION
-_EXCEPTING: Final = terms_of("except excluding instead rather")
+_SETTING_ASIDE: Final = terms_of("excluding instead rather")
 _MIN_WORDS: Final = 2
 
 
@@ -56,8 +55,8 @@ def _unasserted_in(match: Match) -> Conflict | None:
             conflict = _under_that(match, there)
         elif term == _WHETHER:
             conflict = _supposed(match, there)
-        elif match.traits[there] & _MAY_EXCEPT and term in _EXCEPTING:
-            conflict = _excepted(match, there)
+        elif match.traits[there] & (traits.IMPLIES_NOT | traits.CONJUNCTION) and term in _SETTING_ASIDE:
+            conflict = _set_aside(match, there)
         elif match.traits[there] & traits.MODAL and term in _POSSIBLE:
             conflict = _merely_possible(match, there)
         elif term == _WILL and match.partners[there] == UNPAIRED:
@@ -126,9 +125,9 @@ def _other_title(match: Match, there: i64) -> Conflict | None:
     return Conflict("word_substituted", token, token, there, there + 1)
 
 
-def _excepted(match: Match, excepting: i64) -> Conflict | None:
-    """The claim says of contractors what the passage says of "all staff except contractors"."""
-    there = excepting + 1
+def _set_aside(match: Match, opener: i64) -> Conflict | None:
+    """The passage has "pays in shares instead of cash", and the claim has "pays in cash"."""
+    there = opener + 1
     while there < len(match.terms) - 1 and (
         match.terms[there] in _LINKS or match.traits[there] & traits.DETERMINER
     ):
@@ -139,12 +138,12 @@ def _excepted(match: Match, excepting: i64) -> Conflict | None:
     if token > 0 and match.claim.terms[token - 1] == _BEFORE:  # "before tax" is "excluding tax"
         return None
     start, _ = match.tokens_of(match.sentence_of(there))
-    if traits.count(match.traits[start:excepting], traits.NEGATION | traits.IMPLIES_NOT):
+    if traits.count(match.traits[start:opener], traits.NEGATION | traits.IMPLIES_NOT):
         return None
-    rule = _paired_words(match, start, excepting)
+    rule = _paired_words(match, start, opener)
     if rule == 0 or rule + _paired_words(match, there, _clause_end(match, there)) < bits.count(match.covered):
         return None
-    return Conflict("negation_mismatch", token, token, excepting, there)
+    return Conflict("negation_mismatch", token, token, opener, there)
 
 
 def _negation_before(match: Match, there: i64) -> i64:

@@ -6,6 +6,7 @@ from librt.vecs import vec
 from mypy_extensions import i32, i64
 
 from pincite.core.base.indexes import NONE
+from pincite.core.pairing.excepted import find_excepted
 from pincite.core.pairing.match import Conflict, Match
 from pincite.core.pairing.survey import Survey
 from pincite.core.search.alignment import UNPAIRED
@@ -37,7 +38,7 @@ def unpaired_exceptions(terms: vec[i64], kinds: vec[i32], pairs: vec[i64]) -> li
 
 def keeps_the_exception(match: Match) -> bool:
     """ "May sublet with consent" speaks of the case that "may not sublet without consent" leaves out."""
-    if _is_within_the_limit(match):
+    if _is_within_the_limit(match) or find_excepted(match) is not None:
         return True
     for there in range(1, len(match.terms)):
         is_dropped = match.partners[there] == UNPAIRED and match.terms[there] in _EXCEPTING

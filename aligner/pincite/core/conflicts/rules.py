@@ -9,6 +9,7 @@ from pincite.core.conflicts.assertion import unasserted
 from pincite.core.conflicts.conditions import dropped_condition
 from pincite.core.conflicts.crossings import crossed_opposites
 from pincite.core.conflicts.dispute import Dispute
+from pincite.core.conflicts.exceptions import ignored_exception
 from pincite.core.conflicts.lone_words import distant_opposite, look_alike
 from pincite.core.conflicts.parallels import crossed_parallels
 from pincite.core.conflicts.parties import swap_conflicts
@@ -63,6 +64,7 @@ RULES: Final[list[PassageRule | ClaimRule]] = [
     PassageRule("swap", swap_conflicts, CLOSE),
     PassageRule("loose_opposite", loose_opposite, DOUBT),
     ClaimRule("wrong_party", wrong_party, for_clauses=True, in_any_order=True),
+    ClaimRule("ignored_exception", ignored_exception, in_any_order=True),
     ClaimRule("crossed_respectively", crossed_respectively),
     ClaimRule("crossed_opposites", crossed_opposites),
     ClaimRule("crossed_twins", crossed_twins, for_clauses=True),

@@ -29,7 +29,7 @@ class Figure:
         self.token = token
         self.first = first
         self.last = last
-        self.year = 0  # of a date that gives one
+        self.year = 0  # 0 if it gives none
         self.unit: i64 = 0  # a term
 
 
@@ -63,5 +63,5 @@ def _read(language: Language, terms: vec[i64], kinds: vec[i32], token: i64) -> F
         return None
     amount = Amount(terms, kinds, token)
     figure = Figure(YEAR if amount.is_year() else QUANTITY, amount.value, token, amount.first, amount.last)
-    figure.unit = amount.unit
+    figure.unit, figure.year = amount.unit, int(amount.value) if amount.is_year() else 0
     return figure

@@ -67,3 +67,47 @@ def test_a_figure_that_the_source_allows_is_not_contradicted(claim, source):
 def test_a_figure_outside_or_another_end_is_contradicted(claim, source):
     (span,) = align_citations(claim, [source])
     assert span.finding == "contradicted"
+
+
+@pytest.mark.parametrize(
+    ("true_claim", "false_claim", "source"),
+    [
+        ("The notice is less than 60 days.", "The notice is less than 20 days.", "The notice is 30 days."),
+        ("The plant opened before 2015.", "The plant opened before 2009.", "The plant opened in 2011."),
+        (
+            "The fine was more than €1 million.",
+            "The fine was more than €6 million.",
+            "The fine was €4.2 million.",
+        ),
+        ("The hearing is not on 3 May.", "The hearing is not on 9 May.", "The hearing is on 9 May."),
+        (
+            "The jury did not sit for 12 days.",
+            "The jury did not convict the driver of the crash in 2013.",
+            "The jury sat for 9 days. The jury convicted the driver of the crash in 2014.",
+        ),
+        ("The deposit is not $900.", "The deposit is not $600.", "The deposit is $600."),
+        (
+            "The trial enrolled between 300 and 500 patients.",
+            "The trial enrolled between 100 and 300 patients.",
+            "The trial enrolled 412 patients.",
+        ),
+    ],
+)
+def test_a_claim_that_bounds_a_figure_is_contradicted_only_if_the_bound_fails(
+    true_claim, false_claim, source
+):
+    assert align_citations(true_claim, [source])[0].finding != "contradicted"
+    assert align_citations(false_claim, [source])[0].finding == "contradicted"
+
+
+@pytest.mark.parametrize(
+    ("claim", "source"),
+    [
+        ("Bags must be under 30 kg.", "Bags must be 23 kg."),
+        ("Tenants may claim up to $900.", "Tenants may claim $600."),
+        ("Notice must be given within 60 days.", "Notice must be given within 30 days."),
+    ],
+)
+def test_a_limit_that_the_claim_states_must_be_the_sources(claim, source):
+    (span,) = align_citations(claim, [source])
+    assert span.finding == "contradicted"
