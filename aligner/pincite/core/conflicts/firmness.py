@@ -69,9 +69,9 @@ def _is_firm(match: Match, conflict: Conflict, unexplained: i64, found: i64, phr
             and _changes_meaning(match, conflict)
         )
     if code == "negation_mismatch":
+        is_close = tight or (unexplained == 0 and _is_one_clause_with_an_aside(match))
         return (
-            (tight or (unexplained == 0 and _is_one_clause_with_an_aside(match)))
-            and _is_anchored(match, conflict.last)
+            ((is_close and _is_anchored(match, conflict.last)) or _shares_the_subject(match, conflict))
             and not keeps_the_exception(match)
             and (match.alignment >= _VERBATIM_ALIGNMENT or not _has_exception(match))
         )
@@ -181,6 +181,16 @@ def _is_anchored(match: Match, token: i64) -> bool:
         ):
             return True
     return False
+
+
+def _shares_the_subject(match: Match, conflict: Conflict) -> bool:
+    """The "may not smoke" of "guests may cook, but may not smoke" is about the guests too."""
+    there, subject = conflict.source_first, match.pairs[match.claim.words[0]]
+    if there == 0 or match.lacking() or not match.traits[there] & (traits.AUXILIARY | traits.MODAL):
+        return False
+    start, _ = match.tokens_of(match.sentence_of(there))
+    is_joined = match.traits[there - 1] & (traits.COORDINATOR | traits.CONJUNCTION) != 0
+    return is_joined and subject >= start and traits.count_content(match.traits, start, subject) == 0
 
 
 def _has_exception(match: Match) -> bool:

@@ -5,6 +5,7 @@ from typing import Final
 from librt.vecs import vec
 from mypy_extensions import i32, i64
 
+from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
 from pincite.core.pairing.match import Conflict, Match
 from pincite.core.pairing.survey import Survey
@@ -64,7 +65,18 @@ def _swapped_around(match: Match, first: i64, last: i64) -> Conflict | None:
     voices_differ = _is_passive(claim.terms, claim.traits, left, right) != _is_passive(
         match.terms, match.traits, low, high
     )
-    return Conflict("swapped_parties", left, right, low, high) if crossed != voices_differ else None
+    is_swapped = crossed != voices_differ and not _has_a_converse(match)
+    return Conflict("swapped_parties", left, right, low, high) if is_swapped else None
+
+
+def _has_a_converse(match: Match) -> bool:
+    """Whether a word such as "lower" was accepted for "higher", just because the parties have changed sides."""
+    claim = match.claim
+    return any(
+        bits.has(match.context & ~match.covered, word)
+        and match.language.has_opposite(claim.terms[claim.words[word]])
+        for word in range(claim.word_count())
+    )
 
 
 def _party(kinds: vec[i32], edge: i64, step: i64) -> i64:

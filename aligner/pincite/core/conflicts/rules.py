@@ -6,6 +6,7 @@ from typing import Final, final
 from pincite.core.conflicts.additions import added_negation
 from pincite.core.conflicts.agents import wrong_party
 from pincite.core.conflicts.assertion import unasserted
+from pincite.core.conflicts.changes import outdated_figure
 from pincite.core.conflicts.conditions import dropped_condition
 from pincite.core.conflicts.crossings import crossed_opposites
 from pincite.core.conflicts.dispute import Dispute
@@ -50,11 +51,13 @@ class ClaimRule:
         find: Callable[[Survey], Dispute | None],
         for_clauses: bool = False,
         in_any_order: bool = False,
+        is_a_guess: bool = False,
     ) -> None:
         self.id = id
         self.find = find
         self.for_clauses = for_clauses
         self.in_any_order = in_any_order
+        self.is_a_guess = is_a_guess
 
 
 RULES: Final[list[PassageRule | ClaimRule]] = [
@@ -65,6 +68,7 @@ RULES: Final[list[PassageRule | ClaimRule]] = [
     PassageRule("loose_opposite", loose_opposite, DOUBT),
     ClaimRule("wrong_party", wrong_party, for_clauses=True, in_any_order=True),
     ClaimRule("ignored_exception", ignored_exception, in_any_order=True),
+    ClaimRule("outdated_figure", outdated_figure, is_a_guess=True),
     ClaimRule("crossed_respectively", crossed_respectively),
     ClaimRule("crossed_opposites", crossed_opposites),
     ClaimRule("crossed_twins", crossed_twins, for_clauses=True),

@@ -32,6 +32,7 @@ class Conflict:
         self.firm = False
         self.is_looked_up = False  # it is framed by keys and rows, not by the words around it
         self.in_any_order = False  # its rule does not need the passage to have the claim's order
+        self.is_a_guess = False  # its rule is sure enough to flag a claim, but not to accuse it
         self.first = first
         self.last = last
         self.source_first = source_first

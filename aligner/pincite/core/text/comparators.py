@@ -47,6 +47,6 @@ def direction_of(language: Language, terms: vec[i64], kinds: vec[i32], comparato
     token = i64(0) if terms[comparator] in _FIXED else comparator
     while token > 0 and not kinds[token] & (traits.AFTER_BREAK | traits.CONJUNCTION | traits.COORDINATOR):
         token -= 1
-        if kinds[token] & traits.NEGATION:
+        if kinds[token] & traits.NEGATION and (not kinds[token] & traits.LOCAL or token + 1 == comparator):
             return -direction
     return direction
