@@ -15,6 +15,7 @@ from pincite.core.search.alignment import UNPAIRED
 from pincite.core.text import traits
 from pincite.core.text.language import term_of, terms_of
 from pincite.core.text.negation import is_exception
+from pincite.core.text.wordings import Wordings
 
 _THAT: Final[i64] = term_of("that")
 _FORMER: Final[i64] = term_of("former")
@@ -27,6 +28,13 @@ _HAVE: Final = terms_of("has have")
 _LINKS: Final = terms_of("of than")
 _POSSIBLE: Final = terms_of("may might")
 _SETTING_ASIDE: Final = terms_of("excluding instead rather")
+_SHORT_OF: Final = Wordings(
+    "almost, hardly, scarcely, rarely, seldom, try to, attempt to, yet to, would have, could have,"
+    " pending, awaiting, waive, forfeit, lack, disclaim"
+)
+_GIVING_UP: Final = terms_of("waive forfeit lack disclaim")
+_QUANTIFIERS: Final = terms_of("all every any always")
+_SHORT_REACH: Final = 2  # tokens
 _MIN_WORDS: Final = 2
 
 
@@ -61,6 +69,8 @@ def _unasserted_in(match: Match) -> Conflict | None:
             conflict = _merely_possible(match, there)
         elif term == _WILL and match.partners[there] == UNPAIRED:
             conflict = _yet_to_come(match, there)
+        elif match.partners[there] == UNPAIRED and _SHORT_OF.length_at(match.terms, there):
+            conflict = _fallen_short(match, there)
         elif match.partners[there] == UNPAIRED and match.language.not_quite.has(term):
             conflict = _other_title(match, there)
         if conflict is not None and not _denies_or_hedges(match):
@@ -87,6 +97,35 @@ def _supposed(match: Match, there: i64) -> Conflict | None:
     if _paired_words(match, there + 1, end) < bits.count(match.covered) or not is_verbatim(match):
         return None
     return Conflict("not_asserted", match.claim.words[0], match.claim.length() - 1, there, end - 1)
+
+
+def _fallen_short(match: Match, first: i64) -> Conflict | None:
+    """The claim copies the words on both sides of an "almost", "tried to" or "waives", and has none in its place."""
+    claim = match.claim
+    is_advised_or_denied = traits.count(match.traits[:first], traits.MODAL | traits.NEGATION) > 0
+    if is_advised_or_denied or match.lacking() or _SHORT_OF.occur_in(claim.terms):
+        return None
+    token = _word_after(match, first + _SHORT_OF.length_at(match.terms, first))
+    if token == NONE or claim.word_at[token] == 0:
+        return None
+    before = match.pairs[claim.words[claim.word_at[token] - 1]]
+    if not max(0, first - _SHORT_REACH) <= before < first:
+        return None
+    code = "negation_mismatch" if match.terms[first] in _GIVING_UP else "not_asserted"
+    conflict = Conflict(code, token, token, first, match.pairs[token])
+    conflict.is_a_guess = True  # who waives a right did have it
+    return conflict
+
+
+def _word_after(match: Match, start: i64) -> i64:
+    """The claim's word that the passage has here or next; NONE after "almost 50" and "almost all"."""
+    for there in range(start, min(start + _SHORT_REACH, len(match.terms))):
+        token = match.partners[there]
+        if match.traits[there] & (traits.FIGURE | traits.CLAUSE_START) or match.terms[there] in _QUANTIFIERS:
+            break
+        if token != UNPAIRED and match.claim.word_at[token] != NONE:
+            return token
+    return NONE
 
 
 def _merely_possible(match: Match, modal: i64) -> Conflict | None:

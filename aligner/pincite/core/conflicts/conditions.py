@@ -21,7 +21,7 @@ _CONDITIONS: Final = Wordings(
     "provided, subject to, so long as, as long as, on condition, on the condition, conditional on,"
     " conditional upon, contingent on, contingent upon, unless, except, save where, save for,"
     " only if, only when, only where, only after, only with, only upon, only once, only to the extent,"
-    " in the event, if"
+    " only in, only for, only during, in the event, if, whichever"
 )
 # These set a condition only for a right or a duty, and the prepositions only before a permission.
 _CIRCUMSTANCES: Final = Wordings("when, where, with, without, upon")
@@ -43,7 +43,8 @@ _NO_CONDITION_AFTER: Final = terms_of("even as see ask check know wonder determi
 _QUALIFYING: Final = Wordings(
     "if, when, where, whenever, unless, except, provided, subject to, long as, only, with, without, upon, after,"
     " once, until, who, in case, in the event, depend, condition, conditional, certain, some, sometimes,"
-    " generally, usually, typically, normally, ordinarily, default, principle, apart from, other than"
+    " generally, usually, typically, normally, ordinarily, default, principle, apart from, other than,"
+    " whichever"
 )
 _TRYING: Final = Wordings(
     "effort, endeavour, endeavor, try, attempt, aim, seek, strive, target, goal, should"
@@ -51,10 +52,13 @@ _TRYING: Final = Wordings(
 _LIMITING: Final = Wordings(
     "up to, cap, limit, maximum, max, most, much as, many as, long as, high as, within, may, can, could"
 )
+_IN_PART: Final = Wordings("in part")
+_PARTLY: Final = terms_of("part partly partial partially some")
 _CAN: Final[i64] = term_of("can")
 _MAY: Final[i64] = term_of("may")
 _UP: Final[i64] = term_of("up")
 _IF: Final[i64] = term_of("if")
+_NOT: Final[i64] = term_of("not")
 _PROVIDED: Final[i64] = term_of("provided")
 _THAT: Final[i64] = term_of("that")
 _MAX_ASIDE: Final = 8  # tokens
@@ -120,7 +124,7 @@ def _sets_a_condition(statement: Statement, there: i64) -> bool:
         opens_a_clause = match.terms[there + 1] == _THAT or match.traits[there] & traits.CLAUSE_START != 0
         return opens_a_clause and match.spelling(there, there).lower() == "provided"
     if match.terms[there] != _IF:
-        return True
+        return there == 0 or match.terms[there - 1] != _NOT  # "not only in"
     is_a_question = there > 0 and match.terms[there - 1] in _NO_CONDITION_AFTER
     return not is_a_question and not _is_advice(statement)
 
@@ -208,9 +212,13 @@ def _narrows_a_universal(statement: Statement, there: i64) -> bool:
 
 
 def _qualifier_end(statement: Statement, there: i64) -> i64:
-    """Of "reasonable efforts to" before the claim's verb, or of "up to" before its figure; else NONE."""
+    """Of "reasonable efforts to" before the claim's verb, "up to" before its figure, or "in part"; else NONE."""
     match = statement.match
     claim = match.claim
+    if _IN_PART.length_at(match.terms, there):
+        return (
+            there + 2 if _closes_the_claim(statement, there) and not _PARTLY.occur_in(claim.terms) else NONE
+        )
     if _EFFORTS.length_at(match.terms, there) and there + 2 < statement.end:
         is_a_duty = traits.count(match.traits[max(0, there - 6) : there], traits.MODAL) > 0
         is_promised = 2 * bits.count(statement.words_in(there + 2, statement.end)) >= bits.count(
@@ -226,3 +234,10 @@ def _qualifier_end(statement: Statement, there: i64) -> i64:
             is_exact = comparator_of(match.language, claim.terms, claim.traits, token) == NONE
             return number + 1 if is_bound and is_exact else NONE
     return NONE
+
+
+def _closes_the_claim(statement: Statement, there: i64) -> bool:
+    """Whether two tokens follow a word of the claim and end a clause: not "due in part to" or "or in part"."""
+    match, after = statement.match, there + 2
+    is_last = after >= statement.end or match.traits[after] & (traits.CLAUSE_START | traits.COORDINATOR) != 0
+    return is_last and there > statement.start and statement.words_in(there - 1, there) != 0

@@ -18,6 +18,7 @@ from pincite.core.text.language import term_of
 _TIGHT_ALIGNMENT: Final = 0.6
 _VERBATIM_ALIGNMENT: Final = 0.75
 _ONLY: Final[i64] = term_of("only")
+_OPENS_A_PREDICATE: Final = traits.AUXILIARY | traits.MODAL | traits.NEGATION
 _ASIDE: Final = re.compile(r"\([^()]{20,300}\)")
 FLIPS: Final = ("negation_mismatch", "opposite_word")
 FIGURE_CODES: Final = ("number_mismatch", "date_mismatch", "time_mismatch", "code_mismatch")
@@ -186,7 +187,7 @@ def _is_anchored(match: Match, token: i64) -> bool:
 def _shares_the_subject(match: Match, conflict: Conflict) -> bool:
     """The "may not smoke" of "guests may cook, but may not smoke" is about the guests too."""
     there, subject = conflict.source_first, match.pairs[match.claim.words[0]]
-    if there == 0 or match.lacking() or not match.traits[there] & (traits.AUXILIARY | traits.MODAL):
+    if there == 0 or match.lacking() or not match.traits[there] & _OPENS_A_PREDICATE:
         return False
     start, _ = match.tokens_of(match.sentence_of(there))
     is_joined = match.traits[there - 1] & (traits.COORDINATOR | traits.CONJUNCTION) != 0

@@ -125,7 +125,7 @@ def negation_conflicts(match: Match, survey: Survey) -> list[Conflict]:
             balance -= i64(max(one, other) >= NEGATED)
         elif max(one, other) >= NEGATED:
             balance += 1
-            is_object = _follows_same_word(match, token)
+            is_object = _follows_same_word(match, token) or _follows_a_negated_adverb(match, there)
             balance += is_object
             if (
                 (max(one, other) == HEAD or is_object)
@@ -137,7 +137,9 @@ def negation_conflicts(match: Match, survey: Survey) -> list[Conflict]:
         return []
     there = match.pairs[head]
     first, source_first = phrase_start(claim.traits, head), phrase_start(match.traits, there)
-    return [Conflict("negation_mismatch", first, head, source_first, there)]
+    conflict = Conflict("negation_mismatch", first, head, source_first, there)
+    conflict.is_a_guess = _follows_a_negated_adverb(match, there)  # "not unreasonably" may leave "may"
+    return [conflict]
 
 
 def _follows_same_word(match: Match, token: i64) -> bool:
@@ -150,6 +152,15 @@ def _follows_same_word(match: Match, token: i64) -> bool:
         if traits.is_content(i64(match.traits[before])):
             return match.slots[before] == claim.slots[verb] and match.pairs[verb] != before
     return False
+
+
+def _follows_a_negated_adverb(match: Match, there: i64) -> bool:
+    """The "reduce" of "did not significantly reduce", for a claim without the adverb."""
+    adverb = there - 1
+    if adverb < 0 or match.passage_polarity[adverb] != HEAD or match.partners[adverb] != UNPAIRED:
+        return False
+    is_known = match.traits[adverb] & traits.BOUND != 0 or match.language.adverbs.has(match.terms[adverb])
+    return not is_known and match.spelling(adverb, adverb).endswith("ly")
 
 
 def implies_not(match: Match, token: i64, there: i64, in_claim: bool) -> bool:

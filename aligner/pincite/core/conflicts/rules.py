@@ -8,6 +8,7 @@ from pincite.core.conflicts.agents import wrong_party
 from pincite.core.conflicts.assertion import unasserted
 from pincite.core.conflicts.changes import outdated_figure
 from pincite.core.conflicts.conditions import dropped_condition
+from pincite.core.conflicts.connectives import other_connective
 from pincite.core.conflicts.crossings import crossed_opposites
 from pincite.core.conflicts.dispute import Dispute
 from pincite.core.conflicts.exceptions import ignored_exception
@@ -73,6 +74,7 @@ RULES: Final[list[PassageRule | ClaimRule]] = [
     ClaimRule("crossed_opposites", crossed_opposites),
     ClaimRule("crossed_twins", crossed_twins, for_clauses=True),
     ClaimRule("crossed_parallels", crossed_parallels),
+    ClaimRule("other_connective", other_connective, is_a_guess=True),
     ClaimRule("look_alike", look_alike),
     ClaimRule("distant_opposite", distant_opposite),
     ClaimRule("copied_phrase", phrase_dispute),

@@ -14,7 +14,7 @@ CONFLICT_MESSAGES: Final = {
     "negation_mismatch": "One side negates what the other states.",
     "opposite_word": "The source says the opposite.",
     "modal_mismatch": "One side requires what the other only allows.",
-    "not_asserted": "The source gives this only as a plan, a possibility or hearsay.",
+    "not_asserted": "The source gives this only as a plan, an attempt, a possibility or hearsay.",
     "condition_dropped": "The source says this only under a condition or with a qualifier.",
     "misquote": "The quotation is not the source's wording.",
     "name_mismatch": "The source gives a different name.",
