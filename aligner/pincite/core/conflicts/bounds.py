@@ -25,6 +25,7 @@ _AFTER: Final[i64] = term_of("after")
 _FROM: Final[i64] = term_of("from")
 _BETWEEN: Final[i64] = term_of("between")
 _AND: Final[i64] = term_of("and")
+_LEAST_LIKE_A_YEAR: Final = 100.0
 _NEGATION_REACH: Final = 4  # tokens
 _DASH: Final = re.compile(r" ?[-‑–—] ?")
 _VERSION: Final = re.compile(r"([0-9]{1,9})\.([0-9]{1,9})")
@@ -65,7 +66,7 @@ def may_both_hold(match: Match, conflict: Conflict) -> bool:
     ours, theirs = claim.figure_at(conflict.last), passage.figure_at(conflict.source_last)
     if ours is None or theirs is None:
         return False
-    if ours.sort == QUANTITY and theirs.sort == DATE:  # "the third quarter" and "12 August"
+    if _count_different_things(ours, theirs):
         return True
     if _meets(claim, ours, passage, theirs) or _lies_within(claim, ours, passage, theirs):
         return True
@@ -73,6 +74,13 @@ def may_both_hold(match: Match, conflict: Conflict) -> bool:
     return (is_compared and _meets(passage, theirs, claim, ours)) or _lies_within(
         passage, theirs, claim, ours
     )
+
+
+def _count_different_things(ours: Figure, theirs: Figure) -> bool:
+    """As "the third quarter" and "12 August" do, or "in 2013" and "three people"."""
+    if ours.sort == YEAR and theirs.sort == QUANTITY:
+        return theirs.place < _LEAST_LIKE_A_YEAR
+    return ours.sort == QUANTITY and theirs.sort == DATE
 
 
 def denies_the_figure(match: Match, conflict: Conflict) -> bool:

@@ -36,7 +36,10 @@ def may_be_reconciled(match: Match, conflict: Conflict) -> bool:
         return may_both_hold(match, conflict)
     if conflict.code == "swapped_parties":
         return _turns_twice(match)
-    return conflict.code == "name_mismatch" and _names_a_class(match, conflict.source_first)
+    if conflict.code != "name_mismatch":
+        return False
+    there = conflict.source_first
+    return _names_a_class(match, there) or (conflict.first == 0 and _opens_an_item(match, there))
 
 
 def _is_for_another_case(match: Match, conflict: Conflict) -> bool:
@@ -53,6 +56,13 @@ def _paired_words(match: Match) -> list[int]:
 def _names_a_class(match: Match, there: i64) -> bool:
     """Sweden may be one of "every European country"."""
     return there > 0 and match.partners[there - 1] == UNPAIRED and match.terms[there - 1] in _EVERY
+
+
+def _opens_an_item(match: Match, there: i64) -> bool:
+    """The capital of "5. Feed the plant" makes no name."""
+    start, _ = match.tokens_of(match.sentence_of(there))
+    is_numbered = there == start + 1 and match.traits[start] & traits.NUMBER != 0
+    return is_numbered and not match.language.parties.has(match.terms[there])
 
 
 def _has_another_subject(match: Match, conflict: Conflict) -> bool:

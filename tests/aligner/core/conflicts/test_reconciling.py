@@ -59,6 +59,16 @@ def finding(claim, source):
             "Late payments bear interest at 18% a year.",
             "Late payments bear interest at 12% a year.",
         ),
+        (
+            "4. Lubricate the chain every two weeks with a light oil.",
+            "Grease the chain every two weeks with a light oil.",
+            "Lubricate the chain every six weeks with a light oil.",
+        ),
+        (
+            "The court fined the firm over the spill that closed three beaches.",
+            "The court fined the firm over the spill in 2016.",
+            "The court fined the firm over the spill that closed nine beaches.",
+        ),
         ("The call is at 12 pm ET.", "The call is at 9 am PT.", "The call is at 9 am ET."),
         ("The fund returned -4%.", "The fund lost 4%.", "The fund returned 4%."),
         (
