@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pincite.evaluation.report.summary import Report
 from pincite.rendering.markup import Markup, element
-from pincite_streams.reporting.sections import Cell, Figure, Section, headline, sections, verdict
+from pincite_streams.reporting.sections import Cell, Plotted, Section, headline, sections, verdict
 
 
 class _Axis(NamedTuple):
@@ -58,7 +58,7 @@ def _section(section: Section) -> Markup:
 
 
 def _axis(column: tuple[Cell, ...]) -> _Axis:
-    ends = [end for cell in column if isinstance(cell, Figure) for end in cell.interval or [cell.value]]
+    ends = [end for cell in column if isinstance(cell, Plotted) for end in cell.interval or [cell.value]]
     return _Axis(min([0, *ends]), max([0, *ends]))
 
 
@@ -71,7 +71,7 @@ def _cell(cell: Cell, axis: _Axis, header: str) -> Markup:
     return element("td", "figure", element("div", "", numbers, _plot(cell, axis)), data_header=header)
 
 
-def _plot(figure: Figure, axis: _Axis) -> Markup:
+def _plot(figure: Plotted, axis: _Axis) -> Markup:
     """A dot on its interval, or a bar. The numbers stand beside it, so a screen reader skips it."""
     low, high = map(axis.place, figure.interval or (0, figure.value))
     zero = f"{axis.place(0):.2f}%"

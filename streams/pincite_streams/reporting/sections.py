@@ -24,7 +24,7 @@ _GROUPS_SHOWN = 30
 _NOTHING = "–"
 
 
-class Figure(NamedTuple):
+class Plotted(NamedTuple):
     """A number that the page plots. One without an interval is a bar."""
 
     text: str
@@ -33,7 +33,7 @@ class Figure(NamedTuple):
     interval_text: str = ""
 
 
-Cell = str | Figure
+Cell = str | Plotted
 
 
 class Section(NamedTuple):
@@ -69,14 +69,14 @@ def _sections(report: Report, worst: int) -> Iterator[Section]:
         "Commonest reasons",
         "",
         ["Reason", "Claims"],
-        [[code, Figure(f"{count:,}", count)] for code, count in report.reasons[:worst]],
+        [[code, Plotted(f"{count:,}", count)] for code, count in report.reasons[:worst]],
     )
     yield Section(
         "Worst documents",
         "Answers with a flagged claim or marker that rests on the document, of all that use it.",
         ["Document", "Title", "Flagged answers"],
         [
-            [name, title or "", Figure(f"{flagged:,} of {answers:,}", flagged / answers)]
+            [name, title or "", Plotted(f"{flagged:,} of {answers:,}", flagged / answers)]
             for name, title, answers, flagged in report.worst_documents
         ],
     )
@@ -88,9 +88,9 @@ def _sections(report: Report, worst: int) -> Iterator[Section]:
     )
 
 
-def _figure(rate: Rate | Change, form: str = ".1f", unit: str = "%") -> Figure:
+def _figure(rate: Rate | Change, form: str = ".1f", unit: str = "%") -> Plotted:
     value, low, high = (format(100 * share, form) for share in (rate.value, rate.low, rate.high))
-    return Figure(value + unit, rate.value, (rate.low, rate.high), f"{low} to {high}")
+    return Plotted(value + unit, rate.value, (rate.low, rate.high), f"{low} to {high}")
 
 
 def _rates(report: Report) -> Section:
