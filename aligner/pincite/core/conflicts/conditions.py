@@ -8,12 +8,12 @@ from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
 from pincite.core.base.terms import root_of
 from pincite.core.conflicts.dispute import Dispute, in_every_passage
+from pincite.core.conflicts.qualifiers import qualifier_end
 from pincite.core.pairing.match import Conflict
 from pincite.core.pairing.statement import Statement
 from pincite.core.pairing.survey import Survey
 from pincite.core.search.alignment import UNPAIRED
 from pincite.core.text import traits
-from pincite.core.text.comparators import comparator_of
 from pincite.core.text.language import term_of, terms_of
 from pincite.core.text.wordings import Wordings
 
@@ -21,10 +21,10 @@ _CONDITIONS: Final = Wordings(
     "provided, subject to, so long as, as long as, on condition, on the condition, conditional on,"
     " conditional upon, contingent on, contingent upon, unless, except, save where, save for,"
     " only if, only when, only where, only after, only with, only upon, only once, only to the extent,"
-    " only in, only for, only during, in the event, if, whichever"
+    " in the event, if"
 )
 # These set a condition only for a right or a duty, and the prepositions only before a permission.
-_CIRCUMSTANCES: Final = Wordings("when, where, with, without, upon")
+_CIRCUMSTANCES: Final = Wordings("when, where, with, without, upon, only in, only for, only during")
 _CASES: Final = terms_of("when where")
 _PERMISSIONS: Final = Wordings("consent, approval, permission, authorization, authorisation")
 _ENTITLING: Final = Wordings(
@@ -32,8 +32,6 @@ _ENTITLING: Final = Wordings(
     " payable, reimbursed, refunded, waived, liable"
 )
 _UNIVERSAL: Final = Wordings("all, any, every, always, never, regardless")
-_EVERY: Final = terms_of("all every any")
-_EFFORTS: Final = Wordings("efforts to, endeavours to, endeavors to")
 _BOILERPLATE: Final = Wordings(
     "otherwise, foregoing, the terms, the provisions, except as, if any, if applicable, herein,"
     " if you want, if you like, if you prefer, if you wish, if desired"
@@ -43,22 +41,13 @@ _NO_CONDITION_AFTER: Final = terms_of("even as see ask check know wonder determi
 _QUALIFYING: Final = Wordings(
     "if, when, where, whenever, unless, except, provided, subject to, long as, only, with, without, upon, after,"
     " once, until, who, in case, in the event, depend, condition, conditional, certain, some, sometimes,"
-    " generally, usually, typically, normally, ordinarily, default, principle, apart from, other than,"
-    " whichever"
+    " generally, usually, typically, normally, ordinarily, default, principle, apart from, other than"
 )
-_TRYING: Final = Wordings(
-    "effort, endeavour, endeavor, try, attempt, aim, seek, strive, target, goal, should"
-)
-_LIMITING: Final = Wordings(
-    "up to, cap, limit, maximum, max, most, much as, many as, long as, high as, within, may, can, could"
-)
-_IN_PART: Final = Wordings("in part")
-_PARTLY: Final = terms_of("part partly partial partially some")
 _CAN: Final[i64] = term_of("can")
 _MAY: Final[i64] = term_of("may")
-_UP: Final[i64] = term_of("up")
 _IF: Final[i64] = term_of("if")
-_NOT: Final[i64] = term_of("not")
+_AVAILABLE: Final[i64] = term_of("available")
+_ONLY: Final[i64] = term_of("only")
 _PROVIDED: Final[i64] = term_of("provided")
 _THAT: Final[i64] = term_of("that")
 _MAX_ASIDE: Final = 8  # tokens
@@ -77,9 +66,7 @@ def _dropped_from(statement: Statement) -> Conflict | None:
         if match.partners[there] == UNPAIRED:
             end = _condition_end(statement, there)
             if end == NONE:
-                end = _qualifier_end(statement, there)
-            if end == NONE and _narrows_a_universal(statement, there):
-                end = there + 2
+                end = qualifier_end(statement, there)
             if end != NONE:
                 return Conflict("condition_dropped", 0, claim.length() - 1, there, end - 1)
     return None
@@ -124,7 +111,7 @@ def _sets_a_condition(statement: Statement, there: i64) -> bool:
         opens_a_clause = match.terms[there + 1] == _THAT or match.traits[there] & traits.CLAUSE_START != 0
         return opens_a_clause and match.spelling(there, there).lower() == "provided"
     if match.terms[there] != _IF:
-        return there == 0 or match.terms[there - 1] != _NOT  # "not only in"
+        return True
     is_a_question = there > 0 and match.terms[there - 1] in _NO_CONDITION_AFTER
     return not is_a_question and not _is_advice(statement)
 
@@ -143,6 +130,9 @@ def _is_advice(statement: Statement) -> bool:
 
 def _is_a_precondition(statement: Statement, there: i64, end: i64) -> bool:
     match = statement.match
+    if match.terms[there] == _ONLY:
+        is_offered = _AVAILABLE in match.claim.terms or _ENTITLING.occur_in(match.claim.terms)
+        return is_offered and there > 0 and statement.words_in(there - 1, there) != 0
     # "Can" mostly says what is possible. It gives a right where the passage has "may".
     rewords_may = _CAN in match.claim.terms and _MAY in match.terms[statement.start : statement.end]
     if not rewords_may and not _ENTITLING.occur_in(match.claim.terms):
@@ -190,54 +180,3 @@ def _is_said_elsewhere(statement: Statement, start: i64, end: i64) -> bool:
             own += 1
             said += match.slots[there] != NONE or match.claim.question.has(root_of(match.terms[there]))
     return own > 0 and 2 * said >= own
-
-
-def _narrows_a_universal(statement: Statement, there: i64) -> bool:
-    """The passage has "salaried staff", and the claim "all staff"."""
-    match = statement.match
-    noun = match.partners[there + 1]
-    if noun < 1 or match.claim.terms[noun - 1] not in _EVERY or match.claim.has_negation:
-        return False
-    is_modifier = traits.is_content(i64(match.traits[there])) and not match.traits[there] & traits.FIGURE
-    if (
-        not is_modifier
-        or match.traits[there + 1] & traits.CLAUSE_START
-        or match.lacking() & ~match.claim.common
-    ):
-        return False
-    return not any(
-        match.terms[other] in _EVERY and match.partners[other] in (UNPAIRED, noun - 1)
-        for other in range(statement.start, statement.end)
-    )
-
-
-def _qualifier_end(statement: Statement, there: i64) -> i64:
-    """Of "reasonable efforts to" before the claim's verb, "up to" before its figure, or "in part"; else NONE."""
-    match = statement.match
-    claim = match.claim
-    if _IN_PART.length_at(match.terms, there):
-        return (
-            there + 2 if _closes_the_claim(statement, there) and not _PARTLY.occur_in(claim.terms) else NONE
-        )
-    if _EFFORTS.length_at(match.terms, there) and there + 2 < statement.end:
-        is_a_duty = traits.count(match.traits[max(0, there - 6) : there], traits.MODAL) > 0
-        is_promised = 2 * bits.count(statement.words_in(there + 2, statement.end)) >= bits.count(
-            statement.words
-        )
-        return there + 2 if is_a_duty and is_promised and not _TRYING.occur_in(claim.terms) else NONE
-    if match.terms[there] != _UP or _LIMITING.occur_in(claim.terms) or _LIMITING.occur_in(claim.lead):
-        return NONE
-    for number in range(there + 2, min(there + 4, statement.end)):
-        token = match.partners[number]
-        if token != UNPAIRED and match.traits[number] & traits.NUMBER:
-            is_bound = comparator_of(match.language, match.terms, match.traits, number) == there
-            is_exact = comparator_of(match.language, claim.terms, claim.traits, token) == NONE
-            return number + 1 if is_bound and is_exact else NONE
-    return NONE
-
-
-def _closes_the_claim(statement: Statement, there: i64) -> bool:
-    """Whether two tokens follow a word of the claim and end a clause: not "due in part to" or "or in part"."""
-    match, after = statement.match, there + 2
-    is_last = after >= statement.end or match.traits[after] & (traits.CLAUSE_START | traits.COORDINATOR) != 0
-    return is_last and there > statement.start and statement.words_in(there - 1, there) != 0

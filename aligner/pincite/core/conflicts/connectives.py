@@ -36,4 +36,6 @@ def _is_replaced(match: Match, token: i64) -> bool:
     there = match.pairs[token - 1] + 1
     if match.pairs[token] != UNPAIRED or there == UNPAIRED + 1 or match.pairs[token + 1] != there + 1:
         return False
+    if match.spelling(there - 1, there - 1).endswith("s"):  # "report delays or defects" asks for both
+        return False
     return match.traits[there] & traits.COORDINATOR != 0 and match.terms[there] != match.claim.terms[token]

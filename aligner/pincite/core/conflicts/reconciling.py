@@ -39,7 +39,15 @@ def may_be_reconciled(match: Match, conflict: Conflict) -> bool:
     if conflict.code != "name_mismatch":
         return False
     there = conflict.source_first
-    return _names_a_class(match, there) or (conflict.first == 0 and _opens_an_item(match, there))
+    is_no_name = conflict.first == 0 and _opens_an_item(match, there)
+    return (
+        is_no_name or _names_a_class(match, there) or (match.claim.has_negation and _only_one_denies(match))
+    )
+
+
+def _only_one_denies(match: Match) -> bool:
+    """ "Not on the Team plan" agrees with "on the Enterprise plan"."""
+    return match.claim.has_negation != (traits.count(match.traits, traits.NEGATION) > 0)
 
 
 def _is_for_another_case(match: Match, conflict: Conflict) -> bool:
@@ -81,9 +89,7 @@ def _has_another_subject(match: Match, conflict: Conflict) -> bool:
 
 def _shares_a_negating_verb(match: Match) -> bool:
     """If both have "unable" or "prohibit" and no "not", they differ only in how far it was taken to reach."""
-    if match.claim.has_negation != (traits.count(match.traits, traits.NEGATION) > 0):
-        return False
-    return any(
+    return not _only_one_denies(match) and any(
         match.language.negating_verbs.has(match.terms[there]) and match.traits[there] & traits.IMPLIES_NOT
         for there in _paired_words(match)
     )

@@ -69,6 +69,11 @@ def finding(claim, source):
             "The court fined the firm over the spill in 2016.",
             "The court fined the firm over the spill that closed nine beaches.",
         ),
+        (
+            "SSO is available only on the Enterprise plan.",
+            "SSO is not available on the Team plan.",
+            "SSO is available only on the Team plan.",
+        ),
         ("The call is at 12 pm ET.", "The call is at 9 am PT.", "The call is at 9 am ET."),
         ("The fund returned -4%.", "The fund lost 4%.", "The fund returned 4%."),
         (

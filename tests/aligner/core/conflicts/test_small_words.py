@@ -66,6 +66,14 @@ def test_it_is_flagged_with_its_reason(claim, source, code):
         ("Users should restart the router.", "Users should try to restart the router."),
         ("The plant employs 500 people.", "The plant employs almost 500 people."),
         ("Staff must report loss and theft.", "Staff must report any loss or theft."),
+        ("The vendor must fix bugs and defects.", "The vendor must fix bugs or defects."),
+        ("The data is encrypted.", "The data is encrypted and kept only for 30 days."),
+        ("Cookies are used.", "Cookies are used only for analytics."),
+        (
+            "Fines can reach €20 million.",
+            "Fines can reach €20 million or 4% of turnover, whichever is higher.",
+        ),
+        ("The fee is the greater of $50 or 5%.", "The fee is $50 or 5%, whichever is greater."),
         ("You can pay by card and cheque.", "You can pay by card or cheque."),
     ],
 )
@@ -79,7 +87,7 @@ def test_the_same_words_elsewhere_limit_nothing(claim, source):
     [
         ("The buyer had a right to cancel.", "The buyer waived its right to cancel."),
         ("The landlord may withhold consent.", "The landlord may not unreasonably withhold consent."),
-        ("The vendor must fix bugs and defects.", "The vendor must fix bugs or defects."),
+        ("The vendor must repair and replace the part.", "The vendor must repair or replace the part."),
     ],
 )
 def test_a_claim_that_may_still_be_true_is_not_accused(claim, source):
