@@ -7,7 +7,7 @@ from librt.vecs import vec
 from mypy_extensions import i32, i64
 
 from pincite.core.base.indexes import NONE
-from pincite.core.lookup.figures import DATE, QUANTITY, YEAR, Figure, figure_at
+from pincite.core.lookup.figures import QUANTITY, YEAR, Figure, figure_at
 from pincite.core.pairing.match import Conflict, Match
 from pincite.core.text import traits
 from pincite.core.text.comparators import CEILING, EXACT, FLOOR, comparator_of, direction_of
@@ -25,7 +25,6 @@ _AFTER: Final[i64] = term_of("after")
 _FROM: Final[i64] = term_of("from")
 _BETWEEN: Final[i64] = term_of("between")
 _AND: Final[i64] = term_of("and")
-_LEAST_LIKE_A_YEAR: Final = 100.0
 _NEGATION_REACH: Final = 4  # tokens
 _DASH: Final = re.compile(r" ?[-‑–—] ?")
 _VERSION: Final = re.compile(r"([0-9]{1,9})\.([0-9]{1,9})")
@@ -60,27 +59,18 @@ class _Side:
 
 
 def may_both_hold(match: Match, conflict: Conflict) -> bool:
-    """Whether one side's figure lies where the other's bound or range allows, or they count different things."""
+    """Whether one side's figure lies where the other's bound or range allows."""
     claim = _claim_of(match)
     passage = _Side(match.language, match.terms, match.traits, match.text().text, match.char_ranges())
     ours, theirs = claim.figure_at(conflict.last), passage.figure_at(conflict.source_last)
     if ours is None or theirs is None:
         return False
-    if _count_different_things(ours, theirs):
-        return True
     if _meets(claim, ours, passage, theirs) or _lies_within(claim, ours, passage, theirs):
         return True
     is_compared = _only_compares(claim, ours) and passage.term_before(theirs) not in _BEFORE_AN_END
     return (is_compared and _meets(passage, theirs, claim, ours)) or _lies_within(
         passage, theirs, claim, ours
     )
-
-
-def _count_different_things(ours: Figure, theirs: Figure) -> bool:
-    """As "the third quarter" and "12 August" do, or "in 2013" and "three people"."""
-    if ours.sort == YEAR and theirs.sort == QUANTITY:
-        return theirs.place < _LEAST_LIKE_A_YEAR
-    return ours.sort == QUANTITY and theirs.sort == DATE
 
 
 def denies_the_figure(match: Match, conflict: Conflict) -> bool:

@@ -7,6 +7,7 @@ from mypy_extensions import i64
 from pincite.core.conflicts.bounds import may_both_hold
 from pincite.core.conflicts.firmness import FIGURE_CODES, FLIPS
 from pincite.core.conflicts.restatements import may_restate
+from pincite.core.conflicts.unlike_figures import are_unlike
 from pincite.core.pairing.excepted import find_excepted, is_excepted
 from pincite.core.pairing.match import Conflict, Match
 from pincite.core.search.alignment import UNPAIRED
@@ -33,7 +34,7 @@ def may_be_reconciled(match: Match, conflict: Conflict) -> bool:
     if _is_for_another_case(match, conflict):
         return True
     if conflict.code in FIGURE_CODES:
-        return may_both_hold(match, conflict)
+        return are_unlike(match, conflict) or may_both_hold(match, conflict)
     if conflict.code == "swapped_parties":
         return _turns_twice(match)
     if conflict.code != "name_mismatch":

@@ -1,19 +1,24 @@
-"""Knows when another figure may give the same fact: for the rest of a whole, a longer period or another time zone."""
+"""Knows when another figure may give the same fact: as the rest, a total or a rate, or in another time zone."""
 
 from typing import Final
 
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from pincite.core.base.indexes import NONE
+from pincite.core.base.terms import is_number, value_of
 from pincite.core.conflicts.firmness import FLIPS, breaks
 from pincite.core.lookup.figures import QUANTITY, TIME, Figure, figure_at
 from pincite.core.lookup.periods import periods_a_year
 from pincite.core.pairing.expressions import CONVERSION_TOLERANCE
 from pincite.core.pairing.match import Conflict, Match
+from pincite.core.text.comparators import comparator_of, direction_of
 from pincite.core.text.language import term_of, terms_of
 
 _PERCENT: Final[i64] = term_of("percent")
 _ZONES: Final = terms_of("utc gmt bst cet cest eet et est edt ct cst cdt mt mst mdt pt pst pdt ist jst aest")
+_EACH: Final = terms_of("each per apiece")
+_STRICT: Final = terms_of("more over above less fewer under below")
 _REACH: Final = 4  # tokens
 
 
@@ -35,11 +40,42 @@ def _may_mean_the_same(match: Match, conflict: Conflict) -> bool:
     if ours.sort == TIME:
         one, other = _zone(claim.terms, ours), _zone(match.terms, theirs)
         return one != other and one != 0 and other != 0 and ours.place != theirs.place
-    if ours.sort != QUANTITY or ours.place == theirs.place:
-        return False
-    is_a_loss = ours.place == -theirs.place and _has_other_words(match, ours)
+    return ours.sort == QUANTITY and ours.place != theirs.place and _follows_from(match, ours, theirs)
+
+
+def _follows_from(match: Match, ours: Figure, theirs: Figure) -> bool:
+    is_a_loss = ours.place == -theirs.place
     is_the_rest = ours.unit == _PERCENT and abs(ours.place + theirs.place - 100.0) < 1e-6
-    return is_a_loss or (is_the_rest and _has_other_words(match, ours)) or _is_same_rate(match, ours, theirs)
+    if is_a_loss or is_the_rest:
+        return _has_other_words(match, ours)
+    return (
+        _is_same_rate(match, ours, theirs)
+        or _is_for_several(match, ours, theirs)
+        or _is_same_bound(match, ours, theirs)
+    )
+
+
+def _is_for_several(match: Match, ours: Figure, theirs: Figure) -> bool:
+    """ "$60 for two" is "$30 each"."""
+    claim = match.claim
+    is_each = _EACH.occur_in(claim.terms)
+    if is_each == _EACH.occur_in(match.terms):
+        return False
+    terms, total, each = (match.terms, theirs, ours) if is_each else (claim.terms, ours, theirs)
+    return any(is_number(term) and value_of(term) * each.place == total.place for term in terms)
+
+
+def _is_same_bound(match: Match, ours: Figure, theirs: Figure) -> bool:
+    """Of whole things, "at least 4" is "more than 3"."""
+    claim, language = match.claim, match.language
+    one = comparator_of(language, claim.terms, claim.traits, ours.token)
+    other = comparator_of(language, match.terms, match.traits, theirs.token)
+    if one == NONE or other == NONE or ours.place % 1.0 != 0.0:
+        return False
+    direction = direction_of(language, claim.terms, claim.traits, one)
+    step = int(match.terms[other] in _STRICT) - int(claim.terms[one] in _STRICT)
+    is_alike = direction == direction_of(language, match.terms, match.traits, other)
+    return is_alike and not claim.has_negation and ours.place - theirs.place == float(step * int(direction))
 
 
 def _zone(terms: vec[i64], time: Figure) -> i64:

@@ -74,6 +74,18 @@ def finding(claim, source):
             "SSO is not available on the Team plan.",
             "SSO is available only on the Team plan.",
         ),
+        ("Two seats cost $60.", "The price is $30 per seat.", "Two seats cost $30."),
+        ("You need more than 3 members.", "You need at least 4 members.", "You need more than 4 members."),
+        (
+            "The outage lasted from 09:00 to 11:00.",
+            "The outage lasted two hours.",
+            "The outage lasted from 09:00 to 13:00.",
+        ),
+        (
+            "The firm had made one acquisition before.",
+            "It was the firm's second acquisition.",
+            "The firm had made four acquisitions before.",
+        ),
         ("The call is at 12 pm ET.", "The call is at 9 am PT.", "The call is at 9 am ET."),
         ("The fund returned -4%.", "The fund lost 4%.", "The fund returned 4%."),
         (
@@ -96,6 +108,9 @@ def test_only_the_false_claim_is_contradicted(source, true_claim, false_claim):
 @pytest.mark.parametrize(
     ("claim", "source"),
     [
+        ("The limit is 3 months.", "The limit is 30 days."),
+        ("The fee is $50.", "The fee is 5%."),
+        ("It was the third breach.", "It was the second breach."),
         ("The base rate fell to 4%.", "The base rate rose to 6%."),
         ("She is a 44-year-old teacher.", "She is a 43-year-old teacher."),
         ("He pleaded innocent to failing to stop.", "He pleaded guilty to failing to stop."),
