@@ -12,7 +12,8 @@ from tests.support.workers import ACCEPT_SENDS, REFUSE_SENDS, answer, answers, l
 @pytest.mark.kafka
 @pytest.mark.slow
 def test_joining_leaving_and_sigterm_under_load_leave_no_repeats(stream):
-    stream.send(answers(range(3000), question="sleep 0.02"))
+    backlog = 12_000  # four minutes of work, so that it outlasts the test on a busy host too
+    stream.send(answers(range(backlog), question="sleep 0.02"))
     first = stream.start()
     wait_until(lambda: first.metric("pincite_answers_total"), "work in the first worker")
     second = stream.start()
@@ -22,7 +23,7 @@ def test_joining_leaving_and_sigterm_under_load_leave_no_repeats(stream):
     assert second.stop() == 0
 
     cited = [record.key for record in stream.records.read(stream.topics.citations)]
-    assert len(cited) == len(set(cited)) == stream.records.count(stream.topics.metrics) < 3000
+    assert len(cited) == len(set(cited)) == stream.records.count(stream.topics.metrics) < backlog
     assert stream.records.committed(stream.group, stream.topics.answers) == len(cited)
 
 
@@ -66,13 +67,14 @@ def test_a_record_that_kills_the_process_is_dead_lettered_on_the_fourth_start(st
 @pytest.mark.kafka
 @pytest.mark.slow
 def test_an_operator_who_kills_again_and_again_convicts_no_record(stream):
-    stream.send(answers(range(100), question="sleep 0.03"), partition=0)
-    for _ in range(4):
-        worker, before = stream.start(), stream.cited()
+    for first in range(0, 160, 40):
+        # Each worker gets answers of its own, since on a busy host the last may have finished before it was killed.
+        stream.send(answers(range(first, first + 40), question="sleep 0.03"), partition=0)
+        before, worker = stream.cited(), stream.start()
         wait_until(lambda before=before: stream.cited() > before, "work")
         worker.kill()
     stream.start()
-    assert stream.settle().cited == 100
+    assert stream.settle().cited == 160
 
 
 @pytest.mark.kafka
