@@ -66,8 +66,7 @@ def check_counts(inputs, citations, document_stats):
         retrieved.update({source["id"] for source in event["sources"]})
         cited.update({source["id"] for source in event["sources"] if claim in source["text"]})
     expected = {name: (retrieved[name], cited[name]) for name in retrieved}
-    stats = [json.loads(record.value) for record in document_stats]
-    latest = {row["document_id"]: (row["retrieved_count"], row["cited_count"]) for row in stats}
+    latest = _latest_counts(document_stats)
     return [
         f"{name}: (retrieved, cited) is {latest.get(name)}, expected {expected.get(name)}"
         for name in sorted(expected.keys() | latest.keys())
@@ -84,6 +83,13 @@ def check_memory(sizes):
         if last > FLAT_WITHIN * before:
             faults.append(f"{kind} grew from {before:.0f} to {last:.0f} MB")
     return faults
+
+
+def _latest_counts(document_stats):
+    """A change of the topic's partitions moves a document, and only time orders the records of two partitions."""
+    last = {(record.partition, json.loads(record.value)["document_id"]): record for record in document_stats}
+    rows = [json.loads(record.value) for record in sorted(last.values(), key=lambda record: record.timestamp)]
+    return {row["document_id"]: (row["retrieved_count"], row["cited_count"]) for row in rows}
 
 
 def _values_by(records, name_of):

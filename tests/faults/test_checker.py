@@ -16,8 +16,9 @@ def letter(offset):
     return record({"reason": "bad", "origin": {"topic": "in", "partition": 0, "offset": offset}})
 
 
-def stats(name, retrieved, cited):
-    return record({"document_id": name, "retrieved_count": retrieved, "cited_count": cited})
+def stats(name, retrieved, cited, partition=0, timestamp=0):
+    value = json.dumps({"document_id": name, "retrieved_count": retrieved, "cited_count": cited})
+    return SimpleNamespace(partition=partition, timestamp=timestamp, value=value)
 
 
 SOURCES = [{"id": "x", "text": "Yes. It is."}, {"id": "x", "text": "No."}, {"id": "y", "text": "No."}]
@@ -63,6 +64,12 @@ def test_only_the_latest_exact_counts_pass():
     assert check_counts(INPUTS * 2, [EVENT], [stats("x", 0, 0), *exact]) == []
     assert len(check_counts(INPUTS, [EVENT], [*exact, stats("x", 2, 1)])) == 1
     assert len(check_counts(INPUTS, [EVENT], exact[:1])) == 1
+
+
+def test_of_a_document_in_two_partitions_the_later_record_counts():
+    exact = [stats("x", 1, 1, timestamp=5), stats("y", 1, 0)]
+    assert check_counts(INPUTS, [EVENT], [*exact, stats("x", 0, 0, partition=1, timestamp=4)]) == []
+    assert len(check_counts(INPUTS, [EVENT], [stats("x", 0, 0, partition=1, timestamp=6), *exact])) == 1
 
 
 def test_memory_that_keeps_growing_is_found():
