@@ -76,7 +76,7 @@ def _is_enough(match: Match, stated: vec[i64], scope: vec[i64]) -> bool:
         return False
     if stated[0] != scope[0]:  # the negated word itself may be the opposite of the passage's
         return len(stated) >= _STATED_WORDS and 2 * len(stated) >= len(scope)
-    return len(stated) >= _STATED_WORDS or not traits.count(match.traits, traits.NEGATION)
+    return len(stated) >= _STATED_WORDS or not match.has_negation()
 
 
 def _is_asserted(claim: Claim, negation: i64) -> bool:

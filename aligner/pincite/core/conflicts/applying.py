@@ -80,7 +80,6 @@ def find_dispute(survey: Survey, whole_claim: bool) -> Dispute:
             if found is not None and all(_is_in_prose(found.match, each) for each in found.conflicts):
                 for conflict in found.conflicts:
                     conflict.rule, conflict.in_any_order = rule.id, rule.in_any_order
-                    conflict.is_a_guess |= rule.is_a_guess
                 return found
     return dispute
 

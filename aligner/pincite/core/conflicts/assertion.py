@@ -112,9 +112,8 @@ def _fallen_short(match: Match, first: i64) -> Conflict | None:
     if not max(0, first - _SHORT_REACH) <= before < first:
         return None
     code = "negation_mismatch" if match.terms[first] in _GIVING_UP else "not_asserted"
-    conflict = Conflict(code, token, token, first, match.pairs[token])
-    conflict.is_a_guess = True  # who waives a right did have it
-    return conflict
+    # A guess, since who waives a right did have it.
+    return Conflict(code, token, token, first, match.pairs[token], is_a_guess=True)
 
 
 def _word_after(match: Match, start: i64) -> i64:

@@ -77,7 +77,7 @@ def denies_the_figure(match: Match, conflict: Conflict) -> bool:
     """ "Is not 30 days" agrees with "is 14 days"."""
     claim = _claim_of(match)
     figure = claim.figure_at(conflict.last)
-    if figure is None or traits.count(match.traits, traits.NEGATION):
+    if figure is None or match.has_negation():
         return False
     if not traits.count(claim.kinds[max(0, figure.first - _NEGATION_REACH) : figure.first], traits.NEGATION):
         return False

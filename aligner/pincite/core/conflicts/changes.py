@@ -64,7 +64,7 @@ def _outdated(match: Match, token: i64) -> Conflict | None:
     if not _is_of_the_present(claim, ours) and not _names_the_new_period(match, old, new):
         return None
     code = "number_mismatch" if new.sort == QUANTITY else "date_mismatch"
-    return Conflict(code, ours.first, ours.last, new.first, new.last)
+    return Conflict(code, ours.first, ours.last, new.first, new.last, is_a_guess=True)
 
 
 def _figure(match: Match, there: i64) -> Figure | None:

@@ -26,15 +26,17 @@ def other_connective(survey: Survey) -> Dispute | None:
     if traits.count(claim.traits, _DENYING) or traits.count(match.traits, _DENYING):
         return None
     for token in range(1, claim.length() - 1):
-        if claim.traits[token] & traits.COORDINATOR and _is_replaced(match, token):
+        if claim.traits[token] & traits.COORDINATOR and match.pairs[token - 1] != UNPAIRED:
             there = match.pairs[token - 1] + 1
-            return Dispute(match, [Conflict("opposite_word", token, token, there, there)], [])
+            if _is_replaced(match, token, there):
+                return Dispute(
+                    match, [Conflict("opposite_word", token, token, there, there, is_a_guess=True)], []
+                )
     return None
 
 
-def _is_replaced(match: Match, token: i64) -> bool:
-    there = match.pairs[token - 1] + 1
-    if match.pairs[token] != UNPAIRED or there == UNPAIRED + 1 or match.pairs[token + 1] != there + 1:
+def _is_replaced(match: Match, token: i64, there: i64) -> bool:
+    if match.pairs[token] != UNPAIRED or match.pairs[token + 1] != there + 1:
         return False
     if match.spelling(there - 1, there - 1).endswith("s"):  # "report delays or defects" asks for both
         return False

@@ -86,7 +86,7 @@ def _is_firm(match: Match, conflict: Conflict, unexplained: i64, found: i64, phr
 
 def _is_one_clause_with_an_aside(match: Match) -> bool:
     """Whether the claim copies its passage, but leaves out what stands there in brackets."""
-    paired = [match.pairs[token] for token in match.claim.words if match.pairs[token] != UNPAIRED]
+    paired = match.paired_words()
     return (
         breaks(match) == 1
         and paired == sorted(paired)

@@ -8,7 +8,6 @@ from pincite.core.pairing.frames import is_foreign_word, rivals
 from pincite.core.pairing.match import Conflict, Match
 from pincite.core.pairing.survey import Survey
 from pincite.core.search.alignment import UNPAIRED
-from pincite.core.text import traits
 
 _MIN_LETTERS: Final = 9
 _SHARED_START: Final = 3
@@ -41,7 +40,7 @@ def distant_opposite(survey: Survey) -> Dispute | None:
     if not claim.language.verb_last or bits.count(match.lacking()) != 1 or claim.word_count() < 3:
         return None
     token = claim.words[bits.count(match.lacking() - 1)]
-    if claim.has_negation or traits.count(match.traits, traits.NEGATION):
+    if claim.has_negation or match.has_negation():
         return None
     for there in range(len(match.terms)):
         if match.partners[there] == UNPAIRED and claim.language.are_opposite(

@@ -137,9 +137,8 @@ def negation_conflicts(match: Match, survey: Survey) -> list[Conflict]:
         return []
     there = match.pairs[head]
     first, source_first = phrase_start(claim.traits, head), phrase_start(match.traits, there)
-    conflict = Conflict("negation_mismatch", first, head, source_first, there)
-    conflict.is_a_guess = _follows_a_negated_adverb(match, there)  # "not unreasonably" may leave "may"
-    return [conflict]
+    is_a_guess = _follows_a_negated_adverb(match, there)  # "not unreasonably" may leave "may"
+    return [Conflict("negation_mismatch", first, head, source_first, there, is_a_guess)]
 
 
 def _follows_same_word(match: Match, token: i64) -> bool:

@@ -93,11 +93,15 @@ def _closes_the_claim(statement: Statement, there: i64) -> bool:
     """Whether two tokens follow a word of the claim and end a clause: not "due in part to" or "or in part"."""
     match, after = statement.match, there + 2
     is_last = after >= statement.end or match.traits[after] & (traits.CLAUSE_START | traits.COORDINATOR) != 0
-    return is_last and there > statement.start and statement.words_in(there - 1, there) != 0
+    return is_last and _follows_a_word_of_the_claim(statement, there)
 
 
 def _keeps_one_limit_of_two(statement: Statement, there: i64) -> bool:
     """The claim ends before the "or" of "two years or 500 hours, whichever comes first"."""
-    ends_here = there > statement.start and statement.words_in(there - 1, there) != 0
+    ends_here = _follows_a_word_of_the_claim(statement, there)
     is_hedged = _LIMITING.occur_in(statement.match.claim.terms)
     return ends_here and not is_hedged and not statement.words_in(there, statement.end)
+
+
+def _follows_a_word_of_the_claim(statement: Statement, there: i64) -> bool:
+    return there > statement.start and statement.words_in(there - 1, there) != 0

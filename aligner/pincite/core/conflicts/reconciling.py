@@ -41,25 +41,16 @@ def may_be_reconciled(match: Match, conflict: Conflict) -> bool:
         return False
     there = conflict.source_first
     is_no_name = conflict.first == 0 and _opens_an_item(match, there)
-    return (
-        is_no_name or _names_a_class(match, there) or (match.claim.has_negation and _only_one_denies(match))
-    )
-
-
-def _only_one_denies(match: Match) -> bool:
-    """ "Not on the Team plan" agrees with "on the Enterprise plan"."""
-    return match.claim.has_negation != (traits.count(match.traits, traits.NEGATION) > 0)
+    # "Not on the Team plan" agrees with "on the Enterprise plan".
+    denies_the_name = match.claim.has_negation and not match.has_negation()
+    return is_no_name or denies_the_name or _names_a_class(match, there)
 
 
 def _is_for_another_case(match: Match, conflict: Conflict) -> bool:
     """ "Opens at 8 every day except Sunday" gives no hour for Sunday, and does not say that Monday is wrong."""
     return is_excepted(match, conflict.source_first) or any(
-        is_excepted(match, there) for there in _paired_words(match)
+        is_excepted(match, there) for there in match.paired_words()
     )
-
-
-def _paired_words(match: Match) -> list[int]:
-    return [int(match.pairs[token]) for token in match.claim.words if match.pairs[token] != UNPAIRED]
 
 
 def _names_a_class(match: Match, there: i64) -> bool:
@@ -90,15 +81,15 @@ def _has_another_subject(match: Match, conflict: Conflict) -> bool:
 
 def _shares_a_negating_verb(match: Match) -> bool:
     """If both have "unable" or "prohibit" and no "not", they differ only in how far it was taken to reach."""
-    return not _only_one_denies(match) and any(
+    return match.claim.has_negation == match.has_negation() and any(
         match.language.negating_verbs.has(match.terms[there]) and match.traits[there] & traits.IMPLIES_NOT
-        for there in _paired_words(match)
+        for there in match.paired_words()
     )
 
 
 def _turns_twice(match: Match) -> bool:
     """A second turn of the sense may undo the first: "few complained" and "most did not complain"."""
-    claim, paired = match.claim, _paired_words(match)
+    claim, paired = match.claim, match.paired_words()
     if not paired or find_excepted(match) is not None:
         return False
     first, end = max(0, min(paired) - _REACH), min(len(match.terms), max(paired) + _REACH)

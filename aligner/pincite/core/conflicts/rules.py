@@ -52,13 +52,11 @@ class ClaimRule:
         find: Callable[[Survey], Dispute | None],
         for_clauses: bool = False,
         in_any_order: bool = False,
-        is_a_guess: bool = False,
     ) -> None:
         self.id = id
         self.find = find
         self.for_clauses = for_clauses
         self.in_any_order = in_any_order
-        self.is_a_guess = is_a_guess
 
 
 RULES: Final[list[PassageRule | ClaimRule]] = [
@@ -69,12 +67,12 @@ RULES: Final[list[PassageRule | ClaimRule]] = [
     PassageRule("loose_opposite", loose_opposite, DOUBT),
     ClaimRule("wrong_party", wrong_party, for_clauses=True, in_any_order=True),
     ClaimRule("ignored_exception", ignored_exception, in_any_order=True),
-    ClaimRule("outdated_figure", outdated_figure, is_a_guess=True),
+    ClaimRule("outdated_figure", outdated_figure),
     ClaimRule("crossed_respectively", crossed_respectively),
     ClaimRule("crossed_opposites", crossed_opposites),
     ClaimRule("crossed_twins", crossed_twins, for_clauses=True),
     ClaimRule("crossed_parallels", crossed_parallels),
-    ClaimRule("other_connective", other_connective, is_a_guess=True),
+    ClaimRule("other_connective", other_connective),
     ClaimRule("look_alike", look_alike),
     ClaimRule("distant_opposite", distant_opposite),
     ClaimRule("copied_phrase", phrase_dispute),

@@ -64,11 +64,7 @@ def measure(survey: Survey) -> vec[float]:
 def unmatched_negations(survey: Survey) -> i64:
     """The claim's negations, if none of its passages has one."""
     for match in survey.support:
-        if (
-            not survey.claim.has_negation
-            or match.implies_negation
-            or traits.count(match.traits, traits.NEGATION)
-        ):
+        if not survey.claim.has_negation or match.implies_negation or match.has_negation():
             return 0
     return traits.count(survey.claim.traits, traits.NEGATION)
 

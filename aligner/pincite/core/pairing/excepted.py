@@ -98,11 +98,11 @@ def said_of_the_rest(match: Match, excepted: Excepted) -> list[int]:
         excepted.opener if _is_in_the_subject(match, excepted) else excepted.start, excepted.end
     ):
         is_another_member = there == excepted.last + 2 and match.traits[there - 1] & traits.COORDINATOR != 0
-        is_excepted = excepted.opener <= there <= excepted.last or is_another_member
+        is_left_out = excepted.opener <= there <= excepted.last or is_another_member
         is_content = traits.is_content(i64(match.traits[there])) and match.terms[there] not in _WHOLES
         if there == excepted.opener and words:
             break
-        if is_content and not is_excepted and not _names_the_whole(match, there, excepted):
+        if is_content and not is_left_out and not _names_the_whole(match, there, excepted):
             words.append(there)
     return words
 

@@ -26,13 +26,15 @@ class Conflict:
     A firm conflict decides the verdict; any other only counts against the claim.
     """
 
-    def __init__(self, code: str, first: i64, last: i64, source_first: i64, source_last: i64) -> None:
+    def __init__(
+        self, code: str, first: i64, last: i64, source_first: i64, source_last: i64, is_a_guess: bool = False
+    ) -> None:
         self.code = code
         self.rule = ""  # its id in the table of rules
         self.firm = False
         self.is_looked_up = False  # it is framed by keys and rows, not by the words around it
         self.in_any_order = False  # its rule does not need the passage to have the claim's order
-        self.is_a_guess = False  # its rule is sure enough to flag a claim, but not to accuse it
+        self.is_a_guess = is_a_guess  # its rule is sure enough to flag a claim, but not to accuse it
         self.first = first
         self.last = last
         self.source_first = source_first
@@ -109,6 +111,13 @@ class Match:
             self.covered |= bits.bit(word)
             if self.claim.terms[token] == self.terms[there]:
                 self.exact |= bits.bit(word)
+
+    def paired_words(self) -> list[int]:
+        """The passage's tokens that the claim's words are paired with, in the claim's order."""
+        return [int(self.pairs[token]) for token in self.claim.words if self.pairs[token] != UNPAIRED]
+
+    def has_negation(self) -> bool:
+        return traits.count(self.traits, traits.NEGATION) > 0
 
     def is_contradicted(self) -> bool:
         return any(conflict.firm for conflict in self.conflicts)
