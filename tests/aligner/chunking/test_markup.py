@@ -41,6 +41,16 @@ def texts(tmp_path):
         ("<div hidden><div>9</div>8</div>7<p style='display : none'>6<p>5", "7\n\n5"),
         ("<input hidden>5 <span style='text-decoration:line-through'>6</span>", "5"),
         ("<p hidden='until-found'>Folded.</p>", "Folded."),
+        ("<P HIDDEN=UNTIL-FOUND>5 <INPUT TYPE=PASSWORD VALUE=6><INPUT TYPE=Hidden VALUE=7>", "5"),
+        ("<div role=checkbox aria-checked=True>Pets</div><OL TYPE=A><LI>Prams", "☒ Pets\n\nA. Prams"),
+        *(
+            (f"<style media='{media}'>p{{display:none}}</style>4<p>5", "4\n\n5")
+            for media in ("print", "PRINT", "only print", "screen and (max-width: 400px)")
+        ),
+        *(
+            (f"<style media='{media}'>p{{display:none}}</style>4<p>5", "4")
+            for media in ("", "ALL", "screen,projection", "print, screen")
+        ),
         ("<pre>5\n<b>10</b></pre>", "5\n10"),
         ("x<sup>n+1</sup> 5<sup>a,b</sup>", "x^(n+1) 5^(a,b)"),
         ("$50<span style='position:relative;top:-2.8pt;font-size:6pt'>1</span>", "$50¹"),

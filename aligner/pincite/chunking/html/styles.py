@@ -35,7 +35,11 @@ def styles_of(page: Element) -> dict[Element, Style]:
     `before content` and `after content` hold the words that a sheet writes around the element.
     """
     matcher = cssselect2.Matcher()
-    sheets = (sheet.text or "" for sheet in page.iter("style") if sheet.get("media") != "print")
+    sheets = (
+        sheet.text or ""
+        for sheet in page.iter("style")
+        if _ON_EVERY_SCREEN.fullmatch(f"media {sheet.get('media', '').strip() or 'all'}")
+    )
     for origin, sheet in enumerate((_DEFAULTS, "\n".join(sheets))):
         for rule in _rules(sheet):
             if declared := list(_declarations(rule.content, origin)):

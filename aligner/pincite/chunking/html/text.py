@@ -41,6 +41,7 @@ _ROLES = {
     **dict.fromkeys(("columnheader", "rowheader"), ("th", "tr")),
 }
 _BOX_DISPLAYS = ("block", "flex", "grid", "table", "list", "inline-")
+_KEYWORDS = ("hidden", "media", "role", "aria-checked")
 _LIST_TYPES = {"a": "lower-alpha", "A": "upper-alpha", "i": "lower-roman", "I": "upper-roman"}
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 _NO_SIZE = re.compile(r"0(?:px|pt|r?em|%)?")
@@ -73,7 +74,11 @@ class _Tree:
         self._depth += 1
         if self._depth > _DEEPEST:
             raise ValueError(f"its elements are nested over {_DEEPEST:,} deep")
-        self._builder.start(tag, dict(attributes))
+        # Keywords mean the same in any case. Only a list's `type` tells "a" from "A".
+        keywords = _KEYWORDS if tag != "input" else (*_KEYWORDS, "type")
+        self._builder.start(
+            tag, {name: value.lower() if name in keywords else value for name, value in attributes.items()}
+        )
 
     def end(self, tag: str) -> None:
         self._depth -= 1
@@ -265,7 +270,7 @@ def _is_icon(element: Element) -> bool:
 
 
 def _is_box(element: Element) -> bool:
-    return element.tag == "input" and element.get("type", "").lower() in ("checkbox", "radio")
+    return element.tag == "input" and element.get("type") in ("checkbox", "radio")
 
 
 def _item_mark(item: _Open, holder: _Open) -> str:
