@@ -9,7 +9,7 @@ from pincite.rendering.markup import element
 from pincite.rendering.records import Window, lay_out
 from pincite.rendering.runs import Content, TracedRun, to_html
 from pincite.sources.forms import as_sources
-from pincite.sources.offsets import Ruler, length_in
+from pincite.sources.offsets import length_in
 from pincite.sources.stretches import join_sources
 from pincite_schemas import Citation, OffsetUnit, SpanCitations
 
@@ -30,9 +30,8 @@ class Excerpts:
         sources = as_sources(layout.event.sources) if layout.event else []
         for stretch in join_sources(sources, self._unit):
             text = MeasuredText(stretch.text, self._unit, stretch.base)
-            ruler = Ruler(stretch.text, self._unit, stretch.base)
             for member in stretch.members:
-                self._sources[member.position] = text, ruler.measure(member.start), ruler.measure(member.end)
+                self._sources[member.position] = text, text.measure(member.start), text.measure(member.end)
 
     def of(self, position: int, cited: Sequence[Cited]) -> list[str]:
         """The source's text, or only the evidence where the answer event is not at hand."""
@@ -44,23 +43,20 @@ class Excerpts:
         windows = _windows(citations, start, end)
         # Evidence may run on into a touching chunk.
         start, end = min(start, windows[0][0]), max(end, windows[-1][1])
-        shown = stretch.slice(start, end)
-        text = MeasuredText(shown, self._unit, start)
-        at = text.code_points(edge for window in windows for edge in window)
-        return _marked(lay_out(shown, [(at[low], at[high]) for low, high in windows]), text, cuts)
+        low, high = stretch.place(start), stretch.place(end)
+        text = MeasuredText(stretch.text[low:high], self._unit, stretch.measure(low))
+        shown = [(text.place(first), text.place(last)) for first, last in windows]
+        return _marked(lay_out(text.text, shown), text, cuts)
 
     def _evidence_alone(self, citations: Sequence[Citation], cuts: dict[int, bool]) -> Iterator[str]:
         reached = -1
         for citation in sorted(citations, key=lambda citation: (citation.char_start, -citation.char_end)):
             start = max(reached, citation.char_start)
-            rest = MeasuredText(citation.evidence, self._unit, citation.char_start).slice(
-                start, citation.char_end
-            )
-            if rest:
+            evidence = MeasuredText(citation.evidence, self._unit, citation.char_start)
+            if rest := evidence.slice(start, citation.char_end):
                 yield from [_GAP] if 0 <= reached < start else []
-                yield from _marked(
-                    [TracedRun(rest, 0, len(rest))], MeasuredText(rest, self._unit, start), cuts
-                )
+                whole = len(citation.evidence)
+                yield from _marked([TracedRun(rest, whole - len(rest), whole)], evidence, cuts)
                 reached = citation.char_end
 
 
@@ -114,7 +110,7 @@ def _cuts(cited: Sequence[Cited], unit: OffsetUnit) -> dict[int, bool]:
 def _marked(content: Content, text: MeasuredText, cuts: dict[int, bool]) -> list[str]:
     """Each piece of evidence carries the offset of the cut before it, by which the script finds it."""
     offsets = list(cuts)
-    indexes = list(text.code_points(offsets).values())
+    indexes = list(map(text.place, offsets))
 
     def show(run: TracedRun) -> Iterator[str]:
         for piece in run.cut(indexes[bisect_right(indexes, run.start) : bisect_left(indexes, run.end)]):

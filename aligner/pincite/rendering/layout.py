@@ -1,13 +1,14 @@
 """Cuts an answer at the offsets of its spans and markers, and pairs each marker with its source."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from pincite.locating.links import SEARCH_FOR, search_hint
 from pincite.locating.locations import describe_location, place_line
 from pincite.rendering.words import marker_name
 from pincite.sources.forms import looks_made_up
+from pincite.sources.offsets import Ruler
 from pincite_schemas import (
     AnswerEvent,
     Citation,
@@ -26,29 +27,16 @@ _SENTENCE_END = re.compile(r"[.!?\]。][*_)\"”]*$")
 _LINK_IN_WORDS = re.compile(r"\[[^\]]*?[^\W\d][^\]]*\]\(")
 
 
-class MeasuredText:
+class MeasuredText(Ruler):
     """Text that starts at `base` and is sliced by offsets in any unit."""
 
     def __init__(self, text: str, unit: OffsetUnit, base: int = 0) -> None:
-        self._encoding, self._width = ("utf-8", 1) if unit == "utf8" else ("utf-16-le", 2)
-        plain = unit == "codepoint" or text.isascii()
-        self._units = text if plain else text.encode(self._encoding, "surrogatepass")
-        self.start = base
-        self.end = base + (len(text) if plain else len(self._units) // self._width)
+        super().__init__(text, unit, base)
+        self.text = text
+        self.start, self.end = base, self.measure(len(text))
 
     def slice(self, start: int, end: int) -> str:
-        low, high = max(0, start - self.start), max(0, end - self.start)
-        if isinstance(self._units, str):
-            return self._units[low:high]
-        return self._units[low * self._width : high * self._width].decode(self._encoding, "ignore")
-
-    def code_points(self, offsets: Iterable[int]) -> dict[int, int]:
-        """The index in the text of each offset."""
-        indexes, index, reached = {}, 0, self.start
-        for offset in sorted(offsets):
-            index += len(self.slice(reached, offset))
-            indexes[offset], reached = index, max(reached, offset)
-        return indexes
+        return self.text[self.place(start) : self.place(end)]
 
 
 class Pointer(NamedTuple):
@@ -139,7 +127,7 @@ class ShownAnswer:
 
     def _cut(self, answer: str) -> str:
         text = MeasuredText(answer, self.cited.offset_unit)
-        spans, cursor, index = self.cited.spans, 0, 0
+        spans, cursor = self.cited.spans, 0
         for number, span in enumerate(spans):
             own = span.answer_span
             if text.slice(own.char_start, own.char_end) != own.text:
@@ -147,12 +135,13 @@ class ShownAnswer:
                     f"the citation event is not this answer's: spans[{number}] is not in its text"
                 )
             limit = spans[number + 1].answer_span.char_start if number + 1 < len(spans) else text.end
-            written = [m for m in span.markers if self._is_written(m, text, cursor, limit)]
+            written = [m for m in span.markers if self._is_written(m, cursor, min(limit, text.end))]
             start = max(cursor, min([own.char_start, *(marker.char_start for marker in written)]))
             end = max([own.char_end, *(marker.char_end for marker in written)])
-            index += len(text.slice(cursor, start))
-            self._add(span, MeasuredText(text.slice(start, end), self.cited.offset_unit, start), index)
-            cursor, index = end, self.claims[-1].end
+            self._add(
+                span, MeasuredText(text.slice(start, end), self.cited.offset_unit, start), text.place(start)
+            )
+            cursor = end
         return answer
 
     def _piece_together(self) -> str:
@@ -166,10 +155,10 @@ class ShownAnswer:
             previous, index = span, self.claims[-1].end
         return "".join(pieces)
 
-    def _is_written(self, marker: Marker, text: MeasuredText, start: int, end: int) -> bool:
+    def _is_written(self, marker: Marker, start: int, end: int) -> bool:
         """Whether the marker stands in this range. A provider's attribution has a range, but no text."""
         own = marker.char_start, marker.char_end
-        return start <= own[0] < own[1] <= min(end, text.end) and own not in self._attributed
+        return start <= own[0] < own[1] <= end and own not in self._attributed
 
     def _add(self, span: SpanCitations, text: MeasuredText, index: int) -> None:
         """`text` is the span with its markers, which starts at `index` of what is shown."""
@@ -183,7 +172,7 @@ class ShownAnswer:
             if pointer.reference and pointer.reference.index not in named:
                 named.add(pointer.reference.index)
                 added.append(pointer)
-        end = index + len(text.slice(text.start, text.end))
+        end = index + len(text.text)
         self.claims.append(ShownClaim(index, end, placed, added, found[0] if found else None, span))
 
     def _place(self, span: SpanCitations, text: MeasuredText, index: int) -> Iterator[Placed]:
@@ -191,9 +180,8 @@ class ShownAnswer:
         groups: dict[tuple[int, int], list[Marker]] = {}
         for marker in span.markers:
             end = min(marker.char_end, text.end) if marker.char_end > text.start else text.end
-            is_written = self._is_written(marker, text, text.start, text.end)
+            is_written = self._is_written(marker, text.start, text.end)
             groups.setdefault((marker.char_start if is_written else end, end), []).append(marker)
-        at = text.code_points(offset for edges in groups for offset in edges)
         cursor = text.start
         for (start, end), markers in sorted(groups.items()):
             written = text.slice(start, end) if cursor <= start else ""
@@ -204,7 +192,7 @@ class ShownAnswer:
                 self._marker_pointer(span, marker, written if is_verbatim else marker_name(marker))
                 for marker in markers
             ]
-            yield Placed(index + at[cursor if stays else start], index + at[cursor], pointers)
+            yield Placed(index + text.place(cursor if stays else start), index + text.place(cursor), pointers)
 
     def _marker_pointer(self, span: SpanCitations, marker: Marker, text: str) -> Pointer:
         if marker.verdict == "missing_source":

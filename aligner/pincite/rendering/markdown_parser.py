@@ -46,12 +46,9 @@ def _table_with_every_cell(state: StateBlock, start: int, end: int, silent: bool
             del cells[-1:]
         elif token.type == "tr_close":
             for cell in filter(None, map(str.strip, reversed(cells))):
-                inline = Token("inline", "", 0, content=cell, children=[])
-                tokens += [
-                    Token("td_open", "td", 1, block=True),
-                    inline,
-                    Token("td_close", "td", -1, block=True),
-                ]
+                tokens.append(Token("td_open", "td", 1, block=True))
+                tokens.append(Token("inline", "", 0, content=cell, children=[]))
+                tokens.append(Token("td_close", "td", -1, block=True))
         tokens.append(token)
     state.tokens[first:] = tokens
     return True

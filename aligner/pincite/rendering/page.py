@@ -1,7 +1,9 @@
 """The self-contained page around one or many answers."""
 
 import json
+from base64 import b64encode
 from functools import cache
+from hashlib import sha256
 from html import escape
 from pathlib import Path
 
@@ -31,9 +33,6 @@ def render_html(answer: AnswerLike, cited: CitationEvent) -> str:
 
 def html_page_start() -> str:
     """What comes before the fragments of a page. Its policy lets nothing load and no other script run."""
-    from base64 import b64encode
-    from hashlib import sha256
-
     script = listing_script() + _asset("file.js")
     digest = b64encode(sha256(script.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Final
 
 from pincite.locating.links import web_address
@@ -33,10 +34,8 @@ def read_prose(text: str) -> Content:
 
     if len(text) <= _LONGEST_PARSED:
         source = _REWRITTEN.sub(lambda found: "\n" if found[0] == "\r" else "\ufffd", text)
-        try:
+        with suppress(_UntraceableError):
             return _Tracer(source).trace(markdown_parser().parse(source))
-        except _UntraceableError:
-            pass
     return [Node("p", "pc-verbatim", [TracedRun(text, 0, len(text))])]
 
 
@@ -118,26 +117,17 @@ class _Tracer:
             self._cursor += len(text)
             return [TracedRun(text, self._cursor - len(text), self._cursor, self._link)] if text else []
         found: list[TracedRun | str] = []
-        starts: list[int] = []
         for character in text:
             if character.isspace() and not self._source.startswith(character, self._cursor):
-                # The parser has made it from a tab or a line's end.
-                found += [*self._join(starts), character]
-                starts = []
+                found.append(character)  # The parser has made it from a tab or a line's end.
                 continue
             self._move_to(self._source.find(character, self._cursor))
-            if starts and starts[-1] + 1 != self._cursor:
-                found += self._join(starts)
-                starts = []
-            starts.append(self._cursor)
-            self._cursor += 1
-        return [*found, *self._join(starts)]
-
-    def _join(self, adjacent: list[int]) -> list[TracedRun]:
-        if not adjacent:
-            return []
-        start, end = adjacent[0], adjacent[-1] + 1
-        return [TracedRun(self._source[start:end], start, end, self._link)]
+            start, self._cursor = self._cursor, self._cursor + 1
+            if found and isinstance(last := found[-1], TracedRun) and last.end == start:
+                start = last.start
+                found.pop()
+            found.append(TracedRun(self._source[start : self._cursor], start, self._cursor, self._link))
+        return found
 
     def _move_to(self, offset: int) -> None:
         if offset < 0 or _WORD.search(self._source, self._cursor, offset):

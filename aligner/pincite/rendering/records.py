@@ -111,20 +111,16 @@ def _decoded(text: str, start: int, end: int, syntax: re.Pattern[str]) -> list[T
     """The range, with JSON's escapes or HTML's entities as their characters, and a space for a tag."""
     runs = []
     for found in syntax.finditer(text, start, end):
-        written = found[0]
-        shown = (
-            " "
-            if written[0] == "<"
-            else unescape(written)
-            if written[0] == "&"
-            else json.loads(f'"{written}"')
-        )
-        runs += [
-            TracedRun(text[start : found.start()], start, found.start()),
-            TracedRun(shown, *found.span()),
-        ]
+        runs.append(TracedRun(text[start : found.start()], start, found.start()))
+        runs.append(TracedRun(_meaning(found[0]), *found.span()))
         start = found.end()
     return [run for run in (*runs, TracedRun(text[start:end], start, end)) if run.text]
+
+
+def _meaning(syntax: str) -> str:
+    if syntax.startswith("\\"):
+        return str(json.loads(f'"{syntax}"'))
+    return unescape(syntax) if syntax.startswith("&") else " "
 
 
 def _html_tables(text: str) -> list[_RecordBlock]:
