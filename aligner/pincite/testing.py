@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pincite.api.citer import cite
+from pincite.api.flags import flags_of
 from pincite.config import CitationConfig
 from pincite.rendering.text import printable
 from pincite.rendering.words import evidence_name, explanations, marker_finding
@@ -32,13 +33,8 @@ def assert_grounded(
     cited = cite(event | {"question": question, "conversation": conversation}, config=config)
     if not answer.strip():
         raise AssertionError("the answer is blank")
-    failing = ("contradicted", "not_found", "undecided") if strict else ("contradicted", "not_found")
-    faults = [
-        _describe(span, cited)
-        for span in cited.spans
-        if span.finding in failing or any(marker.verdict != "ok" for marker in span.markers)
-    ]
-    if faults:
+    failing = [span for span in cited.spans if flags_of(span) or (strict and span.finding == "undecided")]
+    if faults := [_describe(span, cited) for span in failing]:
         raise AssertionError("\n".join(["the answer is not grounded in its sources", *faults]))
     return cited
 

@@ -71,11 +71,8 @@ class EventDraft:
         if not text:
             return Part("", start)
         # Joined as they are, the words before and after a tool call would read as one sentence.
-        if (
-            self._was_interrupted
-            and self._parts
-            and not (self._parts[-1].text[-1].isspace() or text[0].isspace())
-        ):
+        touches = self._parts and not (self._parts[-1].text[-1].isspace() or text[0].isspace())
+        if self._was_interrupted and touches:
             self._parts.append(Part("\n\n", start))
             start += 2
         self._was_interrupted = False

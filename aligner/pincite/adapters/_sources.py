@@ -169,9 +169,8 @@ class SourceList:
             for at in others:
                 sources[at].index = sources[first].index
         indexes = {named: citing_index(sources[first], first) for named, (first, *_) in matches.items()}
-        for index, named in enumerate(
-            (each for each in self._named.values() if each not in matches), highest + 1
-        ):
+        unmatched = (each for each in self._named.values() if each not in matches)
+        for index, named in enumerate(unmatched, highest + 1):
             indexes[named] = index
             sources += [replace(source, index=index) for source in named.own_sources()]
         return sources, indexes

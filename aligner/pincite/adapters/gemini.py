@@ -32,9 +32,8 @@ def _read_interaction(reply: Fields, draft: EventDraft) -> None:
     """A stored interaction holds the earlier turns too, so the answer is what follows the user's last."""
     steps = reply.each("steps")
     asked = max((at for at, step in enumerate(steps, 1) if step.text("type") == "user_input"), default=0)
-    said = steps[:asked] or (
-        reply.messages("input") if reply.is_text("input") or reply.is_list("input") else ()
-    )
+    has_input = reply.is_text("input") or reply.is_list("input")
+    said = steps[:asked] or (reply.messages("input") if has_input else ())
     draft.turns = draft.turns or list(read_turns(said, "response.steps"))
     draft.add_instructions(reply.text("system_instruction"))
     outputs = [step.each("content") for step in steps[asked:] if step.text("type") == "model_output"]

@@ -68,7 +68,7 @@ def _additions(answer: str, span: SpanCitations, sources: list[Source]) -> Itera
         at = span.answer_span.char_start + len(span.answer_span.text.rstrip(_ENDINGS + " "))
         if answer[at - 2 : at - 1] == "." and answer[at : at + 1] == ".":  # the last dot of "U.S."
             at += 1
-        yield Edit(at, at, " " + _written(backing), "backed")
+        yield Edit(at, at, " " + "".join(f"[{index}]" for index in backing), "backed")
 
 
 def _backing(span: SpanCitations, sources: list[Source]) -> list[int]:
@@ -134,7 +134,3 @@ def _in_form_of(answer: str, run: list[Marker], indexes: list[int]) -> str:
     form = _BARE_MARKER.fullmatch(answer, run[0].char_start, run[0].char_end)
     opening, closing = form.groups() if form else ("[", "]")
     return "".join(own.get(index, f"{opening}{index}{closing}") for index in indexes)
-
-
-def _written(indexes: list[int]) -> str:
-    return "".join(f"[{index}]" for index in indexes)

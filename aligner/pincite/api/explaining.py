@@ -10,9 +10,11 @@ from pincite.core.judge.checker import Checker
 from pincite.core.judge.judgement import Judgement
 from pincite.core.pairing.match import Match
 from pincite.core.pairing.origin import position_of
+from pincite.core.statements.run import Run
 from pincite_schemas import AnswerEvent, Finding
 
 _SHOWN_CHARS = 300
+_OVERRULED = "But the score is on the other side of the threshold."
 
 
 class Explanation(NamedTuple):
@@ -28,17 +30,10 @@ def explain(citer: Citer, event: AnswerEvent) -> Iterator[Explanation]:
     verdicts = citer._pipeline.judge(event.answer, citer._prepare(event), event.offset_unit, ())
     for grade in filter(None, verdicts.grades):
         for judgement, row in zip(grade.judgements, grade.rows, strict=True):
-            claim = judgement.survey.claim
             finding = row.finding if grade.finding != "undecided" or len(grade.rows) > 1 else "undecided"
-            says = (
-                row.says
-                if finding == row.finding
-                else f"{row.says} But the score is on the other side of the threshold."
-            )
+            says = row.says if finding == row.finding else f"{row.says} {_OVERRULED}"
             steps = list(_steps(verdicts.checker, judgement))
-            yield Explanation(
-                claim.spelling(0, claim.length() - 1), finding, judgement.score, row.id, says, steps
-            )
+            yield Explanation(_whole(judgement.survey.claim), finding, judgement.score, row.id, says, steps)
 
 
 def _steps(checker: Checker, judgement: Judgement) -> Iterator[str]:
@@ -46,9 +41,8 @@ def _steps(checker: Checker, judgement: Judgement) -> Iterator[str]:
         yield f"passage {_placed(checker, match)} (match {match.score:.2f})"
     for trial in judgement.trials:
         for number, comparison in enumerate(trial.comparisons):
-            part = comparison.claim
             if number == 0:
-                yield f"comparing {_quoted(part.spelling(0, part.length() - 1))}"
+                yield f"comparing {_quoted(_whole(comparison.claim))}"
             yield f"  with {_placed(checker, comparison.match)}"
             yield from (f"    {_described(comparison, each)}" for each in comparison.differences)
             if not comparison.differences:
@@ -59,34 +53,26 @@ def _steps(checker: Checker, judgement: Judgement) -> Iterator[str]:
     if judgement.revision is not None:
         yield f"perhaps taken back by {_placed(checker, judgement.revision)}"
     if judgement.told is not None:
-        yield f"the user said {_quoted(judgement.told.source.spelling(0, judgement.told.source.length() - 1))}"
+        yield f"the user said {_quoted(_whole(judgement.told.source))}"
     lookup, derivation = judgement.lookup, judgement.derivation
     if lookup.has_records:
         left_open = lookup.values_loose + lookup.unchecked + lookup.doubts
         yield f"records: {lookup.values_placed} values in place, {left_open} open"
     if (objection := lookup.objection) is not None:
-        value = checker.index.run_of(
-            checker.index.sentence_at(objection.source_first),
-            objection.source_first,
-            objection.source_last + 1,
-        )
+        first, last = objection.source_first, objection.source_last
+        value = checker.index.run_of(checker.index.sentence_at(first), first, last + 1)
         ours = judgement.survey.claim.spelling(objection.first, objection.last)
-        yield f"  {objection.code}: {_quoted(ours)} for {_quoted(value.spelling(0, value.length() - 1))}"
+        yield f"  {objection.code}: {_quoted(ours)} for {_quoted(_whole(value))}"
     for working in filter(None, [*derivation.workings, derivation.wrong_working]):
         yield f"working: {working.written()}"
 
 
 def _described(comparison: Comparison, difference: Difference) -> str:
-    ours = (
-        difference.words
-        if difference.first == NONE
-        else comparison.claim.spelling(difference.first, difference.last)
-    )
-    theirs = (
-        ""
-        if difference.their_first == NONE
-        else comparison.match.spelling(difference.their_first, difference.their_last)
-    )
+    ours, theirs = difference.words, ""
+    if difference.first != NONE:
+        ours = comparison.claim.spelling(difference.first, difference.last)
+    if difference.their_first != NONE:
+        theirs = comparison.match.spelling(difference.their_first, difference.their_last)
     sides = " for ".join(_quoted(words) for words in (ours, theirs) if words)
     return f"{difference.kind.replace('_', ' ')}: {sides}"
 
@@ -94,6 +80,10 @@ def _described(comparison: Comparison, difference: Difference) -> str:
 def _placed(checker: Checker, match: Match) -> str:
     number = checker.corpus.indexes[position_of(match, checker.corpus)]
     return f"[{number}] {_quoted(match.spelling(0, match.source.length() - 1))}"
+
+
+def _whole(run: Run) -> str:
+    return run.spelling(0, run.length() - 1)
 
 
 def _quoted(words: str) -> str:

@@ -16,6 +16,9 @@ from pincite.sources.forms import as_sources, citing_index
 from pincite.sources.offsets import Ruler
 from pincite_schemas import AnswerEvent, Attribution, CitationEvent, SpanCitations
 
+_REQUEST: Final = (
+    "Write the answer again from the sources. Correct or leave out what follows, and keep the rest.\n"
+)
 _WORD: Final = re.compile(r"\w+(?:[-.,:'’]\w+)*")
 
 
@@ -56,10 +59,7 @@ def repairing(event: AnswerEvent) -> Generator[AnswerEvent | Repair, CitationEve
         cited = yield final
     measure = Ruler(event.answer, event.offset_unit).measure
     changes = [Change(measure(edit.start), measure(edit.end), edit.text, edit.cause) for edit in edits]
-    request = (
-        "Write the answer again from the sources. Correct or leave out what follows, and keep the rest.\n"
-    )
-    yield Repair(final.answer, changes, feedback and request + feedback, cited)
+    yield Repair(final.answer, changes, feedback and _REQUEST + feedback, cited)
 
 
 def mended_event(event: AnswerEvent, repair: Repair) -> AnswerEvent:
@@ -81,11 +81,9 @@ def _mend(span: SpanCitations) -> Edit | None:
                 around = re.split(rf"(?<![\w\[]){re.escape(wrong)}(?![\w\]])", text)
                 text = right.join(around) if len(around) == 2 else text
     mended = fitted(own.text, text)
-    return (
-        Edit(own.char_start, own.char_end, mended, str(span.finding))
-        if mended and mended != own.text
-        else None
-    )
+    if not mended or mended == own.text:
+        return None
+    return Edit(own.char_start, own.char_end, mended, str(span.finding))
 
 
 def _shape(words: str) -> str:

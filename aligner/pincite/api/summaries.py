@@ -1,7 +1,8 @@
 """What an answer's spans add up to."""
 
 from pincite.core.answer.layout import AnswerLayout
-from pincite_schemas import Decision, Issue, Marker, SpanCitations, Summary, Verification
+from pincite.tiers.rulings import decision_of
+from pincite_schemas import Issue, Marker, SpanCitations, Summary, Verification
 
 
 def verify(spans: list[SpanCitations]) -> Verification:
@@ -18,12 +19,8 @@ def _issue(marker: Marker, span_index: int) -> Issue:
     advice = "" if marker.suggested_index is None else f" Source {marker.suggested_index} is a better match."
     if marker.verdict == "missing_source":
         wanted = f"number {marker.index}" if marker.label is None else "with the cited label"
-        return Issue(
-            "missing_source",
-            marker.index,
-            span_index,
-            f"The claim cites a source {wanted}, but there is none.{advice}",
-        )
+        message = f"The claim cites a source {wanted}, but there is none.{advice}"
+        return Issue("missing_source", marker.index, span_index, message)
     says = "says otherwise" if marker.finding == "contradicted" else "does not support the claim"
     message = f"Source {marker.index} {says}.{advice}"
     return Issue("weak_support", marker.index, span_index, message, marker.similarity)
@@ -43,15 +40,6 @@ def summarise(spans: list[SpanCitations], layout: AnswerLayout) -> Summary:
         found("contradicted"),
         found("not_found"),
         found("undecided"),
-        _decision(spans),
+        decision_of(spans),
         not claims and any(span.lack is not None for span in layout.spans),
     )
-
-
-def _decision(spans: list[SpanCitations]) -> Decision:
-    verdicts = {marker.verdict for span in spans for marker in span.markers}
-    if "missing_source" in verdicts or any(span.finding == "contradicted" for span in spans):
-        return "fail"
-    if "weak_support" in verdicts or any(span.finding not in (None, "backed") for span in spans):
-        return "review"
-    return "pass"

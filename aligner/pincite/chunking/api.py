@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
@@ -107,8 +108,6 @@ def _check(size: int, overlap: int, unit: str) -> None:
 
 def _digest(content: Content) -> str:
     """Two unnamed documents must not share an id, or their chunks would be joined."""
-    from hashlib import sha256
-
     return "document-" + sha256(ascii(content).encode()).hexdigest()[:12]
 
 

@@ -4,7 +4,6 @@ import base64
 import re
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
 from email import message_from_bytes, policy
 from email.errors import MessageError
 from email.message import EmailMessage, MIMEPart
@@ -33,20 +32,17 @@ class Email(NamedTuple):
     attachments: list[File]
 
 
-@contextmanager
-def _refusing_malformed() -> Iterator[None]:
-    """The standard parser notes most defects, but stumbles on some."""
-    try:
-        yield
+def read_email(data: bytes, encoding: str | None = None) -> Email:
+    """The parts of an .eml file. `encoding` is for those that declare none."""
+    try:  # The standard parser notes most defects, but stumbles on some.
+        return _parsed(data, encoding)
     except RecursionError:
         raise ValueError("is not a readable email: its parts are nested too deeply") from None
     except (IndexError, AttributeError, MessageError):
         raise ValueError("is not a readable email: a header is malformed") from None
 
 
-@_refusing_malformed()
-def read_email(data: bytes, encoding: str | None = None) -> Email:
-    """The parts of an .eml file. `encoding` is for those that declare none."""
+def _parsed(data: bytes, encoding: str | None) -> Email:
     message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf"), policy=policy.default)
     if not message.keys():
         raise ValueError("is not an email: it does not begin with header lines")
@@ -120,12 +116,10 @@ def _charset(part: MIMEPart) -> str | None:
 
 def _payload(part: MIMEPart) -> bytes:
     if part.is_multipart():
-        data = b"".join(
-            each.as_bytes(policy=_AS_SENT) for each in cast(list[EmailMessage], part.get_payload())
-        )
+        forwarded = cast(list[EmailMessage], part.get_payload())
+        data = b"".join(each.as_bytes(policy=_AS_SENT) for each in forwarded)
         # The standard forbids encoding a forwarded email, but some programs do.
-        return (
-            base64.b64decode(data) if part.get("content-transfer-encoding", "").lower() == "base64" else data
-        )
+        is_encoded = part.get("content-transfer-encoding", "").lower() == "base64"
+        return base64.b64decode(data) if is_encoded else data
     payload = part.get_payload(decode=True)
     return payload if isinstance(payload, bytes) else b""

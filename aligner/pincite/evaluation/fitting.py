@@ -79,7 +79,7 @@ def logistic_regression(inputs: Floats, wanted: Floats, weights: Floats, prior: 
     pull = np.diag(_PRIOR_STRENGTH * (inputs.var(axis=0) + 0.01))
     fitted = np.zeros_like(prior)
     for _ in range(_NEWTON_STEPS):
-        chance = _logistic(inputs @ fitted)
+        chance = 1 / (1 + np.exp(-np.clip(inputs @ fitted, -50, 50)))
         curvature = (inputs.T * (weights * chance * (1 - chance))) @ inputs + pull
         fitted += np.linalg.solve(
             curvature, inputs.T @ (weights * (wanted - chance)) - pull @ (fitted - prior)
@@ -103,25 +103,13 @@ def fit(examples: Sequence[Example], weights: Floats, start: Calibration) -> Cal
     return replace(start, bias=bias, weights=named, trees_weight=trees_weight)
 
 
-def fit_without(fold: int, examples: Sequence[Example], weights: Floats, start: Calibration) -> Calibration:
-    kept = [number for number, example in enumerate(examples) if example.fold != fold]
-    return fit([examples[number] for number in kept], weights[kept], start)
-
-
-def held_out_scores(examples: Sequence[Example], weights: Floats, start: Calibration) -> Floats:
+def _held_out_scores(examples: Sequence[Example], weights: Floats, start: Calibration) -> Floats:
     """Each example's score under weights that were fitted without its sources."""
-    folds = np.array([example.fold for example in examples])
-    scores = np.zeros(len(examples))
+    scorers = []
     for fold in range(FOLDS):
-        scores = np.where(
-            folds == fold, _scores(examples, fit_without(fold, examples, weights, start)), scores
-        )
-    return scores
-
-
-def _scores(examples: Sequence[Example], model: Calibration) -> Floats:
-    score = model.scorer.score
-    return np.array([score(each.features, each.low, each.high) for each in examples])
+        kept = [number for number, example in enumerate(examples) if example.fold != fold]
+        scorers.append(fit([examples[number] for number in kept], weights[kept], start).scorer)
+    return np.array([scorers[each.fold].score(each.features, each.low, each.high) for each in examples])
 
 
 class Fitted(NamedTuple):
@@ -140,7 +128,7 @@ def calibrate(examples: Sequence[Example], start: Calibration, false_alarms: flo
             f" there are {supported.sum()} and {(~supported).sum()}"
         )
     weights = balancing_weights(examples, len(examples))
-    scores = held_out_scores(examples, weights, start)
+    scores = _held_out_scores(examples, weights, start)
     rates = {"strict": min(1.0, 2 * false_alarms), "balanced": false_alarms, "permissive": false_alarms / 2}
     cuts = _kept_apart({preset: _threshold(scores[supported], rate) for preset, rate in rates.items()})
     model = fit(examples, weights, start)
@@ -167,8 +155,3 @@ def _threshold(good_scores: Floats, false_alarms: float) -> float:
     """The highest threshold that flags no more than that share of the supported claims."""
     cut = np.sort(good_scores)[min(len(good_scores) - 1, int(false_alarms * len(good_scores)))]
     return max(_LOWEST_THRESHOLD, float(np.floor(cut * 10_000) / 10_000))
-
-
-def _logistic(logits: Floats) -> Floats:
-    chances: Floats = 1 / (1 + np.exp(-np.clip(logits, -50, 50)))
-    return chances

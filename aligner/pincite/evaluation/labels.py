@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 
 from pincite.sources.forms import as_sources, citing_index
 from pincite.sources.offsets import length_in
-from pincite_schemas import AnswerEvent, Finding, InvalidEventError
+from pincite_schemas import AnswerEvent, Finding, InvalidEventError, SpanCitations
 
 Offset = Annotated[int, Meta(ge=0)]
 
@@ -45,6 +45,9 @@ class Label(Struct):
         """Whether a span lies mostly inside this range, or holds most of it."""
         shared = min(end, self.char_end) - max(start, self.char_start)
         return 2 * shared > min(end - start, self.char_end - self.char_start)
+
+    def holds(self, span: SpanCitations) -> bool:
+        return self.is_about(span.answer_span.char_start, span.answer_span.char_end)
 
 
 class LabelledAnswer(NamedTuple):

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from pincite.api.citer import Citer
-from pincite.evaluation.fitting import logistic_regression
+from pincite.evaluation.fitting import MIN_PER_CLASS, logistic_regression
 from pincite.evaluation.labels import Label, LabelledAnswer
 from pincite.tiers.case import Assertion, Case
 from pincite.tiers.reader.cuts import Cuts, Reading, Signals
@@ -18,7 +18,6 @@ from pincite.tiers.reader.premises import source_of
 from pincite.tiers.reader.queries import query_of
 from pincite_schemas import Finding
 
-FEWEST_PER_CLASS: Final = 10
 # How often each finding may be given to a claim of the other side.
 WRONG_SHARES: Final[dict[Finding, float]] = {"backed": 0.04, "contradicted": 0.005, "not_found": 0.02}
 # From the strictest to the loosest, evenly in log-odds.
@@ -47,8 +46,7 @@ class Sample(NamedTuple):
 
 
 def claims_under(case: Case, label: Label) -> list[Assertion]:
-    spans = ((each, each.result.answer_span) for each in case.assertions())
-    return [each for each, span in spans if label.is_about(span.char_start, span.char_end)]
+    return [each for each in case.assertions() if label.holds(each.result)]
 
 
 def open_case(core: Citer, labelled: LabelledAnswer) -> Case:
@@ -83,11 +81,11 @@ def samples_of(examples: Sequence[ReaderExample], readings: Iterable[Reading]) -
     ]
 
 
-def require_both_sides(supported: Sequence[bool], purpose: str, fewest: int = FEWEST_PER_CLASS) -> None:
+def require_both_sides(supported: Sequence[bool], purpose: str) -> None:
     good, bad = sum(supported), len(supported) - sum(supported)
-    if min(good, bad) < fewest:
+    if min(good, bad) < MIN_PER_CLASS:
         raise ValueError(
-            f"labels: too few for {purpose}, which needs {fewest} supported claims and as many others;"
+            f"labels: too few for {purpose}, which needs {MIN_PER_CLASS} supported claims and as many others;"
             f" there are {good} and {bad}, not counting copies and others that the reader does not read"
         )
 
@@ -102,13 +100,13 @@ def fit_cuts(samples: Sequence[Sample], start: Cuts) -> Cuts:
     bias, entailment, contradiction, core = fitted.round(3).tolist()
     cuts = replace(start, bias=bias, entailment=entailment, contradiction=contradiction, core=core)
     for finding in WRONG_SHARES:
-        cuts = loosest(cuts, finding, [each for each in samples if each.supported != (finding == "backed")])
+        cuts = _loosest(cuts, finding, [each for each in samples if each.supported != (finding == "backed")])
     return cuts
 
 
-def loosest(cuts: Cuts, finding: Finding, others: Sequence[Sample], share: float | None = None) -> Cuts:
+def _loosest(cuts: Cuts, finding: Finding, others: Sequence[Sample]) -> Cuts:
     """`others` are the claims that must not get the finding. The core's own proofs are not held against the cut."""
-    share = WRONG_SHARES[finding] if share is None else share
+    share = WRONG_SHARES[finding]
     choices = _LOW_CUTS if finding == "not_found" else _HIGH_CUTS
     if share * len(others) < 1:  # too few to show so low a rate
         held = getattr(cuts, finding)

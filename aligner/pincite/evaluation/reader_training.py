@@ -7,7 +7,9 @@ from typing import Final, NamedTuple
 
 import numpy as np
 
+from pincite.evaluation.fitting import Floats
 from pincite.evaluation.reader_fitting import ReaderExample, require_both_sides
+from pincite.evaluation.report.intervals import Rate
 from pincite.evaluation.scoring import Prediction, area_under_roc, balanced_accuracy
 from pincite.tiers.reader.cuts import Reading
 
@@ -16,18 +18,12 @@ _RESAMPLES: Final = 400
 _FIGURES: Final = {"AUC": area_under_roc, "balanced accuracy": balanced_accuracy}
 
 
-class Estimate(NamedTuple):
-    """In percent, with its 95% interval."""
-
-    value: float
-    low: float
-    high: float
-
-
 class Gain(NamedTuple):
-    before: Estimate
-    after: Estimate
-    gain: Estimate
+    """In percent, with 95% intervals."""
+
+    before: Rate
+    after: Rate
+    gain: Rate
 
 
 def split_by_document(examples: Sequence[ReaderExample]) -> tuple[list[ReaderExample], list[ReaderExample]]:
@@ -62,13 +58,13 @@ def compare(
     for name, measure in _FIGURES.items():
         measured = ([measure([side[at] for at in sample]) for side in outcomes] for sample in samples)
         old, new = 100 * np.array([pair for pair in measured if None not in pair]).T
-        changes[name] = Gain(
-            *(
-                Estimate(float(each[0]), *np.percentile(each, [2.5, 97.5]).tolist())
-                for each in (old, new, new - old)
-            )
-        )
+        changes[name] = Gain(_estimate(old), _estimate(new), _estimate(new - old))
     return changes
+
+
+def _estimate(draws: Floats) -> Rate:
+    """The first draw is the held-out claims as they are."""
+    return Rate(float(draws[0]), *np.percentile(draws, [2.5, 97.5]).tolist())
 
 
 def _by_document(examples: Sequence[ReaderExample]) -> dict[str, list[int]]:

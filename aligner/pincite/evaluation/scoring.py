@@ -5,13 +5,15 @@ from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
+from pincite.api.flags import claims_of
 from pincite.core.judge.table import worst_finding
 from pincite.evaluation.labels import GoldSpan, Label, LabelledAnswer
-from pincite_schemas import Citation, CitationEvent, Decision, EvidenceSpan, Finding, SpanCitations
+from pincite_schemas import CitationEvent, Decision, Finding, SpanCitations
 
 Ranges = list[tuple[str, int, int]]
 
 _GATES: tuple[Decision, ...] = ("pass", "fail")
+_EVIDENCE_FIGURES = ("evidence_hit", "evidence_f1", "highlight_f1")
 
 
 class Prediction(NamedTuple):
@@ -46,17 +48,13 @@ class Scorecard:
 
     def add(self, labelled: LabelledAnswer, cited: CitationEvent) -> None:
         self.answers += 1
-        claims = [span for span in cited.spans if span.status != "not_a_claim"]
+        claims = claims_of(cited)
         if statuses := {label.status for label in labelled.labels if label.status}:
             self._decisions["faithful" if statuses == {"supported"} else "wrong"].append(
                 cited.summary.decision
             )
         for label in labelled.labels:
-            spans = [
-                span
-                for span in claims
-                if label.is_about(span.answer_span.char_start, span.answer_span.char_end)
-            ]
+            spans = [span for span in claims if label.holds(span)]
             if label.status is not None:
                 self._add_claim(cited.answer_id, label, spans)
             if label.status is not None and any(span.finding for span in claims):
@@ -88,9 +86,7 @@ class Scorecard:
                 if decisions
             },
         }
-        for name, values in zip(
-            ("evidence_hit", "evidence_f1", "highlight_f1"), zip(*self._evidence, strict=True), strict=False
-        ):
+        for name, values in zip(_EVIDENCE_FIGURES, zip(*self._evidence, strict=True), strict=False):
             figures[name] = fmean(values)
         return {name: round(100 * value, 1) for name, value in figures.items() if value is not None}
 
@@ -153,20 +149,14 @@ def _evidence_quality(
     """Whether the best citations lie half on the gold text or cover half of it, their F1, and their highlights' F1."""
     best = [span.citations[0] for span in spans if span.citations]
     cited = _merged((each.source_id, each.char_start, each.char_end) for each in best)
-    marked = _merged(
-        (each.source_id, part.char_start, part.char_end) for each in best for part in _highlights(each)
-    )
+    highlights = ((each, part) for each in best for part in each.evidence_spans or (each,))
+    marked = _merged((each.source_id, part.char_start, part.char_end) for each, part in highlights)
     golds = [
         _merged((str(part.source_id), part.char_start, part.char_end) for part in gold)
         for gold in alternatives
     ]
     hit = any(2 * _shared(cited, gold) >= min(_size(cited), _size(gold)) > 0 for gold in golds)
     return float(hit), max(_f1(cited, gold) for gold in golds), max(_f1(marked, gold) for gold in golds)
-
-
-def _highlights(citation: Citation) -> Sequence[EvidenceSpan | Citation]:
-    whole = [citation]
-    return citation.evidence_spans or whole
 
 
 def _merged(ranges: Iterable[tuple[str, int, int]]) -> Ranges:

@@ -1,10 +1,10 @@
-"""Applies a later judge's ruling to a span and its markers."""
+"""Applies a later judge's ruling to a span and its markers, and says what the spans then add up to."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Final, Literal, NamedTuple
 
 from pincite.tiers.case import Assertion, Case
-from pincite_schemas import Finding, Marker, Reason, SpanCitations
+from pincite_schemas import Decision, Finding, Marker, Reason, SpanCitations
 
 _MAX_COVERED: Final = 20  # earlier spans that one marker is taken to vouch for
 
@@ -19,6 +19,20 @@ class Ruling(NamedTuple):
     reasons: Sequence[Reason] = ()
     # What single sources say, by position. Another source has `finding` if it holds evidence, or else is silent.
     by_source: Mapping[int, Finding] = {}
+
+
+def decision_of(spans: list[SpanCitations]) -> Decision:
+    verdicts = {marker.verdict for span in spans for marker in span.markers}
+    if "missing_source" in verdicts or any(span.finding == "contradicted" for span in spans):
+        return "fail"
+    if "weak_support" in verdicts or any(span.finding not in (None, "backed") for span in spans):
+        return "review"
+    return "pass"
+
+
+def cited_by(case: Case, assertion: Assertion) -> set[int]:
+    """The positions of the sources that a claim's markers name."""
+    return {position for marker in assertion.result.markers for position in case.named_by(marker)}
 
 
 def apply_ruling(case: Case, assertion: Assertion, ruling: Ruling, judge: Literal["reader", "llm"]) -> None:

@@ -23,9 +23,7 @@ _GAPS = {
     **dict.fromkeys(("button", "img", "input", "label", "rt", "select", "svg", "text", "textarea"), " "),
     **dict.fromkeys(("td", "th", "mtd", "mtr", "mspace"), " "),
 }
-_EMBEDDED = dict.fromkeys(
-    ("iframe", "frame", "object", "embed", "canvas", "video", "audio"), "embedded item(s)"
-)
+_EMBEDDED = ("iframe", "frame", "object", "embed", "canvas", "video", "audio")
 _FORMULAS = {
     "mfrac": fraction,
     "mroot": root,
@@ -213,7 +211,7 @@ class _PageText:
             case _ if tag in _FORMULAS and len(closed.children) == 2 + (tag == "msubsup"):
                 return str(_FORMULAS[tag](*(text.strip() for _, text in closed.children)))  # type: ignore[operator]
             case _ if tag in _EMBEDDED:
-                self.unread[_EMBEDDED[tag]] += 1
+                self.unread["embedded item(s)"] += 1
                 return ""
             case _ if tag in _HEADINGS and text.strip():
                 return f"{_HEADINGS[tag]} {' '.join(text.split())}"
@@ -233,11 +231,8 @@ def _shifted(text: str, tag: str, style: Style) -> str:
     is_relative = style.get("position") == "relative"
     moves = (style.get("top", "").partition("-")[2], style.get("bottom", "")) if is_relative else ()
     is_lifted = any(re.match(r"[0.]*[1-9]|top|text-top", each) for each in (align, *moves))
-    if (
-        tag == "sup"
-        or align == "super"
-        or (is_lifted and "font-size" in style and len(text) <= _LONGEST_SIGN)
-    ):
+    is_mark = is_lifted and "font-size" in style and len(text) <= _LONGEST_SIGN
+    if tag == "sup" or align == "super" or is_mark:
         return raised(text)
     return lowered(text) if "sub" in (tag, align) else text
 

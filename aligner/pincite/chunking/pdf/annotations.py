@@ -56,13 +56,12 @@ def _write(text: str, area: Area, words: list[Word]) -> None:
     is_after = near.left < area.left if level else near.y < area.top
     y = near.y if level else area.top + _TEXT_SIZE
     order = near.order + (len(near.text) - 0.6 if is_after else -0.4)
-    words[:] = [
+    blanks = {
         word
-        for word in words
-        if not (
-            word in level and word.text.startswith("_") and word.left < area.right and area.left < word.right
-        )
-    ]
+        for word in level
+        if word.text.startswith("_") and word.left < area.right and area.left < word.right
+    }
+    words[:] = [word for word in words if word not in blanks]
     words.append(Word(text, area.left + 2, area.right - 2, y, near.size, order, after_space=True))
 
 
@@ -96,13 +95,8 @@ def _areas(numbers: Any, each: int, marks: Marks) -> Iterator[Area]:
 
 def _text(value: Any) -> str:
     value = resolve1(value)
-    value = (
-        value.name
-        if isinstance(value, PSLiteral)
-        else value.get_data()
-        if isinstance(value, PDFStream)
-        else value
-    )
+    if isinstance(value, PSLiteral | PDFStream):
+        value = value.name if isinstance(value, PSLiteral) else value.get_data()
     if isinstance(value, bytes):
         return value[3:].decode(errors="replace") if value.startswith(b"\xef\xbb\xbf") else decode_text(value)
     return str(value) if isinstance(value, str | int | float) else ""

@@ -46,10 +46,10 @@ def blocks(found: list[Word]) -> Iterator[TextBlock]:
             at, above = at + len(table), None
             continue
         text = ""
-        is_one_line = all(len(stack) == 1 for stack in rows[at])
-        for line in (
-            [_side_by_side(rows[at])] if is_one_line else [line for stack in rows[at] for line in stack]
-        ):
+        lines = [line for stack in rows[at] for line in stack]
+        if len(lines) == len(rows[at]):  # They all stand side by side.
+            lines = [replace(lines[0], text="  ".join(line.text for line in lines))]
+        for line in lines:
             text, above = text + _gap(above, line) + line.text, line
         yield TextBlock(order, text)
         at += 1
@@ -65,19 +65,12 @@ def _gap(above: Word | None, line: Word) -> str:
     return "\n" if drop <= (_DOUBLE_SPACING if runs_on and not above.is_bold else _WIDEST_LEADING) else "\n\n"
 
 
-def _side_by_side(row: list[Stack]) -> Word:
-    return replace(row[0][0], text="  ".join(stack[0].text for stack in row))
-
-
 def _with_marks_joined(found: list[Word]) -> list[Word]:
     """An item's bullet, box or number stands apart from its words, and so does a currency sign from its figure."""
     joined: list[Word] = []
     for phrase in found:
-        mark = (
-            joined[-1]
-            if joined and on_one_line(joined[-1], phrase) and joined[-1].left < phrase.left
-            else None
-        )
+        follows = joined and on_one_line(joined[-1], phrase) and joined[-1].left < phrase.left
+        mark = joined[-1] if follows else None
         opens_line = mark and (len(joined) == 1 or not on_one_line(joined[-2], mark))
         if mark and mark.text in "$€£¥" and AMOUNT.fullmatch(phrase.text):
             joined[-1] = replace(phrase, text=mark.text + phrase.text)

@@ -32,17 +32,13 @@ def ruled_tables(words: list[Word], rules: list[Area]) -> Iterator[tuple[list[Ro
     if len(across) + len(down) > _MOST_RULES:
         return  # A drawing.
     for rows, columns in _grids(across, down):
-        area = Area(*(edge(places) for edge in (min, max) for places in _extents(rows, columns)))
+        # By how far the rules reach, since a table's outer border may be missing.
+        xs, ys = ([place for rule in each for place in (rule.start, rule.end)] for each in (rows, columns))
+        area = Area(min(xs), min(ys), max(xs), max(ys))
         inside = [word for word in words if area.holds(word)]
         if table := _table(inside, rows, columns):
             words = [word for word in words if not area.holds(word)]
             yield table, inside
-
-
-def _extents(rows: list[_Rule], columns: list[_Rule]) -> Iterator[list[float]]:
-    """The places that the rules reach across and down. A table's outer border may be missing."""
-    yield [place for rule in rows for place in rule[1:]]
-    yield [place for rule in columns for place in rule[1:]]
 
 
 def _joined(pieces: list[_Rule]) -> list[_Rule]:

@@ -28,11 +28,8 @@ def formula_text(element: Element) -> str:
         case "nary":
             return f"{settings.get('chr', '∫')}{scripts} {part('e', '')}"
         case "d":
-            return (
-                settings.get("begChr", "(")
-                + settings.get("sepChr", "|").join(inner)
-                + settings.get("endChr", ")")
-            )
+            opening, closing = settings.get("begChr", "("), settings.get("endChr", ")")
+            return opening + settings.get("sepChr", "|").join(inner) + closing
         case "f" | "m" | "mr" | "eqArr" | "func" | "limLow" | "limUpp":
             return " ".join(text for _, text in pieces if text)
     return "".join(text for _, text in pieces)

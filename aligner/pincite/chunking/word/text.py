@@ -36,18 +36,9 @@ _UNREAD = {
     "relIds": "diagram(s)",
     "commentReference": "comment(s)",
 }
-_PIECES = {
-    "t",
-    "sym",
-    "symEx",
-    "checkBox",
-    "ddList",
-    "txbxContent",
-    "textpath",
-    *_CHARACTERS,
-    *_NOTE_PARTS,
-    *_UNREAD,
-}
+_PIECES = {"t", "sym", "symEx", "checkBox", "ddList", "txbxContent", "textpath"}.union(
+    _CHARACTERS, _NOTE_PARTS, _UNREAD
+)
 _SHIFTS = {"superscript": raised, "subscript": lowered}
 _HEADING_STYLE = re.compile(r"heading ([1-9])|title", re.IGNORECASE)
 # Contracts give whole clauses a heading's style, for its numbering.

@@ -41,8 +41,7 @@ def check_against_labels(labelled: LabelledAnswer, cited: CitationEvent) -> Tabl
     for label in labelled.labels:
         if label.status is None:
             continue
-        spans = (claim.answer_span for claim in claims)
-        about = [at for at, span in enumerate(spans) if label.is_about(span.char_start, span.char_end)]
+        about = [at for at, claim in enumerate(claims) if label.holds(claim)]
         covered.update(about)
         kind = min((kinds[at] for at in about), default=_NO_CLAIM)
         check[kind, _LABELS] += 1

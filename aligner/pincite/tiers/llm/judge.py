@@ -9,10 +9,11 @@ from pincite.config import CitationConfig
 from pincite.tiers.case import Case
 from pincite.tiers.llm.endpoint import endpoint_for
 from pincite.tiers.llm.prompt import INSTRUCTIONS, Prompt, build_prompts
-from pincite.tiers.llm.proofs import ProofChecker, mark_unheard
+from pincite.tiers.llm.proofs import ProofChecker, reason
 from pincite.tiers.llm.protocol import Completion, address_of, headers_for
 from pincite.tiers.llm.reply import read_reply
 from pincite.tiers.opinions import JudgeSettingsError, JudgeUnavailableError
+from pincite.tiers.rulings import decision_of
 from pincite_schemas import Usage
 
 _log = logging.getLogger(__name__)
@@ -57,20 +58,12 @@ class LlmJudge:
 
     def _prompts(self, case: Case) -> list[Prompt] | None:
         """None if the model is not to be asked."""
-        if self._config.llm_only_open and not _is_open(case):
+        if self._config.llm_only_open and decision_of(case.spans) != "review":
             return None
         return list(build_prompts(case, self._config.llm_prompt_chars))
 
     def _ask(self, prompts: list[Prompt]) -> list[Future[Completion | None]]:
         return [endpoint_for(self._config).ask(INSTRUCTIONS, prompt.data) for prompt in prompts]
-
-
-def _is_open(case: Case) -> bool:
-    """Whether the decision so far is `review`."""
-    found = {span.finding for span in case.spans}
-    verdicts = {marker.verdict for span in case.spans for marker in span.markers}
-    has_failed = "contradicted" in found or "missing_source" in verdicts
-    return not has_failed and bool(found - {"backed", None} or verdicts - {"ok"})
 
 
 def _apply(case: Case, prompts: list[Prompt] | None, replies: Sequence[Completion | None]) -> Usage | None:
@@ -85,7 +78,7 @@ def _apply(case: Case, prompts: list[Prompt] | None, replies: Sequence[Completio
                     checker.enter(part, said[name])
                     unheard.pop(part.number, None)
     for claim in unheard.values():
-        mark_unheard(claim)
+        claim.result.reasons.append(reason("second_opinion_failed"))
     if unheard and all(replies):  # a failed request has been logged with its cause
         _log.warning(
             "The reply has no readable ruling for %d of an answer's claims, or they were too long to send",

@@ -10,6 +10,7 @@ from typing import Any, Final, NamedTuple
 import msgspec
 
 from pincite.tiers.case import Assertion, Case
+from pincite.tiers.rulings import cited_by
 from pincite_schemas import Turn
 
 INSTRUCTIONS: Final = Path(__file__).with_name("instructions.txt").read_text(encoding="utf-8")
@@ -21,7 +22,7 @@ MAX_TITLE_CHARS: Final = 300
 _MAX_WISHES: Final = 200  # sentences that one claim asks for, of sources that do not fit
 _ENTRY_CHARS: Final = 30  # the JSON around a part or a turn
 _MAX_GAP_CHARS: Final = 80  # more between two sentences is markup or hidden text
-_BLANK: Final = re.compile(r"\s|$")
+_BLANK: Final = re.compile(r"\s")
 
 
 class Prompt(NamedTuple):
@@ -75,8 +76,7 @@ def line_of(case: Case, sentence: int) -> str:
 
 def _parted(gap: str) -> tuple[str, str]:
     """What closes the sentence before a gap, and what opens the next."""
-    blank = _BLANK.search(gap)
-    at = gap.index("\n") if "\n" in gap else blank.start() if blank else 0
+    at = gap.index("\n") if "\n" in gap else len(_BLANK.split(gap)[0])
     return gap[:at], gap[at:]
 
 
@@ -103,7 +103,7 @@ def _with_lead_in(case: Case, part: Assertion) -> str:
 
 
 def _cited(case: Case, part: Assertion) -> list[int]:
-    return sorted({case.corpus.indexes[at] for marker in part.result.markers for at in case.named_by(marker)})
+    return sorted({case.corpus.indexes[at] for at in cited_by(case, part)})
 
 
 def _turns(case: Case, room: int) -> tuple[list[dict[str, str]], bool]:

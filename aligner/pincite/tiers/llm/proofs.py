@@ -10,7 +10,7 @@ from pincite.tiers.llm.figures import Figures, is_grounded
 from pincite.tiers.llm.prompt import MAX_TITLE_CHARS, Prompt, line_of
 from pincite.tiers.llm.reply import Said
 from pincite.tiers.llm.working import Figure, recompute
-from pincite.tiers.rulings import Ruling, apply_ruling
+from pincite.tiers.rulings import Ruling, apply_ruling, cited_by
 from pincite_schemas import Finding, Reason
 
 _MESSAGES: Final = MESSAGES | {
@@ -63,21 +63,19 @@ class ProofChecker:
         if said.finding in ("undecided", "likely", "none"):
             return _ruled("undecided", evidence)
         if said.finding == "not_found":
-            cited = {at for marker in part.result.markers for at in self._case.named_by(marker)}
-            if cited & corpus.incomplete or 0 < len(corpus.incomplete - corpus.without_text) == len(
-                corpus.sources
-            ):
-                return _ruled("undecided", evidence, _reason("source_without_text"))
+            has_only_excerpts = 0 < len(corpus.incomplete - corpus.without_text) == len(corpus.sources)
+            if has_only_excerpts or cited_by(self._case, part) & corpus.incomplete:
+                return _ruled("undecided", evidence, reason("source_without_text"))
             if not prompt.is_whole:
-                return _ruled("undecided", evidence, _reason("search_limited"))
-            return _ruled("not_found", evidence, _reason("model_disagrees"))
+                return _ruled("undecided", evidence, reason("search_limited"))
+            return _ruled("not_found", evidence, reason("model_disagrees"))
         if not said.ids or not all(name in prompt.lines or name in prompt.turns for name in said.ids):
             raise _NoProofError("it names no evidence, or a line that it was not shown")
         if said.finding == "disputed":
-            return _ruled("undecided", evidence, _reason("sources_disagree"))
+            return _ruled("undecided", evidence, reason("sources_disagree"))
         if said.working:
             self._check_working(said.working, evidence)
-        notes = [] if evidence else [_reason("from_conversation")]
+        notes = [] if evidence else [reason("from_conversation")]
         if said.finding == "backed":
             if not self._known.explain(self._case.text_of(part)):
                 raise _NoProofError("a figure of the claim is neither given nor worked out")
@@ -128,7 +126,7 @@ def _ruled(finding: Finding, evidence: list[int], *reasons: Reason) -> Ruling:
     return Ruling(finding, _SCORES[finding], finding == "backed", evidence, reasons)
 
 
-def _reason(code: str) -> Reason:
+def reason(code: str) -> Reason:
     return Reason(code, _MESSAGES[code])
 
 
@@ -141,7 +139,3 @@ def _strike_out(part: Assertion) -> None:
         marker.suggested_index = None
         if marker.verdict != "missing_source":
             marker.verdict, marker.finding = "ok", "undecided"
-
-
-def mark_unheard(part: Assertion) -> None:
-    part.result.reasons.append(_reason("second_opinion_failed"))

@@ -5,7 +5,7 @@ import os
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Final, Protocol
+from typing import Any, Final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,10 +25,6 @@ _PROBES: Final = (
     ("Dana bought a bicycle in May.", "Dana's brother works in a bakery."),
 )
 _log = logging.getLogger(__name__)
-
-
-class Classifier(Protocol):
-    def logits(self, pairs: Sequence[Pair]) -> Logits: ...
 
 
 class TorchClassifier:
@@ -83,7 +79,7 @@ def best_device() -> str:
     return "cuda" if import_extra("torch", "nli").cuda.is_available() else "cpu"
 
 
-def fastest_classifier(checkpoint: Checkpoint, encoder: Encoder) -> Classifier:
+def fastest_classifier(checkpoint: Checkpoint, encoder: Encoder) -> TorchClassifier | OnnxClassifier:
     if best_device() != "cpu":
         return TorchClassifier(checkpoint, encoder, best_device())
     caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")

@@ -7,19 +7,18 @@ from functools import cached_property
 from typing import Final, NamedTuple
 
 from pincite.config import CitationConfig
+from pincite.core.report.reasons import MESSAGES
 from pincite.tiers.case import Case
 from pincite.tiers.reader.cuts import Cuts, Reading, Signals, calibrated_cuts
 from pincite.tiers.reader.model import ReadingModel, reading_model
 from pincite.tiers.reader.premises import choose_premise, source_of
-from pincite.tiers.reader.queries import Query, cited_by, query_of
-from pincite.tiers.rulings import Ruling, apply_ruling
+from pincite.tiers.reader.queries import Query, query_of
+from pincite.tiers.rulings import Ruling, apply_ruling, cited_by
 from pincite_schemas import Finding, Marker, Reason
 
 _MAX_CLAIMS: Final = 200  # read in one answer
 _MAX_MARKERS: Final = 4  # read again for one claim
-_MESSAGES: Final = {
-    "model_contradicts": "The judging model reads this passage as saying otherwise.",
-    "model_disagrees": "The judging model does not find this in the evidence.",
+_MESSAGES: Final = MESSAGES | {
     "from_conversation": "This rests on what the user said.",
     "search_limited": "The reader left this out: it or its evidence is too long, or there are too many claims.",
     "second_opinion_failed": "The reader's multilingual model could not be loaded, so the earlier verdict stands.",
@@ -57,10 +56,8 @@ class Reader:
         return Voice(model, _own_cuts(model))
 
     def is_for_main(self, query: Query) -> bool:
-        return query.is_english or self._config.nli_multilingual_model in (
-            self._config.nli_model,
-            self.main.model.checkpoint.place,
-        )
+        main_names = (self._config.nli_model, self.main.model.checkpoint.place)
+        return query.is_english or self._config.nli_multilingual_model in main_names
 
     def review(self, cases: Sequence[Case]) -> None:
         queries: list[Query] = []
@@ -116,12 +113,8 @@ class Reader:
             is_shown = finding in ("backed", "contradicted") or (score >= threshold and not result.citations)
             evidence = premise.evidence[: self._config.top_k] if is_shown else []
             by_source = _by_source(voice, query, finding, evidence)
-            apply_ruling(
-                case,
-                assertion,
-                Ruling(finding, score, score >= threshold, evidence, reasons, by_source),
-                "reader",
-            )
+            ruling = Ruling(finding, score, score >= threshold, evidence, reasons, by_source)
+            apply_ruling(case, assertion, ruling, "reader")
         for citation in result.citations[:1]:
             citation.components.entailment = round(reading.entailment, 2)
 
@@ -130,7 +123,7 @@ def _by_source(voice: Voice, query: Query, finding: Finding, evidence: list[int]
     """What the claim's reading says of each cited source. A weak marker stays so unless its source leads."""
     case, assertion, premise, _ = query
     holders = [source_of(case, sentence) for sentence in evidence]
-    read_only_cited = {source_of(case, at) for at in premise.sentences} <= set(cited_by(case, assertion))
+    read_only_cited = {source_of(case, at) for at in premise.sentences} <= cited_by(case, assertion)
     said: dict[int, Finding] = {}
     for number, marker in enumerate(assertion.result.markers if holders else []):
         named = case.named_by(marker)

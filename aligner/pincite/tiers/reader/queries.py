@@ -1,15 +1,14 @@
 """What the model is asked about a claim."""
 
-from collections.abc import Callable, Sequence
-from typing import Final, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
 from pincite.core.text.detection import IN_ENGLISH, UNKNOWN, language_of
 from pincite.tiers.case import Assertion, Case
 from pincite.tiers.reader.encoding import Pair
 from pincite.tiers.reader.premises import Premise, choose_premise
 from pincite.tiers.reader.statements import statement
-
-_BEYOND_THE_MODEL: Final = {"sources_disagree"}  # a premise might hold only one side
+from pincite.tiers.rulings import cited_by
 
 
 class Query(NamedTuple):
@@ -21,11 +20,8 @@ class Query(NamedTuple):
     @property
     def is_english(self) -> bool:
         premise = self.pair[0]
-        languages = {
-            self.case.layout.language_of(self.assertion.span),
-            language_of(premise, 0, len(premise), 1),
-        }
-        return languages <= {IN_ENGLISH, UNKNOWN}
+        of_claim = self.case.layout.language_of(self.assertion.span)
+        return {of_claim, language_of(premise, 0, len(premise), 1)} <= {IN_ENGLISH, UNKNOWN}
 
     def on(self, premise: Premise) -> "Query":
         return self._replace(premise=premise, pair=(premise.text(self.case), self.pair[1]))
@@ -45,13 +41,13 @@ def query_of(case: Case, assertion: Assertion) -> Query | None:
     is_proved = result.finding in ("backed", "contradicted")
     if span.first == span.last or span.lack is not None or (is_proved and result.working):
         return None
-    if not case.index.citable or any(reason.code in _BEYOND_THE_MODEL for reason in result.reasons):
+    # Of sources that disagree, a premise might hold only one side.
+    if not case.index.citable or any(reason.code == "sources_disagree" for reason in result.reasons):
         return None
-    premise, claim = choose_premise(case, assertion, cited_by(case, assertion)), statement(case, assertion)
+    premise, claim = (
+        choose_premise(case, assertion, sorted(cited_by(case, assertion))),
+        statement(case, assertion),
+    )
     if result.finding == "backed" and any(case.worded(at).endswith(claim) for at in premise.evidence):
         return None
     return Query(case, assertion, premise, (premise.text(case), claim))
-
-
-def cited_by(case: Case, assertion: Assertion) -> Sequence[int]:
-    return sorted({position for marker in assertion.result.markers for position in case.named_by(marker)})
