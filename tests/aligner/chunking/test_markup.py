@@ -68,6 +68,9 @@ def texts(tmp_path):
             "<ol start=3><li><p>A<ol type=a><li>B</ol><li value=7>C</ol><ul><li>D",
             "3. A\n\na. B\n\n7. C\n\n- D",
         ),
+        ("<ol start=0><li>A<li>B<li>C</ol>", "0. A\n\n1. B\n\n2. C"),
+        ("<ol><li>A<li><del>B</del><li><li hidden>C<li>D</ol>", "1. A\n\n4. D"),
+        ("<ol reversed><script></script><li>A<li>B</ol>", "2. A\n\n1. B"),
         ("<ul><li><input type=checkbox>Pets<li>Prams<input type=radio checked>", "☐ Pets\n\n☒ Prams"),
         (
             "For <select><option>6<option selected>12</select> or <input value=3> <input placeholder=9>",

@@ -97,7 +97,7 @@ class _Open:
     children: list[tuple[Element, str]] = field(default_factory=list)
     rows: list[list[tuple[TableCell, int, int]]] = field(default_factory=list)
     has_plain_text: bool = False
-    count: int = 0
+    next_number: int | None = None  # of a list, once it has an item
 
     def add(self, text: str | None) -> None:
         style = self.style
@@ -191,8 +191,9 @@ class _PageText:
                 return element.get("value") or "____"
             case _ if state := element.get("aria-checked"):
                 return f"{TICKED if state == 'true' else UNTICKED} {text.lstrip()}"
-            case "li" if text.strip():
-                return f"{_item_mark(closed, parent)} {text.lstrip()}"
+            case "li":
+                mark = _item_mark(closed, parent)  # An empty or struck-out item takes its number too.
+                return f"{mark} {text.lstrip()}" if text.strip() else ""
             case "select":
                 options = list(element.iter("option"))
                 chosen = [option for option in options if "selected" in option.attrib]
@@ -271,12 +272,16 @@ def _is_box(element: Element) -> bool:
 def _item_mark(item: _Open, holder: _Open) -> str:
     kind, attributes = item.style.get("list-style", ""), holder.element.attrib
     step = -1 if "reversed" in attributes else 1
-    first = _number(attributes.get("start"), len(holder.element) if step < 0 else 1)
-    holder.count = _number(item.element.get("value"), holder.count + step if holder.count else first)
-    if re.search("alpha|latin|roman", kind) and 0 < holder.count < _FIRST_NOT_SPELT:
-        spelt = to_roman(holder.count) if "roman" in kind else to_letters(holder.count)
+    if holder.next_number is None:
+        holder.next_number = _number(
+            attributes.get("start"), len(holder.element.findall("li")) if step < 0 else 1
+        )
+    number = _number(item.element.get("value"), holder.next_number)
+    holder.next_number = number + step
+    if re.search("alpha|latin|roman", kind) and 0 < number < _FIRST_NOT_SPELT:
+        spelt = to_roman(number) if "roman" in kind else to_letters(number)
         return f"{spelt.upper() if 'upper' in kind else spelt}."
-    return f"{holder.count}." if "decimal" in kind else "" if "none" in kind else "-"
+    return f"{number}." if "decimal" in kind else "" if "none" in kind else "-"
 
 
 def _number(text: str | None, default: int) -> int:
