@@ -1,6 +1,7 @@
 """`align_citations`, and the prepared corpus that it can reuse."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from msgspec import to_builtins
@@ -8,6 +9,7 @@ from msgspec import to_builtins
 from pincite.config import DEFAULT_CONFIG, CitationConfig
 from pincite.engine.parts import make_preparer
 from pincite.engine.pipeline import Backend, Grounds, Pipeline
+from pincite.engine.preparing import Preparer
 from pincite.locating.locator import Locator
 from pincite.plugins.pickling import RebuiltFromArguments
 from pincite.plugins.protocols import AnswerSegmenter, Embedder, SourceSegmenter, Tokenizer
@@ -27,6 +29,16 @@ _FIXED_BY_CORPUS = (
 )
 
 
+@cache
+def _standard_preparer() -> Preparer:
+    return make_preparer(DEFAULT_CONFIG)
+
+
+@cache
+def _standard_pipeline() -> Pipeline:
+    return Pipeline(DEFAULT_CONFIG, _standard_preparer().scanner)
+
+
 class _Sources:
     def __init__(
         self,
@@ -41,7 +53,8 @@ class _Sources:
         plain = as_sources(sources)
         check_sources(plain)
         stretches = join_sources(plain, unit)
-        preparer = make_preparer(config, segmenter, tokenizer)
+        is_standard = config is DEFAULT_CONFIG and segmenter is None and tokenizer is None
+        preparer = _standard_preparer() if is_standard else make_preparer(config, segmenter, tokenizer)
         self.scanner = preparer.scanner
         self.corpus = preparer.corpus(plain, stretches)
         self.locator = Locator(plain, stretches, config.label_profile, config.label_profile_files)
@@ -100,7 +113,9 @@ def align_citations(
         read = sources._sources
     else:
         raise ValueError("source_segmenter, tokenizer: give these to the PreparedCorpus instead")
-    pipeline = Pipeline(read.agree(config), read.scanner, answer_segmenter, embedder, backend)
+    parts = (read.agree(config), read.scanner, answer_segmenter, embedder, backend)
+    is_standard = parts == (DEFAULT_CONFIG, _standard_preparer().scanner, None, None, "auto")
+    pipeline = _standard_pipeline() if is_standard else Pipeline(*parts)
     case = pipeline.open(
         answer, Grounds(read.corpus, read.locator, question, _turns(conversation)), read.unit, ""
     )
@@ -110,6 +125,8 @@ def align_citations(
 
 def _turns(conversation: Sequence[Turn | Mapping[str, Any]]) -> Sequence[Turn]:
     """Turns may be written in every form that an answer event takes."""
+    if not conversation:
+        return ()
     if all(isinstance(turn, Turn) for turn in conversation):
         return [turn for turn in conversation if isinstance(turn, Turn)]
     event = {"answer_id": "-", "answer": "", "sources": [], "conversation": to_builtins(conversation)}

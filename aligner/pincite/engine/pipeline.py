@@ -61,7 +61,7 @@ class Pipeline:
         self._merges_paragraphs = config.granularity == "paragraph" and answer_segmenter is None
         self._mender = make_mender(config)
         self._proposer = make_proposer(config, embedder)
-        self.panel = Panel(config, scanner)
+        self.panel = Panel(config)
         calibration = load_calibration(config.calibration)
         self._scorer = calibration.scorer
         self._options = _options(config, calibration, backend)

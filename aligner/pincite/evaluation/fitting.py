@@ -64,8 +64,8 @@ def _example(judgements: list[Judgement], supported: bool, fold: int) -> Example
     if not judgements:
         return Example(blank, 1.0, 1.0, supported, fold)
     # Chosen without the weights, so that an earlier fit has no say in this one.
-    weakest = min(judgements, key=lambda each: (each.high, each.measurements[:1]))
-    return Example(weakest.measurements or blank, weakest.low, weakest.high, supported, fold)
+    weakest = min(judgements, key=lambda each: (each.high, list(each.measurements)[:1]))
+    return Example(list(weakest.measurements) or blank, weakest.low, weakest.high, supported, fold)
 
 
 def balancing_weights(examples: Sequence[Example], total: float) -> Floats:

@@ -14,6 +14,8 @@ _LARGEST_NUMBER = 10**9
 def name_in(metadata: Mapping[str, Any], key: str) -> str | None:
     """A metadata value as one short line. Metadata is free-form, so other shapes count as absent."""
     value = metadata.get(key)
+    if value is None:
+        return None
     if isinstance(value, str):
         return one_line(value) or None
     if isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < _LARGEST_NUMBER:

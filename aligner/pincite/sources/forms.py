@@ -87,7 +87,8 @@ def _as_source(source: SourceLike, position: int) -> Source:
 
 def _described(name: str, text: str, metadata: dict[str, Any], start: int | None, end: int | None) -> Source:
     """These two forms have no field for a title, an address or an embedding, so their metadata may hold them."""
-    metadata = metadata or {}
+    if not metadata:
+        return Source(id=name, text=text, doc_char_start=start, doc_char_end=end)
     title, url, embedding = metadata.get("title"), metadata.get("url"), metadata.get("embedding")
     return Source(
         id=name,

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from pincite.config import CitationConfig
-from pincite.core.text.tokenizer import Scanner
 from pincite.tiers.case import Case
 from pincite_schemas import Usage
 
@@ -11,7 +10,7 @@ from pincite_schemas import Usage
 class Panel:
     """A judge is imported only if it is on."""
 
-    def __init__(self, config: CitationConfig, scanner: Scanner) -> None:
+    def __init__(self, config: CitationConfig) -> None:
         self._reader = self._llm = None
         if config.nli:
             from pincite.tiers.reader.judge import Reader

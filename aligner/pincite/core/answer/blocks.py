@@ -15,6 +15,7 @@ _QUIET_START: Final = re.compile(
     r"|^[ \t]{0,12}(?P<fence>`{3,9}|~{3,9})(?![^`\n]{0,400}`)",
     re.M | re.I,
 )
+_QUIET_SIGNS: Final = ["<", "`", "~", "[THINK", "◁"]
 _CHANNEL_END: Final = re.compile(
     r"<channel\|>|<\|end\|>(?:<\|start\|>assistant)?(?:<\|channel\|>final<\|message\|>)?|\[/THINK\]|◁/think▷"
     r"|<\|end_of_thought\|>"
@@ -55,7 +56,7 @@ class Block:
 def quiet_ranges(answer: str) -> list[tuple[int, int]]:
     """Fenced code and reasoning blocks."""
     ranges: list[tuple[int, int]] = []
-    if not any(sign in answer for sign in ("<", "`", "~", "[THINK", "◁")):
+    if not any(sign in answer for sign in _QUIET_SIGNS):
         return ranges
     opening = answer.find("<think>")
     at = answer.rfind("</think>", 0, len(answer) if opening < 0 else opening)
@@ -177,7 +178,7 @@ def _is_title(text: str, line: Block) -> bool:
 
 
 def _is_rule(text: str, line: Block) -> bool:
-    return _RULE.match(text, line.start, line.end) is not None
+    return not text[line.start].isalnum() and _RULE.match(text, line.start, line.end) is not None
 
 
 def _is_bold_heading(text: str, line: Block) -> bool:

@@ -16,9 +16,10 @@ from pincite.core.answer.markers import read_markers
 from pincite.core.answer.non_claims import purport_of
 from pincite.core.answer.replies import DENIALS, is_closed, is_plain, is_short_reply, prefix_question
 from pincite.core.answer.titles import is_heading
+from pincite.core.base.byte_search import next_digit
 from pincite.core.reading.scanning import Passage
 from pincite.core.text import traits
-from pincite.core.text.chars import HIDDEN, narrowed, skip_blanks
+from pincite.core.text.chars import HIDDEN, code_at, narrowed, skip_blanks
 from pincite.core.text.detection import UNKNOWN, language_of
 from pincite.core.text.negation import ends_negated
 from pincite.core.text.sentences import find_sentences
@@ -83,9 +84,9 @@ class AnswerLayout:
         self.question = ""
         self.asked = scanner.tokens_of("")  # the question's last sentence
         self._cues = _with_labels(written.found, label_cues, quiet) if label_cues else written.found
-        own = set(label_cues)
+        own, hidden = set(label_cues), written.hidden
         labels = [(cue.start, cue.end) for cue in self._cues if cue in own and not cue.in_prose]
-        self.prose = hide(answer, sorted(written.hidden + labels))  # for finding sentences
+        self.prose = hide(answer, sorted(hidden + labels) if labels else hidden)  # for finding sentences
         self._words = hide(self.prose, [(cue.start, cue.end) for cue in self._cues if cue.in_prose])
         self._narrow_words = narrowed(self._words)
         self.blocks = find_blocks(self.prose, quiet)
@@ -231,11 +232,12 @@ class AnswerLayout:
         )
 
     def _is_run_in_heading(self, start: int, end: int) -> bool:
-        found = _RUN_IN_HEADING.fullmatch(self.prose, start, end)
+        found = _RUN_IN_HEADING.fullmatch(self.prose, start, end) if self.prose[start] == "*" else None
         return found is not None and is_heading(found[1])
 
     def _add_sentence(self, start: int, end: int, block: Block, into_clauses: bool) -> None:
-        if not self.prose[start:end].strip(HIDDEN + " ,.") and self.spans and self.spans[-1].last:
+        is_wordless = code_at(self.prose, start) < 48 and not self.prose[start:end].strip(HIDDEN + " ,.")
+        if is_wordless and self.spans and self.spans[-1].last:
             self.spans[-1].end = end  # markers on a line of their own
             return
         edges = self._clauses(start, end) if into_clauses else vec[i64]([start, end])
@@ -256,7 +258,9 @@ class AnswerLayout:
 
     def _read_claim(self, span: Span, start: int) -> None:
         tokens = self.tokens
-        label = _STEP_LABEL.match(self._words, start, span.end)
+        head = min(span.end, start + len("**option 1"))
+        has_digit = next_digit(self._narrow_words, start, head) < head
+        label = _STEP_LABEL.match(self._words, start, span.end) if has_digit else None
         first = tokens.count()
         opening = start if label is None else label.end()
         passage = Passage(self._words, self._narrow_words, opening, span.end, False)

@@ -129,7 +129,7 @@ class _MarkerReader:
         places: list[int] = []
         for at in range(i64(start), i64(end)):
             code: i64 = ord(answer[at])
-            if 97 <= code <= 122 or code == 32:
+            if 97 <= code | 32 <= 122 or code == 32:
                 continue
             if _TRIGGERS.has(code):
                 places.append(at)
@@ -138,7 +138,7 @@ class _MarkerReader:
         text = answer[start:end]
         if "://" in text or "oaicite" in text or ("turn" in text and _TURN.search(text)):
             places += [found.start() for found in _WORD_TRIGGER.finditer(answer, start, end)]
-        return sorted(places)
+        return sorted(places) if len(places) > 1 else places
 
     def _take(self, found: re.Match[str]) -> int:
         """Where reading goes on; 0 if this is nothing of ours."""

@@ -60,22 +60,23 @@ class Purport:
 
 
 def purport_of(written: str, content_words: int) -> Purport:
-    opener = _OPENER.match(written[:_MAX_READ].rstrip(_DRESSING).lower())
-    purport = _purport_after(written, content_words, 0 if opener is None else opener.end())
+    sentence = written.rstrip(_DRESSING)
+    lowered = sentence.lower()
+    opener = _OPENER.match(lowered, 0, _MAX_READ)
+    start = 0 if opener is None else opener.end()
+    purport = _purport_after(sentence, lowered.replace("’", "'"), len(written), content_words, start)
     purport.reply = "" if opener is None else opener["word"]
     return purport
 
 
-def _purport_after(written: str, content_words: int, start: int) -> Purport:
-    sentence = written.rstrip(_DRESSING)
-    lowered = sentence.lower().replace("’", "'")
+def _purport_after(sentence: str, lowered: str, length: int, content_words: int, start: int) -> Purport:
     if not sentence or sentence[-1] in _QUESTION_MARKS:
         return Purport(0, 0)
     if len(lowered) != len(sentence) or len(sentence) > _MAX_READ:
-        return Purport(0, len(written))
+        return Purport(0, length)
     if start == len(lowered):
         return Purport(0, 0)
-    attribution = _ATTRIBUTION.match(lowered, start) if "," in lowered else None
+    attribution = _ATTRIBUTION.match(lowered, start) if lowered[start] in "abp" else None
     start = start if attribution is None else attribution.end()
     if sentence[-1] in ":：" and _is_lead_in(lowered, content_words):
         return Purport(0, 0)
@@ -86,7 +87,7 @@ def _purport_after(written: str, content_words: int, start: int) -> Purport:
             return Purport(0, 0)
         start = rest.end()
     refusal = find_refusal(lowered[start:])
-    return Purport(start, len(written)) if refusal is None else _around(refusal, lowered, start)
+    return Purport(start, length) if refusal is None else _around(refusal, lowered, start)
 
 
 def _around(refusal: Refusal, sentence: str, start: int) -> Purport:

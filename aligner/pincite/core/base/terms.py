@@ -27,6 +27,7 @@ _ROOT_MASK: Final = ((1 << 30) - 1) << 30
 _NEGATIVE: Final = 1 << 59
 _MANTISSA_MASK: Final = (1 << 50) - 1
 _EXPONENT_BIAS: Final = 128
+_POWERS: Final = vec[float]([math.pow(10.0, float(at - _EXPONENT_BIAS)) for at in range(256)])
 _PRIME: Final = 1_073_741_789
 
 
@@ -129,8 +130,12 @@ def negated(term: i64) -> i64:
     return term | _NEGATIVE
 
 
+def power_of_ten(exponent: i64) -> float:
+    return _POWERS[exponent + _EXPONENT_BIAS]
+
+
 def value_of(term: i64) -> float:
-    value = float(mantissa_of(term)) * math.pow(10.0, float(exponent_of(term)))
+    value = float(mantissa_of(term)) * power_of_ten(exponent_of(term))
     return -value if term & _NEGATIVE else value
 
 

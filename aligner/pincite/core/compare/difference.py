@@ -2,7 +2,7 @@
 
 from typing import Final, final
 
-from librt.vecs import vec
+from librt.vecs import append, vec
 from mypy_extensions import i32, i64, mypyc_attr
 
 from pincite.core.base import bits
@@ -10,6 +10,7 @@ from pincite.core.base.indexes import NONE
 from pincite.core.pairing.match import Match
 from pincite.core.search.claim import Claim
 from pincite.core.statements.statement import Statement
+from pincite.core.text import traits
 
 # Changes: the statement has something in this place that cannot be true beside the claim's.
 QUANTITY: Final = "quantity"
@@ -63,11 +64,16 @@ class Setting:
         self.headings: list[Statement] = []  # the heading above it, and the line that announces its list
         self.earlier = earlier  # the slots of the words before it, for which a pronoun may stand
         self.subjects = vec[i32]()  # for a later clause: the slots of the words that may be its subject
-        self.years: list[int] = []  # anywhere in the sentence or its labels
+        self.years = vec[i64]()  # anywhere in the sentence or its labels
         self.rivals = vec[i64]()  # the other sentences that have much of the claim
         self.needs_subject = False  # it has no verb that is sure to be one
         self.may_be_a_phrase = False  # so only a whole sentence can show that it is a clause
         self.is_by_user = False  # the statement is the user's, whose "we" is the answer's "you"
+
+    def note_years(self, statement: Statement) -> None:
+        for quantity in statement.quantities():
+            if quantity.year:
+                self.years = append(self.years, quantity.year)
 
 
 @final
@@ -85,7 +91,8 @@ class Comparison:
         self.explained: i64 = 0  # the claim's unpaired words that need no partner
         self.moved: i64 = 0  # those that the source has, but in another order
         for there in range(self.source.length()):
-            self.settled[there] = i32(self.source.is_item_number(there))
+            if self.source.traits[there] & traits.NUMBER:
+                self.settled[there] = i32(self.source.is_item_number(there))
 
     def add(
         self, kind: str, code: str, first: i64, last: i64, their_first: i64, their_last: i64
@@ -140,9 +147,13 @@ class Comparison:
 
     def change(self) -> Difference | None:
         """The first change. Two negations or opposites may cancel out, so then there is none."""
-        changes = [each for each in self.differences if each.is_change]
-        turns = [each for each in changes if each.kind not in (QUANTITY, NAME)]
-        return changes[0] if changes and (len(changes) == 1 or not turns) else None
+        first: Difference | None = None
+        for each in self.differences:
+            if each.is_change and first is None:
+                first = each
+            elif each.is_change and first is not None and (_is_a_turn(first) or _is_a_turn(each)):
+                return None
+        return first
 
     def strays(self) -> i64:
         """How many of the claim's words are unexplained, those of changes aside."""
@@ -155,7 +166,7 @@ class Comparison:
     def frame_of(self, change: Difference) -> i64:
         """How many words in a row, on both sides of a change, the claim and the source have alike."""
         total: i64 = 0
-        for step in (-1, 1):
+        for step in range(i64(-1), 2, 2):
             token = self.claim.word_from((change.first if step < 0 else change.last) + step, step)
             there = change.their_first if step < 0 else change.their_last
             while token != NONE and self.match.is_paired(token):
@@ -176,3 +187,7 @@ class Comparison:
             if each.kind == kind:
                 return True
         return False
+
+
+def _is_a_turn(change: Difference) -> bool:
+    return change.kind != QUANTITY and change.kind != NAME

@@ -42,7 +42,7 @@ def compare_gap(comparison: Comparison, left: i64, right: i64) -> None:
     free = comparison.first_free(start, right)
     if free == NONE:
         return
-    if _ends_in(source, free, "ly") and _is_hypothetical(source, free):
+    if source.ends_in(free, "ly") and _is_hypothetical(source, free):
         comparison.drop("condition_dropped", free, free + 1)
     elif _repeats_the_verb(comparison, left, right) or _has_another_subject(comparison, right):
         comparison.drop("scattered_support", free, right)
@@ -115,18 +115,18 @@ def are_modifiers(comparison: Comparison, first: i64, head: i64) -> bool:
         return False  # "second largest"
     is_name = source.has(head, traits.CAPITAL) and source.has(head - 1, traits.CAPITAL)
     is_name = is_name and not source.has(head, traits.ALL_CAPS)
-    if is_name or all(_ends_in(source, there, "ly") for there in range(first, head)):
+    if is_name or all(source.ends_in(there, "ly") for there in range(first, head)):
         return True
     # Where no article or the like opens a noun's phrase, the word may be a verb: "denied stealing".
     opens_noun = (
         first == 0 or source.has(first - 1, _BEFORE_A_NOUN) or source.terms[first - 1] in PREPOSITIONS
     )
     may_be_verb = any(
-        _ends_in(source, there, "s") or _ends_in(source, there, "ed")
+        source.ends_in(there, "s") or source.ends_in(there, "ed")
         for there in range(first + i64(opens_noun), head)
     )
     is_governed = (
-        _ends_in(source, head, "ing") or source.has(first - 1, VERB) or source.term_at(first - 1) == _TO
+        source.ends_in(head, "ing") or source.has(first - 1, VERB) or source.term_at(first - 1) == _TO
     )
     is_unit = source.has(first - 1, traits.NUMBER) and source.language.units.has(
         source.terms[head]
@@ -143,10 +143,6 @@ def _is_hypothetical(source: Statement, token: i64) -> bool:
     """After a "not" or an "if", less is more: "shall not (unreasonably) refuse", "if he (knowingly) sells"."""
     start = source.clause_start(token)
     return source.any_has(start, token, traits.NEGATION) or source.has_family(start, token, CONDITION)
-
-
-def _ends_in(statement: Statement, token: i64, ending: str) -> bool:
-    return statement.text.endswith(ending, 0, i64(statement.ends[token]))
 
 
 def _would_widen(comparison: Comparison, noun: i64) -> bool:
@@ -193,13 +189,13 @@ def _may_govern(comparison: Comparison, start: i64, end: i64, right: i64) -> boo
     source, claim = comparison.source, comparison.claim
     if source.term_at(right - 1) == _TO and claim.term_at(comparison.match.partners[right] - 1) != _TO:
         return True
-    is_participle = _ends_in(source, start, "ing") or (
+    is_participle = source.ends_in(start, "ing") or (
         source.any_has(end, right, VERB) and source.spelling(start, start).endswith(_PARTICIPLES)
     )
     is_everyday = source.has(end - 1, traits.COMMON) or source.has(start, traits.FIGURE)
     return not (
         is_participle
-        or (is_everyday and not _ends_in(source, right, "ing") and not source.any_has(end, right, VERB))
+        or (is_everyday and not source.ends_in(right, "ing") and not source.any_has(end, right, VERB))
     )
 
 

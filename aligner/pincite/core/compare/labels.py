@@ -21,11 +21,9 @@ _REACH: Final = 3  # sentences before the evidence
 
 def compare_labels(comparison: Comparison) -> None:
     setting = comparison.setting
-    above = comparison.match.index.before(comparison.match.first_sentence, 1)
+    above = comparison.match.index.neighbour(comparison.match.first_sentence, -1)
     is_marked = _UNTRUE.occur_in(comparison.source.terms) and not _UNTRUE.occur_in(comparison.claim.terms)
-    if is_marked or (
-        len(above) and _UNTRUE.occur_in(comparison.match.index.statement(above[0], above[0]).terms)
-    ):
+    if is_marked or (above != NONE and _UNTRUE.occur_in(comparison.match.index.terms_of(above))):
         comparison.add(LABEL, "not_asserted", NONE, NONE, 0, comparison.source.length() - 1)
     if _is_in_another_list(comparison):
         comparison.add(LABEL, "condition_dropped", NONE, NONE, 0, comparison.source.own - 1)
@@ -79,16 +77,13 @@ def _has_own_label(comparison: Comparison) -> bool:
     """Whether the source heads the statement with other words, as in "Paracetamol: take two"."""
     source, index, sentence = comparison.source, comparison.match.index, comparison.match.first_sentence
     first = comparison.used_from(0, 1)
-    is_labelled = any(":" in source.marks_before(there) for there in range(1, first + 1))
+    is_labelled = any(source.has_mark(there, ":") for there in range(1, first + 1))
     above = index.neighbour(sentence, -1)
     return is_labelled or (above != NONE and index.firsts[sentence] - index.firsts[above] <= _REACH)
 
 
 def _is_near(index: SourceIndex, sentence: i64, slot: i32) -> bool:
-    for other in (sentence, index.lead_of(sentence), index.title_of(i64(index.text_of[sentence]))):
-        if other != NONE and index.has_word(other, slot):
-            return True
-    return any(index.has_word(other, slot) for other in index.before(sentence, _REACH))
+    return index.has_word(sentence, slot) or index.is_introduced(sentence, slot, _REACH)
 
 
 def _fits_a_rival_better(comparison: Comparison, label: Run) -> bool:

@@ -176,7 +176,11 @@ def _compare_doubts(comparison: Comparison, last: i64) -> None:
     """ "Alleges", "plans to" or "former" before the claim's words, or ", Acme alleges" after them."""
     source = comparison.source
     for there in range(source.length()):
-        if source.terms[there] in _DOUBTS and _is_left_out(comparison, there):
+        if (
+            not comparison.match.is_taken(there)
+            and source.terms[there] in _DOUBTS
+            and _is_left_out(comparison, there)
+        ):
             is_closing = there + 1 == source.length() and last_pause(source, last, there) > max(
                 last, there - 4
             )
@@ -187,7 +191,7 @@ def _compare_doubts(comparison: Comparison, last: i64) -> None:
 
 def _is_left_out(comparison: Comparison, doubt: i64) -> bool:
     is_reworded = comparison.settled[doubt] != 0 and _DOUBTS.occur_in(comparison.claim.terms)
-    return comparison.source.is_word(doubt) and not comparison.match.is_taken(doubt) and not is_reworded
+    return comparison.source.is_word(doubt) and not is_reworded
 
 
 def _governs(comparison: Comparison, doubt: i64) -> bool:
@@ -204,7 +208,7 @@ def _governs(comparison: Comparison, doubt: i64) -> bool:
 def _compare_years(comparison: Comparison) -> None:
     """A clause of a sentence about 2023 is not backed by what happened in 2022."""
     years = comparison.setting.years
-    theirs = [each for each in comparison.source.quantities() if each.year] if years else []
+    theirs = [each for each in comparison.source.quantities() if each.year] if len(years) else []
     is_other_year = len(theirs) > 0 and not any(each.year in years for each in theirs)
     if is_other_year and all(each.kind == DROPPED_WORDS for each in comparison.differences):
         comparison.add(DROPPED_WORDS, "date_mismatch", NONE, NONE, theirs[0].first, theirs[0].last)

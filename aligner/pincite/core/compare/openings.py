@@ -65,11 +65,7 @@ def compare_opening(comparison: Comparison, start: i64, first: i64) -> None:
         comparison.drop("scattered_support", start if free == NONE else free, first)
     elif _bears_on_the_rest(comparison, start, pause):
         comparison.drop("condition_dropped", start, pause)
-    elif (
-        pause > source.own
-        and ":" not in source.marks_before(pause)
-        and source.has(pause, traits.CLAUSE_START)
-    ):
+    elif pause > source.own and not source.has_mark(pause, ":") and source.has(pause, traits.CLAUSE_START):
         comparison.settle(max(start, source.own), pause)
 
 
@@ -86,7 +82,7 @@ def _bears_on_the_rest(comparison: Comparison, start: i64, end: i64) -> bool:
         return True
     if is_narrative(source) and is_narrative(comparison.claim):
         return has_an_amount(comparison.claim) and not source.any_has(start, end, traits.FIGURE)
-    is_label = ":" in source.marks_before(end)
+    is_label = source.has_mark(end, ":")
     return not is_label and any(source.slots[at] not in comparison.setting.earlier for at in words)
 
 

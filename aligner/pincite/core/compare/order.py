@@ -108,9 +108,7 @@ def _is_loose_phrase(comparison: Comparison, first: i64, last: i64) -> bool:
     """As "in 2024" or "if you cancel" is, which may open its clause or close it."""
     claim, source, pairs = comparison.claim, comparison.source, comparison.match.pairs
     ours, theirs = opener_of(claim, first), opener_of(source, pairs[first])
-    is_adverb = first == last and (
-        claim.has(first, traits.DATE) or claim.spelling(first, first).endswith("ly")
-    )
+    is_adverb = first == last and (claim.has(first, traits.DATE) or claim.ends_in(first, "ly"))
     if not is_adverb and (ours == NONE or theirs == NONE or _OF in (claim.terms[ours], source.terms[theirs])):
         return False
     if not is_adverb and _has_another(comparison, theirs):
@@ -146,9 +144,7 @@ def _is_inverted(comparison: Comparison, anchors: vec[i64], first: i64, last: i6
     theirs = (
         _joint(source, pairs[far], pairs[first]) if len(later) else _joint(source, pairs[last], pairs[near])
     )
-    is_participle = first == last and (
-        claim.spelling(first, first).endswith("ed") or claim.spelling(near, near).endswith("ed")
-    )
+    is_participle = first == last and (claim.ends_in(first, "ed") or claim.ends_in(near, "ed"))
     if ours == theirs and (
         ours in (_LIST_LINK, _COPULA)
         or (
@@ -170,7 +166,7 @@ def _is_inverted(comparison: Comparison, anchors: vec[i64], first: i64, last: i6
 def _joint(statement: Statement, left: i64, right: i64) -> i64:
     if right <= left or statement.words_in(left + 1, right) > 1:
         return _OTHER
-    if statement.any_has(left + 1, right, traits.AUXILIARY) or ":" in statement.marks_before(left + 1):
+    if statement.any_has(left + 1, right, traits.AUXILIARY) or statement.has_mark(left + 1, ":"):
         return _OTHER if statement.any_has(left + 1, right, traits.COORDINATOR) else _COPULA
     if statement.any_has(left + 1, right + 1, traits.AFTER_PAUSE | traits.COORDINATOR):
         return _OTHER if statement.any_has(left + 1, right, VERB) else _LIST_LINK

@@ -6,10 +6,12 @@ from typing import Final
 from mypy_extensions import i64
 
 from pincite.core.base.indexes import NONE, count_below
+from pincite.core.base.int_table import code_set
 from pincite.core.base.terms import REST_OF_WORD
 from pincite.core.compare.difference import QUOTATION, Comparison
 from pincite.core.statements.run import Run
 from pincite.core.text import traits
+from pincite.core.text.chars import code_at
 
 # It starts with the mark and then looks back, which is searched for many times faster.
 _QUOTATION: Final = re.compile(
@@ -22,15 +24,28 @@ _QUOTATION: Final = re.compile(
 )
 # What a quoter may do: leave words out, or put in their own.
 _EDIT: Final = re.compile(r"\.\s?\.\s?\.|…|\w*\[[^\]]{0,80}\]\w*")
+_OPENING_MARKS: Final = code_set("\"“„«'‘")
 _MIN_TOKENS: Final = 3  # fewer are as often a term or irony
+
+
+def may_quote(claim: Run) -> bool:
+    """Whether a mark that opens a quotation stands before one of its words."""
+    done = max(0, i64(claim.starts[claim.own]) - 2)
+    for token in range(claim.own, claim.length()):
+        for at in range(done, i64(claim.starts[token])):
+            code = code_at(claim.text, at)
+            if code != 32 and _OPENING_MARKS.has(code):
+                return True
+        done = i64(claim.ends[token])
+    return False
 
 
 def compare_quotations(comparison: Comparison) -> None:
     claim = comparison.claim
     start = max(0, i64(claim.starts[claim.own]) - 2)
-    text = claim.text[start : i64(claim.ends[claim.length() - 1]) + 4]
-    if '"' not in text and "'" not in text and text.isascii():
+    if not may_quote(claim):
         return
+    text = claim.text[start : i64(claim.ends[claim.length() - 1]) + 4]
     for found in _QUOTATION.finditer(text):
         low, high = start + found.start(), start + found.end()
         first, end = count_below(claim.starts, low), count_below(claim.starts, high)

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from librt.vecs import vec
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from pincite.core.base.indexes import NONE
@@ -90,16 +90,16 @@ def _match_one(comparison: Comparison, token: i64, sense: i64) -> None:
         comparison.add(ADDED_SENSE, code, token, _end_of(comparison.claim, token), NONE, NONE)
 
 
-def _places(comparison: Comparison, token: i64) -> list[int]:
+def _places(comparison: Comparison, token: i64) -> vec[i64]:
     """The source's tokens before the partner of the next paired word, and after that of the last one."""
-    places: list[int] = []
-    for step in (1, -1):
+    places = vec[i64](capacity=2 * _REACH)
+    for step in range(i64(1), -2, -2):
         anchor = comparison.anchor_from(token, step)
         there = comparison.match.pairs[anchor] - step if anchor != NONE else i64(NONE)
-        for _ in range(_REACH):
+        for _ in range(i64(_REACH)):
             if not 0 <= there < comparison.source.length() or comparison.is_used(there):
                 break
-            places.append(there)
+            places = append(places, there)
             if comparison.source.ends_before(there if step > 0 else there + 1):
                 break
             there -= step
@@ -258,7 +258,7 @@ def _bears_on(comparison: Comparison, there: i64, first: i64, last: i64) -> bool
     source, sense = comparison.source, comparison.source.sense(there)
     head = source.word_from(there, 1)
     governs = head != NONE and comparison.is_used(head)
-    if family_of(sense) == PERSON and first < there and ":" in source.marks_before(there):
+    if family_of(sense) == PERSON and first < there and source.has_mark(there, ":"):
         return True  # "Agent: You promised"
     if sense in _DROPPABLE or (sense == _ONLY and governs):
         return False
@@ -302,7 +302,7 @@ def _is_a_choice(comparison: Comparison, there: i64) -> bool:
     takes = i64(before != NONE and comparison.is_used(before)) + i64(
         after != NONE and comparison.is_used(after)
     )
-    senses = [source.sense(at) for at in range(source.clause_start(there), there)]
+    senses = vec[i64]([source.sense(at) for at in range(source.clause_start(there), there)])
     if NOT in senses or (_MAY in senses and _EITHER not in source.terms):
         return False
     return takes == 2 or (takes == 1 and _MUST in senses)

@@ -15,6 +15,7 @@ from pincite.core.search.prefilter import are_related
 from pincite.core.statements.senses import PERSON, sense_named
 from pincite.core.statements.statement import EDGE, Statement
 from pincite.core.text import traits
+from pincite.core.text.chars import code_at
 from pincite.core.text.language import LISTS, listed, term_of
 
 _PAPERS: Final = listed("papers")
@@ -217,17 +218,11 @@ def _is_antecedent(comparison: Comparison, first: i64, last: i64, there: i64) ->
 def _are_known(comparison: Comparison, first: i64, last: i64, reach: i64) -> bool:
     """Whether the title or the lead-in has these words, or the text before does, so many sentences back."""
     claim, index, sentence = comparison.claim, comparison.match.index, comparison.match.first_sentence
-    places = [index.title_of(i64(index.text_of[sentence])), index.lead_of(sentence)]
-    places += index.before(sentence, reach)
-    before = comparison.source.slots[
-        : comparison.used_from(comparison.source.length() - 1, -1) + 1 if reach else 0
-    ]
+    end = comparison.used_from(comparison.source.length() - 1, -1) + 1 if reach else i64(0)
     for token in range(first, last + 1):
         slot = claim.slots[token]
-        if (
-            claim.is_word(token)
-            and slot not in before
-            and not any(at != NONE and index.has_word(at, slot) for at in places)
+        if claim.is_word(token) and not (
+            index.is_introduced(sentence, slot, reach) or slot in comparison.source.slots[:end]
         ):
             return False
     return True
@@ -295,7 +290,7 @@ def _is_proper_name(statement: Statement, first: i64, last: i64) -> bool:
 def _is_framed(comparison: Comparison, first: i64, last: i64, low: i64, high: i64) -> bool:
     """Whether the nearest word on each side is the same in both, or there is none on that side in either."""
     claim, source, pairs = comparison.claim, comparison.source, comparison.match.pairs
-    for step in (-1, 1):
+    for step in range(i64(-1), 2, 2):
         token = claim.word_from((first if step < 0 else last) + step, step)
         there = source.word_from((low if step < 0 else high) + step, step)
         is_edge = token == NONE and (
@@ -338,13 +333,17 @@ def _compare_voice(comparison: Comparison, token: i64) -> None:
 
 def _follows_be(statement: Statement, token: i64) -> bool:
     before = token - 1 - i64(statement.has(token - 1, traits.NEGATION))
-    return statement.term_at(before) in _BE and not statement.spelling(token, token).endswith("ing")
+    return statement.term_at(before) in _BE and not statement.ends_in(token, "ing")
 
 
 def _compare_signs(comparison: Comparison, token: i64) -> None:
     """A letter is told apart by the sign after it: C, C++ and C#."""
     there = comparison.match.pairs[token]
-    ours = _SIGNS.match(comparison.claim.text, i64(comparison.claim.ends[token]))
-    theirs = _SIGNS.match(comparison.source.text, i64(comparison.source.ends[there]))
-    if (ours and ours[0]) != (theirs and theirs[0]):
+    if _signs_after(comparison.claim, token) != _signs_after(comparison.source, there):
         comparison.add(OTHER_WORDS, "word_substituted", token, token, there, there)
+
+
+def _signs_after(statement: Statement, token: i64) -> str:
+    end = i64(statement.ends[token])
+    found = _SIGNS.match(statement.text, end) if code_at(statement.text, end) != 32 else None
+    return "" if found is None else found[0]

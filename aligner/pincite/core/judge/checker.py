@@ -9,7 +9,7 @@ from mypy_extensions import i64
 from pincite.core.answer.layout import AnswerLayout, Span
 from pincite.core.answer.replies import is_answered_by
 from pincite.core.base import bits
-from pincite.core.base.indexes import NONE
+from pincite.core.base.indexes import NONE, first_distinct
 from pincite.core.base.int_table import IntTable
 from pincite.core.base.options import Options
 from pincite.core.judge.conversation import Conversation
@@ -26,6 +26,7 @@ from pincite.core.reading.prepared import PreparedText
 from pincite.core.records.checks import look_up
 from pincite.core.records.entries import EntryFinder, ValueEntry
 from pincite.core.records.lookup import Lookup
+from pincite.core.search.alignment import top_k
 from pincite.core.search.claim import Claim, split_claims
 from pincite.core.search.corpus import Corpus
 from pincite.core.search.index import Mend, Slots, SourceIndex
@@ -45,6 +46,9 @@ _MAX_CITED: Final = 8
 _MAX_VALUES: Final = 8  # of records, as operands
 _RECALLED_FIGURES: Final = 4
 _UNREAD: Final = 0.3  # the highest score of a claim that cannot be judged
+
+_NO_LOOKUP: Final = Lookup()
+_NO_DERIVATION: Final = Derivation()
 
 Propose = Callable[[Claim, Scope], Hints]
 
@@ -119,9 +123,7 @@ class Checker:
 
     def _judge(self, claim: Claim, span: Span) -> Judgement:
         hints = NO_HINTS if self.propose is None else self.propose(claim, self.everywhere)
-        cited = list(dict.fromkeys([position for cue in span.cues for position in cue.positions]))[
-            :_MAX_CITED
-        ]
+        cited = first_distinct([position for cue in span.cues for position in cue.positions], _MAX_CITED)
         ranges = [self.corpus.sentences_of(self.index, at) for at in cited if not self.corpus.is_unnumbered]
         survey = self.finder.find(claim, self.everywhere, hints, ranges)
         judgement = self._look_up(survey, hints)
@@ -135,6 +137,8 @@ class Checker:
 
     def _look_up(self, survey: Survey, hints: Hints) -> Judgement:
         """Find the claim's values in records, and redo its arithmetic."""
+        if not survey.claim.figures and not self._entries.has_records:
+            return Judgement(survey, _NO_LOOKUP, _NO_DERIVATION)
         prefilter, lookup = self.finder.prefilter, Lookup()
         entries = self._entries.find(survey.claim, survey.scope) if self._entries.has_records else []
         survey.cut_short = survey.cut_short or self._entries.cut_short
@@ -162,7 +166,7 @@ class Checker:
             revision = self._revisions.against(proof)
             if revision != NONE:
                 judgement.revision = self.finder.passage(judgement.survey, revision, revision, NO_HINTS)
-        closest = judgement.closest()
+        closest = judgement.closest
         is_disputed = closest is not None and closest.change() is not None and closest.strays() == 0
         if (
             not judgement.proof
@@ -185,7 +189,7 @@ class Checker:
             judgement.low, judgement.high = bounds.low, bounds.high
         elif judgement.told is not None or judgement.proof:
             judgement.low = judgement.high = PROVED.low
-        judgement.score = self._scorer.score(judgement.measurements, judgement.low, judgement.high)
+        judgement.score = self._scorer.score_of(judgement.measurements, judgement.low, judgement.high)
 
     def _obstacle(self, judgement: Judgement, span: Span, cited: list[int]) -> str | None:
         corpus = self.corpus
@@ -212,16 +216,11 @@ class Checker:
 
 def _values_pointed_to(entries: list[ValueEntry]) -> list[Operand]:
     """The amounts of records that most of the claim's words point to."""
-    ranked = sorted(
-        [
-            (-bits.count(entry.address(-1)), at)
-            for at, entry in enumerate(entries)
-            if entry.is_plain_amount() and entry.in_path | entry.in_label
-        ]
-    )
+    amounts = [entry for entry in entries if entry.in_path | entry.in_label and entry.is_plain_amount()]
+    counts = vec[i64]([bits.count(entry.address(-1)) for entry in amounts])
     operands: list[Operand] = []
-    for _, at in ranked[:_MAX_VALUES]:
-        entry = entries[at]
+    for at in top_k(counts, counts, _MAX_VALUES):
+        entry = amounts[at]
         if entry.amount is not None:
             operands.append(Operand(entry.amount, entry.sentence, False))
             operands[-1].words = entry.address(-1)

@@ -17,7 +17,9 @@ class Grade:
     def __init__(self, judgements: list[Judgement], threshold: float) -> None:
         self.judgements = judgements
         self.rows = [decide(each) for each in judgements]
-        self.score = min([each.score for each in judgements]) if judgements else 0.0
+        self.score = judgements[0].score if judgements else 0.0
+        for each in judgements:
+            self.score = min(self.score, each.score)
         self.is_accepted = self.score >= threshold
         finding = worst_finding([row.finding for row in self.rows]) or "undecided"
         # A finding never goes against the two-way verdict, wherever a calibration has put that.

@@ -2,6 +2,7 @@
 
 from typing import Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64, mypyc_attr
 
 from pincite.core.base import bits
@@ -34,6 +35,7 @@ class Judgement:
         self.charges: list[Charge] = []
         self.refutations: list[Comparison] = []  # of the charges that are in no doubt
         self.suspicion: Comparison | None = None  # of the first whose doubt does not clear the claim
+        self.closest: Comparison | None = None  # came nearest to a proof, where there is none
         self.dissent: Comparison | None = None  # says otherwise than the proof
         self.revision: Match | None = None  # may take the proof back
         self.told: Comparison | None = None  # a statement of the user's that the claim repeats
@@ -42,13 +44,13 @@ class Judgement:
         self.disproof: Difference | None = (
             None  # the answer says that the sources lack what its best passage has
         )
-        self.measurements: list[float] = []
+        self.measurements = vec[float]()
         self.low = 0.0  # the range into which the score was mapped
         self.high = 0.0
         self.score = 0.0
 
     def hear(self, trials: list[Trial]) -> None:
-        self.trials = trials
+        self.trials, self.closest = trials, _closest(trials)
         if trials[0].proofs:
             self.proof = trials[0].proofs[:1]
         elif len(trials) > 1 and all(trial.proofs for trial in trials[1:]):
@@ -79,18 +81,6 @@ class Judgement:
             self.refutations.append(comparison)
         elif charge.doubt not in CLEARING and self.suspicion is None:
             self.suspicion = comparison
-
-    def closest(self) -> Comparison | None:
-        """The comparison that came nearest to a proof where there is none."""
-        closest: Comparison | None = None
-        for each in self.trials[0].comparisons[:1] if self.trials else []:
-            if each.has(QUOTATION):  # it may reach over several clauses
-                return each
-        for trial in self.trials[1:] or self.trials:
-            for each in [] if trial.proofs else trial.comparisons:
-                if closest is None or _cost(each) < _cost(closest):
-                    closest = each
-        return closest
 
     def is_recorded(self) -> bool:
         """Whether each value stands in a record where the claim says, and nothing else is said."""
@@ -159,6 +149,19 @@ class Judgement:
             if sense > TAKEN and family_of(sense) not in (LINK, PERSON) and not (sense == NOT and may_negate):
                 return claim.all
         return claim.all & ~explained
+
+
+def _closest(trials: list[Trial]) -> Comparison | None:
+    whole = trials[0].comparisons
+    if whole and whole[0].has(QUOTATION):  # it may reach over several clauses
+        return whole[0]
+    closest: Comparison | None = None
+    for at in range(min(1, len(trials) - 1), len(trials)):
+        if not trials[at].proofs:
+            for each in trials[at].comparisons:
+                if closest is None or _cost(each) < _cost(closest):
+                    closest = each
+    return closest
 
 
 def _cost(comparison: Comparison) -> i64:

@@ -46,7 +46,7 @@ def range_of(judgement: Judgement) -> Range:
         or lookup.rests_on_null
     ):
         return _UNSHOWN
-    closest = judgement.closest()
+    closest = judgement.closest
     if closest is not None and _is_a_risky_copy(closest):
         return _UNSHOWN
     if unmatched_negations(judgement) or (closest is not None and closest.change() is not None):

@@ -17,14 +17,20 @@ class Scorer:
         self._forest_weight = forest_weight
 
     def log_odds(self, measured: list[float]) -> float:
-        measurements = vec[float](measured)
+        return self._log_odds(vec[float](measured))
+
+    def score(self, measured: list[float], low: float, high: float) -> float:
+        """For interpreted callers, which must not pass a `vec`."""
+        return self.score_of(vec[float](measured), low, high)
+
+    def score_of(self, measurements: vec[float], low: float, high: float) -> float:
+        """The chance, mapped into a range."""
+        if low == high:
+            return low
+        return low + (high - low) / (1.0 + math.exp(-max(self._log_odds(measurements), -50.0)))
+
+    def _log_odds(self, measurements: vec[float]) -> float:
         total = self._bias + self._forest_weight * self._forest.descend(measurements)
         for at in range(len(self._weights)):
             total += self._weights[at] * measurements[at]
         return total
-
-    def score(self, measured: list[float], low: float, high: float) -> float:
-        """The chance, mapped into a range."""
-        if low == high:
-            return low
-        return low + (high - low) / (1.0 + math.exp(-max(self.log_odds(measured), -50.0)))

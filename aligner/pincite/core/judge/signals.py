@@ -3,12 +3,12 @@
 import math
 from typing import Final
 
+from librt.vecs import append, extend, vec
 from mypy_extensions import i64
 
 from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
 from pincite.core.compare import difference
-from pincite.core.compare.difference import Comparison
 from pincite.core.judge.judgement import Judgement
 from pincite.core.pairing.match import Match
 from pincite.core.pairing.survey import Survey
@@ -79,42 +79,41 @@ MEASUREMENTS: Final = (*FEATURES, *_OF_WORDS, *_OF_THE_PASSAGE, *_OF_DIFFERENCES
 _SOURCE_TOKENS: Final = (100, 4000)  # beyond these, length says no more
 
 
-def measure(judgement: Judgement, is_item: bool) -> list[float]:
+def measure(judgement: Judgement, is_item: bool) -> vec[float]:
     """Of a claim that has at least one passage, in the order of `MEASUREMENTS`."""
-    survey = judgement.survey
-    return [
-        *_features(judgement),
-        *_of_words(survey),
-        *_of_the_passage(survey),
-        *_of_differences(judgement),
-        *_of_records(judgement),
-        float(is_item),
-    ]
+    measured = extend(vec[float](capacity=len(MEASUREMENTS)), _features(judgement))
+    measured = extend(measured, _of_words(judgement.survey))
+    measured = extend(measured, _of_the_passage(judgement.survey))
+    measured = extend(measured, _of_differences(judgement))
+    measured = extend(measured, _of_records(judgement))
+    return append(measured, 1.0 if is_item else 0.0)
 
 
-def _features(judgement: Judgement) -> list[float]:
+def _features(judgement: Judgement) -> vec[float]:
     survey = judgement.survey
     claim, best = survey.claim, survey.ranked[0]
     distinct = claim.all & ~claim.repeats & ~claim.asked
     rare = distinct & ~(claim.common | claim.names | claim.figures)
     source_tokens = max(_SOURCE_TOKENS[0], min(len(survey.index.terms), _SOURCE_TOKENS[1]))
-    return [
-        claim.weight_share(best.exact),
-        claim.weight_share(survey.phrased),
-        claim.share(survey.found & ~survey.exact),
-        best.evidence_coverage,
-        _damped(claim.word_count()),
-        _damped(bits.count(claim.names)),
-        _damped(bits.count(claim.figures)),
-        _damped(bits.count(claim.common)),
-        _damped(traits.count(claim.traits, traits.FRAMING)),
-        math.log(source_tokens / _SOURCE_TOKENS[0]),
-        _damped(bits.count(rare & ~survey.near_best)),
-        _damped(bits.count(distinct & claim.figures & ~survey.near_support)),
-        _damped(bits.longest_run(survey.absent())),
-        _damped(unmatched_negations(judgement)),
-        float(survey.index.text_at(best.first_sentence).has_json),
-    ]
+    return vec[float](
+        [
+            claim.weight_share(best.exact),
+            claim.weight_share(survey.phrased),
+            claim.share(survey.found & ~survey.exact),
+            best.evidence_coverage,
+            _damped(claim.word_count()),
+            _damped(bits.count(claim.names)),
+            _damped(bits.count(claim.figures)),
+            _damped(bits.count(claim.common)),
+            _damped(traits.count(claim.traits, traits.FRAMING)),
+            math.log(float(source_tokens) / float(_SOURCE_TOKENS[0])),
+            _damped(bits.count(rare & ~survey.near_best)),
+            _damped(bits.count(distinct & claim.figures & ~survey.near_support)),
+            _damped(bits.longest_run(survey.absent())),
+            _damped(unmatched_negations(judgement)),
+            float(survey.index.text_at(best.first_sentence).has_json),
+        ]
+    )
 
 
 def unmatched_negations(judgement: Judgement) -> i64:
@@ -126,76 +125,81 @@ def unmatched_negations(judgement: Judgement) -> i64:
     return i64(0) if judgement.lookup.denies_rightly else traits.count(survey.claim.traits, traits.NEGATION)
 
 
-def _of_words(survey: Survey) -> list[float]:
+def _of_words(survey: Survey) -> vec[float]:
     claim = survey.claim
     absent = survey.absent() & ~claim.repeats
-    return [
-        claim.weight_share(survey.found | claim.asked),
-        claim.share(survey.exact),
-        claim.weight_share(survey.in_support),
-        claim.share(survey.in_sentence),
-        claim.weight_share(survey.near_best),
-        claim.share(survey.chained),
-        claim.share(claim.asked),
-        _size(absent & ~(claim.common | claim.names | claim.figures)),
-        float(bits.has(absent, claim.word_count() - 1)),
-        float(len(survey.support)),
-        float(traits.count(claim.traits, traits.MODAL)),
-        float(traits.count(claim.traits, traits.PRONOUN)),
-        float(traits.count(claim.traits, traits.CLAUSE_START | traits.CONJUNCTION)),
-    ]
+    return vec[float](
+        [
+            claim.weight_share(survey.found | claim.asked),
+            claim.share(survey.exact),
+            claim.weight_share(survey.in_support),
+            claim.share(survey.in_sentence),
+            claim.weight_share(survey.near_best),
+            claim.share(survey.chained),
+            claim.share(claim.asked),
+            _size(absent & ~(claim.common | claim.names | claim.figures)),
+            float(bits.has(absent, claim.word_count() - 1)),
+            float(len(survey.support)),
+            float(traits.count(claim.traits, traits.MODAL)),
+            float(traits.count(claim.traits, traits.PRONOUN)),
+            float(traits.count(claim.traits, traits.CLAUSE_START | traits.CONJUNCTION)),
+        ]
+    )
 
 
-def _of_the_passage(survey: Survey) -> list[float]:
+def _of_the_passage(survey: Survey) -> vec[float]:
     claim, best = survey.claim, survey.ranked[0]
     lacking = _lacking(survey)
-    return [
-        best.alignment,
-        best.score,
-        float(_jumps(best)),
-        _function_words_unpaired(best),
-        float(_skipped(best, traits.FUNCTION | traits.FRAMING, False)),
-        float(_skipped(best, traits.NUMBER | traits.DATE | traits.CAPITAL, True)),
-        float(0 if claim.has_negation else _skipped(best, traits.NEGATION, True)),
-        _size(lacking),
-        _size(lacking & claim.figures),
-        _size(lacking & claim.names),
-    ]
+    return vec[float](
+        [
+            best.alignment,
+            best.score,
+            float(_jumps(best)),
+            _function_words_unpaired(best),
+            float(_skipped(best, traits.FUNCTION | traits.FRAMING, False)),
+            float(_skipped(best, traits.NUMBER | traits.DATE | traits.CAPITAL, True)),
+            0.0 if claim.has_negation else float(_skipped(best, traits.NEGATION, True)),
+            _size(lacking),
+            _size(lacking & claim.figures),
+            _size(lacking & claim.names),
+        ]
+    )
 
 
 def _lacking(survey: Survey) -> i64:
     return survey.closest().lacking() & ~survey.claim.repeats & ~survey.claim.asked
 
 
-def _of_differences(judgement: Judgement) -> list[float]:
-    closest = judgement.closest()
-    differences = [] if closest is None else closest.differences
-    replaced = _replaced_words(closest)
-    return [
-        max(0.0, _size(_lacking(judgement.survey)) - float(replaced)),
-        float(replaced),
-        float(sum([each.is_change for each in differences])),
-        float(sum([each.kind == difference.DROPPED_SENSE for each in differences])),
-    ]
+def _of_differences(judgement: Judgement) -> vec[float]:
+    replaced = changes = dropped = i64(0)
+    if judgement.closest is not None:
+        for each in judgement.closest.differences:
+            replaced += each.kind == difference.OTHER_WORDS and each.is_framed
+            changes += each.is_change
+            dropped += each.kind == difference.DROPPED_SENSE
+    return vec[float](
+        [
+            max(0.0, _size(_lacking(judgement.survey)) - float(replaced)),
+            float(replaced),
+            float(changes),
+            float(dropped),
+        ]
+    )
 
 
-def _replaced_words(closest: Comparison | None) -> int:
-    if closest is None:
-        return 0
-    return sum([each.kind == difference.OTHER_WORDS and each.is_framed for each in closest.differences])
-
-
-def _of_records(judgement: Judgement) -> list[float]:
+def _of_records(judgement: Judgement) -> vec[float]:
     survey, lookup = judgement.survey, judgement.lookup
-    return [
-        float(survey.index.is_table_row(survey.ranked[0].first_sentence)),
-        float(lookup.has_records),
-        survey.claim.share(lookup.placed),
-        float(lookup.values_placed),
-        float(lookup.values_loose),
-        float(lookup.unchecked),
-        float(lookup.doubts),
-    ]
+    return vec[float](
+        [
+            float(survey.index.is_table_row(survey.ranked[0].first_sentence)),
+            float(lookup.has_records),
+            survey.claim.share(lookup.placed),
+            float(lookup.values_placed),
+            float(lookup.values_loose),
+            float(lookup.unchecked),
+            float(lookup.doubts),
+        ]
+    )
 
 
 def _damped(count: i64) -> float:

@@ -92,7 +92,7 @@ def _has_unknown_specifics(judgement: Judgement) -> bool:
     is_general = any(each.has_family(0, each.length(), SCOPE) for each in passages)
     if not is_general and any(_is_unknown_name(survey, token, unknown) for token in claim.words):
         return True
-    closest = judgement.closest()
+    closest = judgement.closest
     if closest is not None and closest.strays() == 1 and closest.has(OTHER_WORDS):
         return False  # "Phase 3" for "Phase III"
     has_operands = (
@@ -199,6 +199,6 @@ def decide(judgement: Judgement) -> DecidingRow:
 
 def worst_finding(findings: list[Finding | None]) -> Finding | None:
     for finding in _WORST_FIRST:
-        if finding in findings:
+        if any(each is not None and each == finding for each in findings):
             return finding
     return None

@@ -57,7 +57,7 @@ class Court:
         """None, if the claim has only one."""
         edges = [int(self._start_of(claim, span))]
         for token in range(edges[0] + 1, claim.length()):
-            if _opens_part(claim, edges[-1], token):
+            if _opens_part(claim, edges[-1], token) and _has_two_sides(claim, edges[-1], token):
                 edges.append(token)
         if len(edges) == 1:
             return []
@@ -127,8 +127,9 @@ class Court:
         if first > start:
             setting.subjects = _subjects(claim, start, first)
             setting.needs_subject = not claim.opens_clause(first)
-        for each in [claim, *setting.headings]:
-            setting.years += [int(quantity.year) for quantity in each.quantities() if quantity.year]
+        setting.note_years(claim)
+        for heading in setting.headings:
+            setting.note_years(heading)
         return setting
 
     def _run(self, first: i64, end: i64) -> Statement:
@@ -150,10 +151,12 @@ def _subjects(claim: Claim, start: i64, first: i64) -> vec[i32]:
     return vec[i32]([claim.slots[at] for at in [word, *others] if at != NONE])
 
 
+def _has_two_sides(claim: Claim, start: i64, token: i64) -> bool:
+    return min(claim.words_in(start, token), claim.words_in(token, claim.length())) >= _MIN_WORDS
+
+
 def _opens_part(claim: Claim, start: i64, token: i64) -> bool:
     """A clause that can stand alone, a "which" after a comma, or a second thing that the subject does."""
-    if min(claim.words_in(start, token), claim.words_in(token, claim.length())) < _MIN_WORDS:
-        return False
     if claim.opens_clause(token) or (
         claim.has(token, traits.AFTER_PAUSE) and claim.terms[token] in _RELATIVES
     ):
@@ -166,7 +169,7 @@ def _opens_part(claim: Claim, start: i64, token: i64) -> bool:
         return True
     # Under a "not" or an "if", what follows the "and" does not stand alone.
     is_bound = claim.any_has(start, token, traits.NEGATION) or claim.has_family(start, token, CONDITION)
-    goes_on = claim.has(token + 1, traits.DETERMINER) or claim.spelling(token + 1, token + 1).endswith("ed")
+    goes_on = claim.has(token + 1, traits.DETERMINER) or claim.ends_in(token + 1, "ed")
     return not is_bound and (goes_on or claim.has(token, traits.AFTER_PAUSE))
 
 

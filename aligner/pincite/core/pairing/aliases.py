@@ -18,8 +18,10 @@ _EVERY_PARTY: Final = listed_wordings("every_party")
 
 def pair_aliases(match: Match) -> None:
     claim = match.claim
+    if claim.roles == 0 and not match.index.definitions():
+        return
     for token in claim.words:
-        is_role = claim.language.parties.has(claim.terms[token])
+        is_role = bits.has(claim.roles, claim.word_at[token])
         if is_role or claim.traits[token] & traits.CAPITAL:
             definition = definition_at(match, claim.terms, token)
             if definition is not None and (
@@ -48,7 +50,7 @@ def _pair_defined(match: Match, token: i64, definition: Definition) -> None:
     is_named = terms[token] != definition.head
     for there in range(len(match.source.terms)):
         stands_here = (
-            starts_with(match.source.terms, there, definition.words, len(definition.words))
+            starts_with(match.source.terms, there, definition.words)
             if is_named
             else match.source.terms[there] == definition.name[0]
         )
@@ -71,6 +73,7 @@ def _stand_for(match: Match, token: i64, there: i64) -> None:
     if word == NONE:
         return
     match.context |= bits.bit(word)
+    match.aliased |= bits.bit(word)
     if match.pairs[token] == UNPAIRED:
         match.pair(token, there)
         match.exact |= bits.bit(word)

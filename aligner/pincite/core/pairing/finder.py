@@ -5,7 +5,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from pincite.core.base import bits
-from pincite.core.base.indexes import NONE
+from pincite.core.base.indexes import NONE, first_distinct
 from pincite.core.base.options import Options
 from pincite.core.pairing.acronyms import pair_acronyms
 from pincite.core.pairing.aliases import pair_aliases
@@ -44,7 +44,7 @@ class Finder:
         self._budget = budget
         self._gathered: Claim | None = None
         self._scope: Scope | None = None
-        self._laid: list[Match] = []  # of the gathered claim
+        self._laid: list[Match] = []  # the gathered claim's passages
 
     def gather(self, claim: Claim, scope: Scope) -> None:
         if claim is not self._gathered or scope is not self._scope:
@@ -74,7 +74,7 @@ class Finder:
 
     def add_evidence(self, survey: Survey, sentences: list[int], hints: Hints) -> None:
         """Take in what a lookup or a working rests on, which may share few words with the claim."""
-        for sentence in list(dict.fromkeys(sentences))[:_MAX_COMPLEMENTS]:
+        for sentence in first_distinct(sentences, _MAX_COMPLEMENTS):
             if not survey.ranked:
                 survey.ranked.append(self.passage(survey, sentence, sentence, hints))
                 self._gather_support(survey, hints)
@@ -87,7 +87,8 @@ class Finder:
             if match.first_sentence == first and match.last_sentence == last:
                 return match
         self.gather(survey.claim, survey.scope)
-        match = self.lay(survey.claim, self.prefilter.index.statement(first, last), first, last)
+        match = self._pair(survey.claim, self.prefilter.index.statement(first, last), first, last)
+        self._laid.append(match)
         match.context |= self.prefilter.context_of(first)
         if hints.similarity:
             match.similarity = max(hints.similarity[first : last + 1])
@@ -95,18 +96,19 @@ class Finder:
         return match
 
     def lay(self, claim: Claim, source: Statement, first: i64, last: i64) -> Match:
-        """The search and the trial ask for the same sentences, and each changes what it gets."""
+        """A trial mostly asks for a sentence that the search has paired, and changes what it gets."""
         for known in self._laid:
             if known.source is source and known.claim is claim:
                 return known.copy()
+        return self._pair(claim, source, first, last)
+
+    def _pair(self, claim: Claim, source: Statement, first: i64, last: i64) -> Match:
         match = Match(claim, source, self.prefilter.index, first, last)
         pair_tokens(match, self._options)
         pair_quantities(match)
         if claim.all & ~match.covered:
             pair_acronyms(match)
         pair_aliases(match)
-        if first == last and claim is self._gathered:
-            self._laid.append(match.copy())
         return match
 
     def _consider(self, survey: Survey, seed: i64, hints: Hints, is_hinted: bool) -> None:

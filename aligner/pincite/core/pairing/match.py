@@ -49,6 +49,7 @@ class Match:
         self.covered: i64 = 0
         self.exact: i64 = 0
         self.context: i64 = 0  # words that the title or a lead-in holds
+        self.aliased: i64 = 0  # those of them that a defined term stands for
         self.alignment = 0.0
         self.answer_coverage = 0.0
         self.evidence_coverage = 0.0
@@ -57,15 +58,10 @@ class Match:
         self.score = 0.0
 
     def copy(self) -> "Match":
-        """Of one that is not rated yet."""
+        """Its pairs, without its rating or its context."""
         twin = Match(self.claim, self.source, self.index, self.first_sentence, self.last_sentence)
         twin.pairs, twin.partners, twin.rivalries = self.pairs[:], self.partners[:], self.rivalries
-        twin.covered, twin.exact, twin.context, twin.alignment = (
-            self.covered,
-            self.exact,
-            self.context,
-            self.alignment,
-        )
+        twin.covered, twin.exact, twin.context = self.covered, self.exact, self.aliased
         return twin
 
     def char_end(self, there: i64) -> i64:

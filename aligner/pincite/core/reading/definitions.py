@@ -8,6 +8,7 @@ from mypy_extensions import i32, i64
 
 from pincite.core.base.indexes import count_below
 from pincite.core.text import traits
+from pincite.core.text.chars import code_at, digit_value
 from pincite.core.text.language import listed
 from pincite.core.text.tokens import Tokens
 
@@ -32,7 +33,7 @@ class Definition:
 def find_definitions(text: str, tokens: Tokens) -> list[Definition]:
     definitions: list[Definition] = []
     floor: i64 = 0
-    for found in _DEFINED.finditer(text):
+    for found in _defined_in(text):
         first, end = count_below(tokens.starts, found.start(1)), count_below(tokens.starts, found.end(1))
         name = _name_before(tokens.terms, tokens.traits, floor, count_below(tokens.starts, found.start()))
         if len(name) and first < end:
@@ -42,6 +43,18 @@ def find_definitions(text: str, tokens: Tokens) -> list[Definition]:
                 break
         floor = end
     return definitions
+
+
+def _defined_in(text: str) -> list[re.Match[str]]:
+    """As `_DEFINED.finditer`, which is slower to find brackets."""
+    found: list[re.Match[str]] = []
+    at: i64 = text.find("(")
+    while at >= 0:
+        match = None if digit_value(code_at(text, at + 1)) >= 0 else _DEFINED.match(text, at)
+        if match is not None:
+            found.append(match)
+        at = text.find("(", at + 1)
+    return found
 
 
 def head_of(terms: vec[i64], first: i64, end: i64) -> i64:

@@ -3,6 +3,7 @@
 import re
 from typing import Final
 
+from librt.vecs import append, extend, vec
 from mypy_extensions import i64
 
 from pincite.core.reading import text_lines
@@ -58,7 +59,7 @@ def rows_on_one_line(text: str, lines: TextLines, line: i64) -> list[Row]:
         return []
     width = rule[0].count("|")
     above = _bars(text, start, rule.start())[-width:]
-    bars = above + _bars(text, rule.end(), end)
+    bars = extend(above[:], _bars(text, rule.end(), end))
     if len(above) < width or len(bars) < 2 * width:
         return []
     rows = [
@@ -68,23 +69,23 @@ def rows_on_one_line(text: str, lines: TextLines, line: i64) -> list[Row]:
     return rows
 
 
-def _bars(text: str, start: i64, end: i64) -> list[int]:
+def _bars(text: str, start: i64, end: i64) -> vec[i64]:
     """Those that are not escaped."""
-    bars: list[int] = []
+    bars = vec[i64](capacity=16)
     for at in range(start, end):
         code: i64 = ord(text[at])
         if (code == ord("|") or code == ord("│")) and code_at(text, at - 1) != ord("\\"):
-            bars.append(at)
+            bars = append(bars, at)
     return bars
 
 
 def _may_be_header(text: str, start: i64, end: i64, delimiter: str) -> bool:
-    if text.find(delimiter, start, end) < 0:
-        return False
     if delimiter in _BARS or delimiter == "\t":
-        return True
+        return text.find(delimiter, start, end) >= 0
+    if code_at(text, end - 1) in (44, 46, 58, 59):
+        return False
     cells: i64 = text.count(delimiter, start, end) + 1
-    return end - start <= _MAX_HEADER_CELL * cells and code_at(text, end - 1) not in (44, 46, 58, 59)
+    return cells > 1 and end - start <= _MAX_HEADER_CELL * cells
 
 
 def _read_rows(text: str, lines: TextLines, first: i64, delimiter: str, most: i64) -> tuple[list[Row], i64]:
@@ -120,10 +121,11 @@ def _row(text: str, start: i64, end: i64, delimiter: str) -> Row:
     cells: list[Cell] = []
     at = start
     if delimiter in _BARS or delimiter == "  ":
-        for low, high in _gaps(text, start, end, delimiter):
-            if low > start:
-                cells.append(Cell(text, at, low))
-            at = high
+        gaps = _gaps(text, start, end, delimiter)
+        for gap in range(0, len(gaps), 2):
+            if gaps[gap] > start:
+                cells.append(Cell(text, at, gaps[gap]))
+            at = gaps[gap + 1]
         if at < end:
             cells.append(Cell(text, at, end))
         return Row(start, end, cells)
@@ -137,10 +139,14 @@ def _row(text: str, start: i64, end: i64, delimiter: str) -> Row:
     return Row(start, end, cells)
 
 
-def _gaps(text: str, start: i64, end: i64, delimiter: str) -> list[tuple[int, int]]:
+def _gaps(text: str, start: i64, end: i64, delimiter: str) -> vec[i64]:
+    """The start and end of each, in turn."""
     if delimiter == "  ":
-        return [found.span() for found in _WIDE_GAP.finditer(text, start, end)]
-    return [(bar, bar + 1) for bar in _bars(text, start, end)]
+        return vec[i64]([edge for found in _WIDE_GAP.finditer(text, start, end) for edge in found.span()])
+    gaps = vec[i64](capacity=32)
+    for bar in _bars(text, start, end):
+        gaps = append(append(gaps, bar), bar + 1)
+    return gaps
 
 
 def _cell_end(text: str, start: i64, end: i64, delimiter: str) -> i64:

@@ -4,7 +4,7 @@ import html
 import re
 from typing import Final, final
 
-from librt.vecs import append, vec
+from librt.vecs import append, extend, vec
 from mypy_extensions import i32, i64
 
 from pincite.core.base.byte_search import ByteSearch
@@ -81,8 +81,11 @@ class Plain:
 
     def _copy(self, end: i64) -> None:
         self._parts.append(self._written[self._done : end])
-        for at in range(self._done, end):
-            self.starts, self.ends = append(self.starts, i32(at)), append(self.ends, i32(at + 1))
+        length = max(0, end - self._done)
+        starts, ends = vec[i32]([0] * length), vec[i32]([0] * length)
+        for at in range(len(starts)):
+            starts[at], ends[at] = i32(self._done + at), i32(self._done + at + 1)
+        self.starts, self.ends = extend(self.starts, starts), extend(self.ends, ends)
 
 
 def read_markup(text: str, narrow: bytes, start: i64, end: i64, is_escaped: bool) -> Plain | None:

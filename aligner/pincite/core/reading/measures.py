@@ -10,7 +10,7 @@ from pincite.core.base.indexes import NONE, count_below
 from pincite.core.base.int_table import ABSENT, IntTable
 from pincite.core.base.terms import is_number, scaled, value_of
 from pincite.core.reading.fields import KEY, TEXT, Line, RecordField
-from pincite.core.reading.scales import Scale, scale_in, scale_notes
+from pincite.core.reading.scales import Scale, may_end_a_scale, scale_in, scale_notes
 from pincite.core.text import traits
 from pincite.core.text.language import listed, term_of
 from pincite.core.text.tokens import Tokens
@@ -99,8 +99,8 @@ class Measures:
                 if not (at < len(fields) and fields[at].first <= token and fields[at].power):
                     self._offer(token, note.power, False)
 
-    def rescale(self, answer: AnswerFigures, terms: vec[i64], base: i64) -> None:
-        """Give the scaled value to this text's figures, which start at `terms[base]`, where the answer calls for it."""
+    def rescale(self, answer: AnswerFigures, terms: vec[i64], base: i64) -> bool:
+        """Scale this text's figures, from `terms[base]` on, where the answer calls for it. False if it has none."""
         for at in range(0, len(self._scalable), 3):
             token = base + self._scalable[at]
             meant = scaled(terms[token], self._scalable[at + 1])
@@ -111,6 +111,7 @@ class Measures:
                 applies = is_sure and as_written == 1 and not answer.states_scale
             if applies:
                 terms[token] = meant
+        return len(self._scalable) > 0
 
     def _read_amount(self, field: RecordField, label: RecordField | None) -> None:
         self._inherit(field, field.key)
@@ -162,6 +163,9 @@ class Measures:
         return token == heading.last - 1 and self._text[start - 1] != " "
 
     def _scale_of(self, heading: RecordField) -> Scale | None:
+        ends = self._tokens.ends
+        if not any(may_end_a_scale(self._text, i64(ends[at])) for at in range(heading.first, heading.last)):
+            return None
         written = self._text[heading.start : min(heading.end, heading.start + _MAX_HEADING)]
         if written not in self._scales:
             self._scales[written] = scale_in(written)

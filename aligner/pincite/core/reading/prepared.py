@@ -21,6 +21,7 @@ from pincite.core.text.tokens import Tokens
 # Longer sentences are cut, so that the cost of one alignment and the size of one citation are bounded.
 MAX_SENTENCE_TOKENS: Final = 200
 MAX_SENTENCE_CHARS: Final = 1500
+_SHORT_SENTENCE: Final = 80  # characters
 _MAX_PADDING: Final = 40
 _MAX_CAPTION_TOKENS: Final = 30
 _FIELD_BYTES: Final = 160
@@ -40,11 +41,12 @@ class PreparedText:
         self.seen = text = as_seen(text)
         narrow = narrowed(text)
         self.tokens = Tokens(len(text) // 5 + 4, scanner.language)
-        self.firsts = vec[i32]([0])
-        self.starts = vec[i32]()
-        self.ends = vec[i32]()
-        self.leads = vec[i32]()
-        self.records = vec[i32]()
+        expected = len(text) // _SHORT_SENTENCE + 2
+        self.firsts = append(vec[i32](capacity=expected), 0)
+        self.starts = vec[i32](capacity=expected)
+        self.ends = vec[i32](capacity=expected)
+        self.leads = vec[i32](capacity=expected)
+        self.records = vec[i32](capacity=expected)
         self.fields: list[RecordField] = []  # in the order of their tokens
         self.record_count: i64 = 0
         self.has_json = False
@@ -211,6 +213,8 @@ class PreparedText:
         if previous < 0 or self.is_table_row(previous):
             return NO_LEAD
         opens_list = code_at(self.seen, i64(self.ends[previous]) - 1) == 58
+        if not opens_list and i64(self.leads[previous]) == NO_LEAD:
+            return NO_LEAD
         is_item = item_marker_end(self.seen, start) > start
         if opens_list and (i64(self.leads[previous]) == NO_LEAD or not is_item):
             return previous

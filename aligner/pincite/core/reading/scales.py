@@ -6,6 +6,8 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from pincite.core.base.int_table import code_set
+from pincite.core.text.chars import code_at
 from pincite.core.text.language import term_of
 
 _CURRENCY: Final = r"\$|€|£|¥|usd|eur|gbp|chf|jpy|dollars|euros|pounds|yen|francs"
@@ -20,6 +22,8 @@ _IN_HEADING: Final = re.compile(
     re.I,
 )
 _HINT: Final = re.compile(f"{_CURRENCY}|{_WORDS}|000")  # spares most headings the pattern above
+_ENDINGS: Final = ["illions", "housands"]
+_LAST_LETTERS: Final = code_set("dkmn0")
 _POWERS: Final = {"t": 3, "k": 3, "m": 6, "b": 9}
 _MAX_NOTE: Final = 40
 _SYMBOLS: Final = {"dollars": "$", "euros": "€", "pounds": "£", "francs": "chf"}
@@ -40,7 +44,7 @@ class Scale:
 def scale_notes(text: str) -> list[Scale]:
     """The notes that hold for all that follows them."""
     notes: list[Scale] = []
-    for ending in ("illions", "housands"):
+    for ending in _ENDINGS:
         at = text.find(ending)
         while at >= 0:
             found = _IN_PROSE.search(text, max(0, at - _MAX_NOTE), at + _MAX_NOTE)
@@ -48,8 +52,13 @@ def scale_notes(text: str) -> list[Scale]:
                 power = _POWERS[found[3][0].lower()]
                 notes.append(Scale(found.start(), found.end(), power, found[1] or found[2] or found[4]))
             at = text.find(ending, at + 1)
-    notes.sort(key=lambda note: note.start)
-    return notes
+    return sorted(notes, key=lambda note: note.start) if notes else notes
+
+
+def may_end_a_scale(text: str, end: i64) -> bool:
+    """By its last letter, whether a word may be such as "millions", "bn", "k" or "000"."""
+    last = code_at(text, end - 1) | 32
+    return _LAST_LETTERS.has(code_at(text, end - 2) | 32 if last == ord("s") else last)
 
 
 def scale_in(heading: str) -> Scale | None:

@@ -16,6 +16,7 @@ from pincite.core.reading.markup import unescape
 from pincite.core.reading.text_lines import TextLines
 
 _OF_RECORDS: Final = text_lines.DELIMITER | text_lines.COLON
+_BRACKETS: Final = ["{", "[", "<"]
 _MIN_EMBEDDED: Final = 24  # characters of a JSON string that may itself hold a record or a table
 
 
@@ -45,7 +46,7 @@ def _find_lines(text: str, narrow: bytes, columns: Columns, opens_strings: bool)
 
 def _brackets(text: str) -> list[int]:
     places: list[int] = []
-    for bracket in ("{", "[", "<"):
+    for bracket in _BRACKETS:
         at = text.find(bracket)
         while at >= 0:
             places.append(at)

@@ -3,7 +3,10 @@
 import re
 from typing import Final
 
+from mypy_extensions import i64
+
 from pincite.core.base.word_search import WordSearch
+from pincite.core.text.chars import code_at, digit_value, skip_blanks
 
 # Each pattern is tried only on a text that has its sign.
 _UNSAID: Final = [
@@ -26,19 +29,33 @@ _UNSAID: Final = [
         ),
     ),
 ]
-_SIGNS: Final = {sign: WordSearch(sign) for sign, _ in _UNSAID}
+_SEARCHES: Final = [(WordSearch(sign), pattern) for sign, pattern in _UNSAID]
 _LINE_NUMBER: Final = re.compile(r"\n {0,3}(\d{1,3})(?: {2,}|\t)(?=(\S)|\s)")
 _MIN_NUMBERED_LINES: Final = 3
 
 
 def as_seen(text: str) -> str:
     """Spaces take the place of what is blanked, so offsets stay."""
-    for sign, pattern in _UNSAID:
-        if _SIGNS[sign].is_in(text):
+    for sign, pattern in _SEARCHES:
+        if sign.is_in(text):
             text = pattern.sub(_blanks, text)
-    # A pattern that opens with a fixed character is searched for many times faster, so the first line gets a break too.
-    numbers = list(_LINE_NUMBER.finditer("\n" + text))
-    return _without_line_numbers("\n" + text, numbers)[1:] if len(numbers) >= _MIN_NUMBERED_LINES else text
+    if _lines_with_numbers(text) < _MIN_NUMBERED_LINES:
+        return text
+    return _without_line_numbers("\n" + text, list(_LINE_NUMBER.finditer("\n" + text)))[1:]
+
+
+def _lines_with_numbers(text: str) -> i64:
+    """Those that open with digits, which white space other than a single blank follows."""
+    count = start = i64(0)
+    while start >= 0:
+        first = end = skip_blanks(text, start, len(text))
+        while digit_value(code_at(text, end)) >= 0:
+            end += 1
+        count += end > first and (
+            code_at(text, end) == 9 or code_at(text, end) == code_at(text, end + 1) == 32
+        )
+        start = text.find("\n", max(end, start + 1))
+    return count
 
 
 def _blanks(found: re.Match[str]) -> str:

@@ -16,6 +16,7 @@ from pincite.core.search.prefilter import Prefilter, Scope, are_related
 from pincite.core.statements.quantity import AMOUNT, DAY, TIME, Quantity
 from pincite.core.statements.run import Run
 from pincite.core.text import traits
+from pincite.core.text.chars import find_code
 from pincite.core.text.language import LISTS, terms_of
 
 WORDS: Final = -1  # beside the sorts of quantity: what a value or a mention of one is
@@ -47,7 +48,7 @@ class ValueEntry:
         self.in_record: i64 = 0  # in any value of these records
         self.is_partly_named = False  # the claim has some words of its label, and lacks others
         self.size = traits.count_content(index.traits, self.first, self.last)
-        self.figures = traits.count(index.traits[self.first : self.last], traits.NUMBER)
+        self.figures = traits.count_in(index.traits, self.first, self.last, traits.NUMBER)
         self.sort: i64 = WORDS
         self.amount: Quantity | None = None  # its tokens count from `first`
 
@@ -197,7 +198,7 @@ class EntryFinder:
 
     def _read_figure(self, entry: ValueEntry) -> None:
         field, opening = entry.field, min(entry.last, entry.first + _MAX_LEADING_WORDS + 1)
-        if not traits.count(self._index.traits[entry.first : opening], traits.NUMBER | traits.DATE):
+        if not traits.count_in(self._index.traits, entry.first, opening, traits.NUMBER | traits.DATE):
             return
         run = self._index.run_of(entry.sentence, entry.first, entry.last)
         for read in run.quantities():
@@ -221,7 +222,8 @@ def _is_bracketed(value: Run, read: Quantity) -> bool:
     """Accounts write a loss as (8,100)."""
     start, end = i64(value.starts[read.number]), i64(value.ends[read.number])
     is_alone = read.first == 0 and read.last == value.length() - 1 and not read.is_year
-    return is_alone and "(" in value.text[max(0, start - 2) : start] and ")" in value.text[end : end + 2]
+    is_opened = is_alone and find_code(value.text, ord("("), max(0, start - 2), start) >= 0
+    return is_opened and ")" in value.text[end : end + 2]
 
 
 def _reach_of(field: RecordField) -> tuple[int, int]:

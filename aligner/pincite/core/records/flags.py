@@ -229,7 +229,7 @@ def _is_predicate(claim: Claim, token: i64) -> bool:
     """As in "parking is not offered" or "Parking: no", and not in "parking at no cost"."""
     return (
         traits.count(claim.traits[max(0, token - 2) : token], traits.AUXILIARY | traits.MODAL) > 0
-        or ":" in claim.marks_before(token)
+        or claim.has_mark(token, ":")
         or token == claim.length() - 1
     )
 

@@ -6,6 +6,7 @@ address and more: "Basic costs 40" points to Basic's 12 by two words, and to Tea
 
 from typing import Final, final
 
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from pincite.core.base import bits
@@ -45,7 +46,7 @@ class _Placing:
         self.mention = mention
         self.near = near  # the other words of its part of the claim
         self.holder: ValueEntry | None = None
-        self.addresses: list[int] = []  # of all that hold it
+        self.addresses = vec[i64]()  # of all that hold it
         self.own: i64 = 0  # the claim's other words in those values, such as a unit
         self.rival: ValueEntry | None = None
         self.is_tied = False  # between rivals that differ
@@ -118,7 +119,7 @@ def _is_prose(mentions: Mentions, mention: Mention, sentence: i64) -> bool:
 
 def _note(placing: _Placing, address: i64) -> None:
     if len(placing.addresses) < _MAX_COMPARED and address not in placing.addresses:
-        placing.addresses.append(address)
+        placing.addresses = append(placing.addresses, address)
 
 
 def _rank(address: i64, near: i64, entry: ValueEntry) -> i64:
@@ -193,8 +194,7 @@ def _is_given_role(claim: Claim, mention: Mention, role: i64) -> bool:
 
 def _outdoes(placing: _Placing, entry: ValueEntry, address: i64) -> bool:
     near, holder = placing.near, placing.holder
-    for other in placing.addresses:
-        own: i64 = other
+    for own in placing.addresses:
         if own & near & ~address:
             return False
         if address & near == own & near and (own & ~address or own == address):
@@ -260,7 +260,9 @@ def _is_in_its_place(placing: _Placing, rival: ValueEntry, mentions: Mentions) -
         if is_count or (is_band and not is_alike) or not rival.is_plain_amount() or _RANGE in claim.terms:
             return False
     if holder is None:
-        return (_is_named(rival, mentions) or _is_implied(mention, rival, mentions)) and not placing.addresses
+        return (_is_named(rival, mentions) or _is_implied(mention, rival, mentions)) and len(
+            placing.addresses
+        ) == 0
     if rival.shares_column(holder):
         is_beside = _is_at_hand(rival.address(mentions.words) & ~mention.words, placing, mentions)
         is_rare = mention.words & ~claim.common != 0 and len(mention.holders) <= _MAX_ROWS

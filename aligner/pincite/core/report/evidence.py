@@ -34,8 +34,8 @@ def choose_citations(
     chosen: list[Match] = []
     documents: list[str] = []
     for match in leading + others:
-        document = corpus.sources[position_of(match, corpus)].id
-        has_room = len(chosen) < limit and documents.count(document) < options.per_source
+        document = corpus.ids[position_of(match, corpus)]
+        has_room = len(chosen) < limit and sum(each == document for each in documents) < options.per_source
         if has_room and not _repeats(match, document, chosen, documents):
             place = len(chosen)
             while place > 1 and chosen[place - 1].score < match.score:
@@ -46,27 +46,28 @@ def choose_citations(
 
 
 def _leading(checker: Checker, judgement: Judgement, cited: tuple[int, ...]) -> list[Match]:
-    survey, objection = judgement.survey, judgement.lookup.objection
-    deciding = (
-        [_preferred(checker, trial.proofs, cited) for trial in judgement.trials if trial.proofs]
-        if judgement.proof
-        else []
-    )
-    deciding += [_preferred(checker, judgement.refutations, cited)] if judgement.refutations else []
-    deciding += [judgement.dissent] if judgement.proof and judgement.dissent is not None else []
-    sentences = [int(each.match.first_sentence) for each in deciding]
-    sentences += (
-        []
-        if objection is None or not judgement.is_misplaced()
-        else [int(survey.index.sentence_at(objection.source_first))]
-    )
-    if sentences:
-        return [_around(checker, judgement, sentence) for sentence in sentences]
+    survey = judgement.survey
+    if judgement.proof or judgement.refutations or judgement.is_misplaced():
+        return [_around(checker, judgement, sentence) for sentence in _deciding(checker, judgement, cited)]
     for match in survey.ranked:
-        is_cited = lies_in(checker.corpus, checker.index, match.first_sentence, cited)
-        if is_cited:
+        if lies_in(checker.corpus, checker.index, match.first_sentence, cited):
             return [match]
     return survey.ranked[:1]
+
+
+def _deciding(checker: Checker, judgement: Judgement, cited: tuple[int, ...]) -> list[int]:
+    """The sentences that decided the finding."""
+    deciding: list[Comparison] = []
+    if judgement.proof:
+        deciding = [_preferred(checker, trial.proofs, cited) for trial in judgement.trials if trial.proofs]
+    if judgement.refutations:
+        deciding.append(_preferred(checker, judgement.refutations, cited))
+    if judgement.proof and judgement.dissent is not None:
+        deciding.append(judgement.dissent)
+    sentences, objection = [int(each.match.first_sentence) for each in deciding], judgement.lookup.objection
+    if objection is not None and judgement.is_misplaced():
+        sentences.append(checker.index.sentence_at(objection.source_first))
+    return sentences
 
 
 def _preferred(checker: Checker, comparisons: list[Comparison], cited: tuple[int, ...]) -> Comparison:
@@ -85,12 +86,16 @@ def _around(checker: Checker, judgement: Judgement, sentence: int) -> Match:
 
 
 def _others(judgement: Judgement, options: Options) -> list[Match]:
-    survey = judgement.survey
-    offers = survey.ranked[:1]
-    offers += [match for match in survey.support[1:] if _adds_a_part(match, survey.ranked[0], options)]
-    offers += [match for match in survey.ranked[1:] if match.score >= _RUNNER_UP * survey.ranked[0].score]
+    support, ranked = judgement.survey.support, judgement.survey.ranked
+    offers = ranked[:1]
+    for at in range(1, len(support)):
+        if _adds_a_part(support[at], ranked[0], options):
+            offers.append(support[at])
+    for at in range(1, len(ranked)):
+        if ranked[at].score >= _RUNNER_UP * ranked[0].score:
+            offers.append(ranked[at])
     # A passage with another figure is shown only where that is the verdict.
-    return [match for match in offers if not (match.rivalries and judgement.proof)]
+    return [match for match in offers if not match.rivalries] if judgement.proof else offers
 
 
 def _adds_a_part(match: Match, best: Match, options: Options) -> bool:

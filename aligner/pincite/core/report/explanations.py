@@ -24,14 +24,15 @@ _NEAR_MISS: Final = 3  # a comparison that shares this many words for each stray
 def explain(grade: Grade, corpus: Corpus) -> list[Reason]:
     """A span that is accepted has reasons only for what a reader would not expect."""
     reasons: list[Reason] = []
-    for judgement, row in zip(grade.judgements, grade.rows, strict=True):
+    for at, judgement in enumerate(grade.judgements):
+        row = grade.rows[at]
         if row.id == "told" and judgement.told is not None:
             told = judgement.told.match
             reasons.append(Reason("from_conversation", MESSAGES["from_conversation"], None, _whole(told)))
         elif row.id == "sources_disagree" and judgement.dissent is not None:
             reasons += _quoted(judgement.dissent, corpus, "sources_disagree")
         elif row.id == "sources_disagree" and judgement.revision is not None:
-            document = corpus.sources[position_of(judgement.revision, corpus)].id
+            document = corpus.ids[position_of(judgement.revision, corpus)]
             reasons.append(Reason(row.id, MESSAGES[row.id], None, _whole(judgement.revision), document))
         elif row.finding != "backed" and not grade.is_accepted and len(reasons) < _MAX_REASONS:
             reasons += [each for each in _explain_one(judgement, corpus) if each not in reasons]
@@ -60,7 +61,7 @@ def _explain_one(judgement: Judgement, corpus: Corpus) -> list[Reason]:
             if judgement.suspicion is None
             else looked_up or _quoted(judgement.suspicion, corpus, "")
         )
-    closest, missing = judgement.closest(), survey.absent() & ~claim.repeats
+    closest, missing = judgement.closest, survey.absent() & ~claim.repeats
     reasons: list[Reason] = []
     if closest is not None and (
         closest.shared() >= _NEAR_MISS * closest.strays()
@@ -95,12 +96,12 @@ def _of_lookups(judgement: Judgement, corpus: Corpus) -> list[Reason]:
         value = index.run_of(sentence, objection.source_first, objection.source_last + 1)
         theirs = value.spelling(0, value.length() - 1)[:_MAX_QUOTE]
         start, end = i64(value.starts[0]), i64(value.ends[value.length() - 1])
-        document = corpus.sources[corpus.holder_of(i64(index.text_of[sentence]), start, end)].id
+        document = corpus.ids[corpus.holder_of(i64(index.text_of[sentence]), start, end)]
         ours = claim.spelling(objection.first, objection.last)[:_MAX_QUOTE]
         return [Reason(objection.code, MESSAGES[objection.code], ours, theirs, document)]
     if wrong is None or working is None:
         return []
-    document = corpus.sources[position_of(survey.ranked[0], corpus)].id
+    document = corpus.ids[position_of(survey.ranked[0], corpus)]
     ours = claim.spelling(wrong.first, wrong.last)
     return [Reason("derived_figure", MESSAGES["derived_figure"], ours, working.written(), document)]
 
@@ -120,7 +121,7 @@ def reason_for(difference: Difference, match: Match, corpus: Corpus, code: str) 
     if difference.their_first == NONE:
         return _reason(code, ours[:_MAX_QUOTE])
     theirs = match.spelling(difference.their_first, difference.their_last)
-    document = corpus.sources[position_of(match, corpus)].id
+    document = corpus.ids[position_of(match, corpus)]
     return Reason(code, MESSAGES[code], ours[:_MAX_QUOTE], theirs[:_MAX_QUOTE], document)
 
 
@@ -141,6 +142,8 @@ def _quote(claim: Claim, words: i64) -> str:
         if bits.has(words, word):
             while bits.has(words, last + 1) and claim.words[last + 1] == claim.words[last] + 1:
                 last += 1
-            phrases.append(claim.spelling(claim.words[word], claim.words[last]))
+            phrase = claim.spelling(claim.words[word], claim.words[last])
+            if not any(each == phrase for each in phrases):
+                phrases.append(phrase)
         word = last + 1
-    return ", ".join(dict.fromkeys(phrases))[:_MAX_QUOTE]
+    return ", ".join(phrases)[:_MAX_QUOTE]

@@ -71,10 +71,11 @@ class ResultBuilder:
         cited = (
             () if checker.corpus.is_unnumbered else tuple([at for each in right for at in each.cue.positions])
         )
-        citations: list[Citation] = []
-        for match in choose_citations(checker, grade.judgements, cited, limit):
-            citations.append(self._citation(number, len(citations), match))
-            citations[-1].score = min(citations[-1].score, citations[0].score)  # the order is by score
+        matches = choose_citations(checker, grade.judgements, cited, limit)
+        citations = [self._citation(number, rank, match) for rank, match in enumerate(matches)]
+        for rank in range(1, len(matches)):
+            if matches[rank].score > matches[0].score:  # the order is by score
+                citations[rank].score = citations[0].score
         reasons, markers = explain(grade, checker.corpus), self._markers(span, checks)
         if len(markers) == 1 and markers[0].finding == "backed" and self._is_beside(markers[0], citations):
             markers[0].verdict, markers[0].finding, markers[0].similarity = "weak_support", "undecided", 0.0
@@ -153,11 +154,10 @@ class ResultBuilder:
                 EvidenceSpan(self._in_source(stretch, low), self._in_source(stretch, high), text[low:high])
             )
         label, location, link = self._locator.place(position, stretch, start, end)
-        source = corpus.sources[position]
         return Citation(
             f"{self._id_prefix}{self._spans_before + number}-{rank}",
             _rounded(match.score),
-            source.id,
+            corpus.ids[position],
             position,
             match.first_sentence,
             self._in_source(stretch, start),
@@ -168,7 +168,7 @@ class ResultBuilder:
             label,
             location,
             link,
-            source.offsets_relative_to,
+            corpus.sources[position].offsets_relative_to,
         )
 
     def _in_answer(self, offset: int) -> int:
@@ -202,7 +202,7 @@ def _working(grade: Grade) -> str | None:
         return None
     steps = [way.written() for judgement in grade.judgements for way in judgement.derivation.workings]
     steps += [judgement.lookup.working for judgement in grade.judgements if judgement.lookup.working]
-    return "; ".join(dict.fromkeys(steps)) or None
+    return "; ".join(dict.fromkeys(steps)) if steps else None
 
 
 def _components(match: Match) -> Components:

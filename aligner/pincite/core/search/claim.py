@@ -48,6 +48,7 @@ class Claim(Statement):
         self.total_weight = 0.0
         self.all: i64 = 0
         self.names: i64 = 0
+        self.roles: i64 = 0  # such as "tenant"
         self.figures: i64 = 0
         self.common: i64 = 0
         self.repeats: i64 = 0
@@ -137,6 +138,8 @@ class Claim(Statement):
         self.word_at[token], self.rewards[token] = len(self.words), _CONTENT_REWARD
         self.words = append(self.words, token)
         self.all |= word
+        if self.language.parties.has(self.terms[token]):
+            self.roles |= word
         if kind & traits.VAGUE:
             self.common |= word
         elif kind & (traits.NUMBER | traits.DATE):

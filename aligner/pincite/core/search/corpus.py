@@ -1,7 +1,7 @@
 """An answer's sources in the form that the core reads, and the way back from a sentence to its source."""
 
 from collections.abc import Callable
-from typing import final
+from typing import Any, final
 
 from librt.vecs import append, vec
 from mypy_extensions import i64
@@ -41,18 +41,27 @@ class Corpus:
         self.directory = Directory(sources)
         self.indexes = self.directory.indexes
         self.positions = self.directory.positions
-        self.without_text = {
-            position for position, source in enumerate(sources) if not source.text or source.text.isspace()
-        }
-        self.incomplete = self.without_text | {
-            position for position, source in enumerate(sources) if source.metadata.get("excerpt") is True
-        }
-        # Whoever made the event could not tell by which numbers the model knew the sources.
-        self.is_unnumbered = any(source.metadata.get("numbering") == "unknown" for source in sources)
+        self.ids = [source.id for source in sources]
+        self.without_text: set[int] = set()
+        self.incomplete: set[int] = set()
+        self.is_unnumbered = False  # whoever made the event could not tell how the model knew the sources
+        for position, source in enumerate(sources):
+            self._note_gaps(position, source.text, source.metadata)
         self._places: dict[int, tuple[int, int, int]] = {}  # by position: stretch, start, end
+        self._sole_members = vec[i64]([NONE] * len(stretches))
         for number, stretch in enumerate(stretches):
             for position, start, end in stretch.members:
                 self._places[position] = (number, start, end)
+                self._sole_members[number] = position if len(stretch.members) == 1 else NONE
+
+    def _note_gaps(self, position: int, text: str, metadata: dict[str, Any]) -> None:
+        if not text or text.isspace():
+            self.without_text.add(position)
+            self.incomplete.add(position)
+        if metadata:
+            self.is_unnumbered = self.is_unnumbered or metadata.get("numbering") == "unknown"
+            if metadata.get("excerpt") is True:
+                self.incomplete.add(position)
 
     def read_in(self, language: int) -> "Corpus":
         if self.reread is not None and language not in self._readings:
@@ -88,6 +97,8 @@ class Corpus:
 
     def holder_of(self, stretch: int, start: int, end: int) -> int:
         """The position of the source that holds most of a range of a stretch; the best-ranked among equals."""
+        if self._sole_members[stretch] != NONE:
+            return self._sole_members[stretch]
         best, most = -1, -1
         for position, low, high in self.stretches[stretch].members:
             shared = min(end, high) - max(start, low)

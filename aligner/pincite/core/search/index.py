@@ -3,11 +3,12 @@
 import math
 from typing import Final, final
 
+from librt.strings import isalnum
 from librt.vecs import append, extend, vec
 from mypy_extensions import i32, i64
 
 from pincite.core.base.indexes import NONE, count_below
-from pincite.core.base.int_table import ABSENT, IntTable, value_in
+from pincite.core.base.int_table import ABSENT, IntTable, code_set, value_in
 from pincite.core.base.terms import REST_OF_WORD, root_of
 from pincite.core.reading.definitions import MAX_DEFINITIONS, Definition
 from pincite.core.reading.fields import KEY, TRUE
@@ -15,6 +16,7 @@ from pincite.core.reading.measures import AnswerFigures
 from pincite.core.reading.prepared import NO_LEAD, PreparedText
 from pincite.core.statements.statement import Statement
 from pincite.core.text import traits
+from pincite.core.text.chars import code_at
 from pincite.core.text.language import Language, listed
 from pincite.core.text.tokens import Tokens
 
@@ -22,6 +24,8 @@ _MAX_SAMPLED: Final = 20
 _RECURRING: Final = 64  # occurrences
 _QUESTIONS: Final = listed("keys_of_questions")
 _MAX_HEADING_TOKENS: Final = 8
+_CLOSERS: Final = code_set("\"'”*) ")
+_EMPHASIS: Final = code_set("*")
 
 # A text, a range of it, and the term of the word that a tier reads there.
 Mend = tuple[int, int, int, int]
@@ -73,28 +77,34 @@ class SourceIndex:
         self._bases = bases
         self._numbering = slots
         self._definitions: list[Definition] | None = None
-        self._statements: dict[int, Statement] = {}
+        self._with_leads: dict[int, Statement] = {}
         self._outside_keys: dict[int, vec[i64]] = {}
-        self.has_records = any(len(text.fields) > 0 for text in texts)
+        self._is_respelled = False  # some term is not as its text has it
         self.texts = texts
-        self.titles = titles
-        total: i64 = 0
+        self.titles = vec[i64](titles)
+        total = sentences = fields = i64(0)
         for text in texts:
             total += text.tokens.count()
+            sentences += text.sentence_count()
+            fields += len(text.fields)
+        self.has_records = fields > 0
         self.terms = vec[i64](capacity=total)
         self.traits = vec[i32](capacity=total)
-        self.firsts = vec[i32]()  # by sentence
-        self.text_of = vec[i32]()  # by sentence
+        self.firsts = vec[i32](capacity=sentences + 1)  # by sentence
+        self.text_of = vec[i32](capacity=sentences)  # by sentence
+        self._leads = vec[i32](capacity=sentences)  # by sentence, and numbered within its text
+        self._records = vec[i32](capacity=sentences)  # likewise
         self.token_base = vec[i64]()  # by text
         self.sentence_base = vec[i64]()  # by text
         for text in texts:
             self._append(text, slots)
         for number, text in enumerate(texts):
-            text.measures.rescale(slots.figures, self.terms, self.token_base[number])
+            self._is_respelled |= text.measures.rescale(slots.figures, self.terms, self.token_base[number])
         for mend in mends:
             self._respell(mend)
         self.firsts = append(self.firsts, i32(total))
         self.sentence_base = append(self.sentence_base, len(self.text_of))
+        self._statements: list[Statement | None] = [None] * len(self.text_of)
         self.citable: i64 = self.sentence_base[len(titles)]
         self.slots = vec[i32]([0] * total)
         hits = self._assign_slots(slots)
@@ -118,40 +128,51 @@ class SourceIndex:
         return math.log(2.0 + float(self.citable) / float(max(1, self.occurrences(slot))))
 
     def statement(self, first: i64, last: i64) -> Statement:
-        """Some sentences of one text."""
-        key = 2 * (first * len(self.text_of) + last)
-        if key not in self._statements:
-            self._statements[key] = self.run_of(first, i64(self.firsts[first]), i64(self.firsts[last + 1]))
-        return self._statements[key]
+        """Some sentences of one text. A single one is read once."""
+        statement = self._statements[first] if first == last else None
+        if statement is None:
+            statement = self.run_of(first, i64(self.firsts[first]), i64(self.firsts[last + 1]))
+            if first == last:
+                self._statements[first] = statement
+        return statement
 
     def with_lead(self, sentence: i64) -> Statement:
         """A sentence, after the lead-in of its list if it has one."""
         lead = self.lead_of(sentence)
         if lead == NONE or self.is_table_row(sentence):
             return self.statement(sentence, sentence)
-        key = 2 * sentence + 1
-        if key not in self._statements:
+        if sentence not in self._with_leads:
             item = self.run_of(sentence, i64(self.firsts[sentence]), i64(self.firsts[sentence + 1]))
             item.continue_from(self.statement(lead, lead))
-            self._statements[key] = item
-        return self._statements[key]
+            self._with_leads[sentence] = item
+        return self._with_leads[sentence]
 
     def run_of(self, sentence: i64, first: i64, end: i64) -> Statement:
         """Some tokens of the text that has this sentence, as this answer reads them."""
         text, base = self.text_at(sentence), self.token_offset(sentence)
         run = Statement(text.seen, text.tokens, first - base, end - base)
-        run.terms, run.traits, run.slots = (
-            self.terms[first:end],
-            self.traits[first:end],
-            self.slots[first:end],
-        )
+        run.slots = self.slots[first:end]
+        if self._is_respelled:
+            run.terms, run.traits = self.terms[first:end], self.traits[first:end]
         return run
+
+    def terms_of(self, sentence: i64) -> vec[i64]:
+        return self.terms[i64(self.firsts[sentence]) : i64(self.firsts[sentence + 1])]
 
     def has_word(self, sentence: i64, slot: i32) -> bool:
         for token in range(i64(self.firsts[sentence]), i64(self.firsts[sentence + 1])):
             if self.slots[token] == slot:
                 return True
         return False
+
+    def is_introduced(self, sentence: i64, slot: i32, reach: i64) -> bool:
+        """Whether the title or the lead-in has a word, or the text before does, so many sentences back."""
+        if self.occurrences(i64(slot)) == 0 and self._numbering.searched[i64(slot)]:
+            return False
+        title, lead = self.title_of(i64(self.text_of[sentence])), self.lead_of(sentence)
+        if (title != NONE and self.has_word(title, slot)) or (lead != NONE and self.has_word(lead, slot)):
+            return True
+        return any(self.has_word(other, slot) for other in self.before(sentence, reach))
 
     def sentences_with(self, slot: i64) -> vec[i64]:
         """The first few."""
@@ -172,14 +193,16 @@ class SourceIndex:
     def outside_keys(self, slot: i64) -> vec[i64]:
         """The places in `postings` at which a word stands in a value or in prose."""
         if slot not in self._outside_keys:
-            places = range(self.offsets[slot], self.offsets[slot + 1])
+            first, end = self.offsets[slot], self.offsets[slot + 1]
             self._outside_keys[slot] = vec[i64](
-                [at for at in places if not self._is_in_a_key(self.postings[at])]
+                [at for at in range(first, end) if not self._is_in_a_key(self.postings[at])]
             )
         return self._outside_keys[slot]
 
     def _is_in_a_key(self, posting: i64) -> bool:
         sentence = posting >> 32
+        if not self.is_table_row(sentence):
+            return False
         field = self.text_at(sentence).field_at((posting & 0xFFFFFFFF) - self.token_offset(sentence))
         return field is not None and field.kind == KEY
 
@@ -213,19 +236,26 @@ class SourceIndex:
         )
 
     def is_question(self, sentence: i64) -> bool:
-        return self.sentence_text(sentence).rstrip("\"'”*) ").endswith(("?", "？"))
+        return self._last_code(sentence, _CLOSERS) in (ord("?"), ord("？"))
 
     def is_heading(self, sentence: i64) -> bool:
         is_short = self.firsts[sentence + 1] - self.firsts[sentence] <= _MAX_HEADING_TOKENS
         return (
             is_short
             and not self.is_table_row(sentence)
-            and self.sentence_text(sentence).rstrip("*")[-1:].isalnum()
+            and isalnum(i32(self._last_code(sentence, _EMPHASIS)))
         )
+
+    def _last_code(self, sentence: i64, ignored: IntTable) -> i64:
+        text, local = self.text_at(sentence), self.local_sentence(sentence)
+        at = i64(text.ends[local]) - 1
+        while at > i64(text.starts[local]) and ignored.has(code_at(text.text, at)):
+            at -= 1
+        return code_at(text.text, at)
 
     def before(self, sentence: i64, reach: i64) -> vec[i64]:
         """The sentences before this one, nearest first, as far as the heading of its section."""
-        found = vec[i64]()
+        found = vec[i64](capacity=reach)
         while len(found) < reach and self.neighbour(sentence, -1) != NONE:
             sentence -= 1
             found = append(found, sentence)
@@ -263,20 +293,19 @@ class SourceIndex:
         return min(start + i64(self._bases[i64(self.text_of[sentence])]), 1 << 38)
 
     def lead_of(self, sentence: i64) -> i64:
-        local = self.local_sentence(sentence)
-        lead = i64(self.text_at(sentence).leads[local])
-        return i64(NONE) if lead == NO_LEAD else sentence - local + lead
+        lead = i64(self._leads[sentence])
+        return i64(NONE) if lead == NO_LEAD else self.sentence_base[i64(self.text_of[sentence])] + lead
 
     def is_table_row(self, sentence: i64) -> bool:
-        return self.text_at(sentence).is_table_row(self.local_sentence(sentence))
+        return self._records[sentence] != NONE
 
     def record_of(self, sentence: i64) -> i64:
         """Its record's number within its text; NONE for prose."""
-        return i64(self.text_at(sentence).records[self.local_sentence(sentence)])
+        return i64(self._records[sentence])
 
     def title_of(self, text: i64) -> i64:
         """The sentence that is this text's title, or NONE."""
-        title: i64 = self.titles[text]
+        title = self.titles[text]
         if title == NONE or self.texts[title].sentence_count() == 0:
             return NONE
         return self.sentence_base[title]
@@ -296,6 +325,7 @@ class SourceIndex:
         self.sentence_base = append(self.sentence_base, len(self.text_of))
         self.terms = extend(self.terms, text.tokens.terms)
         self.traits = extend(self.traits, text.tokens.traits)
+        self._leads, self._records = extend(self._leads, text.leads), extend(self._records, text.records)
         for sentence in range(text.sentence_count()):
             self.firsts = append(self.firsts, i32(base) + text.firsts[sentence])
             self.text_of = append(self.text_of, number)
@@ -314,6 +344,7 @@ class SourceIndex:
 
     def _join(self, first: i64, end: i64, term: i64) -> None:
         """Read some tokens as one word."""
+        self._is_respelled = True
         self.terms[first] = term
         self.traits[first] &= traits.PLACEMENT | traits.CAPITAL
         for token in range(first + 1, end):

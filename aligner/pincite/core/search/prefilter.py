@@ -171,7 +171,7 @@ class Prefilter:
         title = self.index.title_of(i64(self.index.text_of[sentence]))
         words = i64(0) if title == NONE else self.masks[title]
         lead = sentence
-        for _ in range(_MAX_LEADS if self.index.is_table_row(sentence) else 1):
+        for _ in range(i64(_MAX_LEADS) if self.index.is_table_row(sentence) else i64(1)):
             lead = self.index.lead_of(lead)
             if lead == NONE:
                 break

@@ -7,7 +7,7 @@ from typing import Final
 from mypy_extensions import i64
 
 from pincite.core.base.int_table import ABSENT
-from pincite.core.base.terms import exponent_of, is_number, number_term, value_of
+from pincite.core.base.terms import exponent_of, is_number, power_of_ten, value_of
 from pincite.core.statements.quantity import AMOUNT, CENT, CODE, PERCENT, POINT, TIME, Quantity
 from pincite.core.statements.run import Run
 from pincite.core.text import traits
@@ -124,7 +124,8 @@ def _measure(run: Run, first: i64) -> Quantity | None:
         )
     elif measure.unit == 0 and measure.number == first and _is_year(run, first):
         measure.year, measure.is_year = i64(int(measure.value)), True
-        if run.text.startswith(("0s", "0's", "0’s"), i64(run.starts[first]) + 3):
+        last_digit = i64(run.starts[first]) + 3
+        if run.text[last_digit : last_digit + 3].startswith(("0s", "0's", "0’s")):
             measure.value, measure.slack, measure.year = measure.value + 4.5, 4.5, 0
     measure.is_vague = measure.unit == 0 and run.has(first, traits.VAGUE)
     measure.range_end = measure.value
@@ -160,7 +161,7 @@ def _count(run: Run, at: i64) -> Quantity | None:
 def _precision(run: Run, at: i64) -> float:
     """1,200 is exact to the unit, 40.0 to a tenth, and 120 million to a million."""
     step, start, end = (
-        value_of(number_term(1, exponent_of(run.terms[at]))),
+        power_of_ten(exponent_of(run.terms[at])),
         i64(run.starts[at]),
         i64(run.ends[at]),
     )

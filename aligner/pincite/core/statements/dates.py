@@ -8,9 +8,10 @@ from pincite.core.base.terms import is_number, is_time, minutes_of, value_of
 from pincite.core.statements.quantity import DAY, TIME, WEEKDAY, Quantity
 from pincite.core.statements.run import Run
 from pincite.core.text import traits
-from pincite.core.text.language import LISTS, term_of
+from pincite.core.text.language import LISTS, term_of, terms_of
 
 WEEK: Final = [term_of(day) for day in LISTS["numbers"]["weekdays"].split()]
+_WEEKDAYS: Final = terms_of(LISTS["numbers"]["weekdays"])
 _OF: Final[i64] = term_of("of")
 
 
@@ -27,13 +28,13 @@ def read_time(run: Run, at: i64) -> Quantity | None:
 
 def read_date(run: Run, at: i64) -> Quantity | None:
     """A weekday, or the date that starts here: a month with up to two figures around it."""
-    if run.has(at, traits.DATE) and run.terms[at] in WEEK:
+    if run.has(at, traits.DATE) and run.terms[at] in _WEEKDAYS:
         return Quantity(WEEKDAY, at, at, float(WEEK.index(run.terms[at])))
     month = at + i64(not run.has(at, traits.DATE))
     month += i64(month > at and run.following(at) == _OF)
     if (
         not run.has(month, traits.DATE)
-        or run.terms[month] in WEEK
+        or run.terms[month] in _WEEKDAYS
         or (month > at and not run.following(month - 1))
     ):
         return None

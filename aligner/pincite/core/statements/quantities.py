@@ -4,7 +4,7 @@ from typing import Final
 
 from mypy_extensions import i64
 
-from pincite.core.base.terms import exponent_of, number_term, value_of
+from pincite.core.base.terms import exponent_of, power_of_ten
 from pincite.core.statements.amounts import may_open_amount, read_amount
 from pincite.core.statements.dates import read_date, read_time
 from pincite.core.statements.quantity import AMOUNT, AT_LEAST, AT_MOST, CODE, OVER, UNDER, Quantity
@@ -71,7 +71,7 @@ def _take_bound(run: Run, read: Quantity, earliest: i64) -> None:
             read.last, read.bound = read.last + length, meaning - _SHIFT
             read.is_hedged = read.is_hedged or meaning == _SHIFT
     if read.is_hedged:
-        step = value_of(number_term(1, exponent_of(read.term))) if read.term else 0.0
+        step = power_of_ten(exponent_of(read.term)) if read.term else 0.0
         size = abs(read.value)
         read.slack = max(read.slack, min(max(step / 2.0, _HEDGED * size), _LOOSEST * size))
 

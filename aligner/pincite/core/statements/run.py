@@ -4,6 +4,7 @@ from librt.vecs import extend, vec
 from mypy_extensions import i32, i64, mypyc_attr
 
 from pincite.core.text import traits
+from pincite.core.text.chars import code_at, find_code
 from pincite.core.text.tokens import Tokens
 
 
@@ -51,17 +52,28 @@ class Run:
             or self.has(token + 1, traits.FIGURE)
         ):
             return False
-        is_first = token == self.own or self.has(token, traits.AFTER_BREAK) or "." in self.marks_before(token)
+        is_first = token == self.own or self.has(token, traits.AFTER_BREAK) or self.has_mark(token, ".")
         is_short = i64(self.ends[token] - self.starts[token]) <= 2 or "." in self.spelling(token, token)
         return (
-            is_first
-            and is_short
-            and (self.has(token + 1, traits.CAPITAL) or "(" in self.marks_before(token + 1))
+            is_first and is_short and (self.has(token + 1, traits.CAPITAL) or self.has_mark(token + 1, "("))
         )
 
     def spelling(self, first: i64, last: i64) -> str:
         """The text from one token to another, both included."""
         return self.text[i64(self.starts[first]) : i64(self.ends[last])]
+
+    def ends_in(self, token: i64, ending: str) -> bool:
+        start = i64(self.ends[token]) - len(ending)
+        for at in range(i64(len(ending))):
+            if code_at(self.text, start + at) != ord(ending[at]):
+                return False
+        return True
+
+    def has_mark(self, token: i64, mark: str) -> bool:
+        """Whether this character stands between a token and the one before it."""
+        if not 0 < token < len(self.terms):
+            return False
+        return find_code(self.text, ord(mark[0]), i64(self.ends[token - 1]), i64(self.starts[token])) >= 0
 
     def marks_before(self, token: i64) -> str:
         """What stands between a token and the one before it."""

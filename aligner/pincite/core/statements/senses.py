@@ -14,7 +14,7 @@ from pincite.core.base.terms import REST_OF_WORD, opaque_term
 from pincite.core.statements.quantity import Quantity
 from pincite.core.statements.run import Run
 from pincite.core.text import traits
-from pincite.core.text.language import LISTS, listed
+from pincite.core.text.language import LISTS, listed, terms_of
 from pincite.core.text.wordings import Wordings
 
 # Families of senses.
@@ -55,6 +55,11 @@ def _learn_senses() -> None:
 
 
 _learn_senses()
+MODAL_OPENERS: Final = terms_of(
+    " ".join(
+        [each.split()[0] for wordings in LISTS["senses"]["modal"].values() for each in wordings.split(",")]
+    )
+)
 NOT: Final[i64] = sense_named("not")
 NO_MATTER: Final[i64] = sense_named("no_matter")
 _WITHOUT: Final[i64] = sense_named("without")

@@ -28,8 +28,9 @@ def is_narrative(statement: Statement) -> bool:
 def is_past(statement: Statement, token: i64) -> bool:
     if statement.has(token, traits.FUNCTION | traits.CAPITAL) or statement.has(token - 1, traits.DETERMINER):
         return statement.terms[token] in _PAST
-    written = statement.spelling(token, token)
-    return token > 0 and (written.endswith("ed") or written in _IRREGULAR_PAST)
+    return token > 0 and (
+        statement.ends_in(token, "ed") or statement.spelling(token, token) in _IRREGULAR_PAST
+    )
 
 
 def has_an_amount(statement: Statement) -> bool:

@@ -9,7 +9,7 @@ from pincite.core.base.indexes import NONE
 from pincite.core.statements.quantities import read_quantities
 from pincite.core.statements.quantity import Quantity
 from pincite.core.statements.run import Run
-from pincite.core.statements.senses import MODAL, TAKEN, family_of, read_senses
+from pincite.core.statements.senses import MODAL, MODAL_OPENERS, TAKEN, family_of, read_senses
 from pincite.core.text import traits
 from pincite.core.text.language import listed, term_of
 from pincite.core.text.tokens import Tokens
@@ -82,7 +82,7 @@ class Statement(Run):
     def is_rule(self) -> bool:
         """Whether it lays down a duty or a right."""
         if self._is_rule is None:
-            self._is_rule = self.has_family(0, len(self.terms), MODAL)
+            self._is_rule = MODAL_OPENERS.occur_in(self.terms) and self.has_family(0, len(self.terms), MODAL)
         return self._is_rule
 
     def is_name(self, token: i64) -> bool:
@@ -97,8 +97,9 @@ class Statement(Run):
         """Whether a full stop, a semicolon or a cell's edge comes before the token. A colon ends nothing."""
         if token == 0 or not self.has(token, traits.CLAUSE_START):
             return False
-        marks = self.marks_before(token)
-        return ":" not in marks if self.has(token, traits.AFTER_BREAK) else marks.startswith(". (")
+        if self.has(token, traits.AFTER_BREAK):
+            return not self.has_mark(token, ":")
+        return self.has_mark(token, "(") and self.marks_before(token).startswith(". (")
 
     def opens_clause(self, token: i64) -> bool:
         """Whether a clause that can stand alone starts here: after a semicolon, a "but", or an "and" with a subject."""

@@ -3,7 +3,7 @@
 import unicodedata
 from typing import Final
 
-from librt.strings import isalpha, isspace, tolower
+from librt.strings import isalpha, isdigit, isspace, tolower
 from mypy_extensions import i32, i64
 
 LOWER: Final = 1
@@ -109,9 +109,20 @@ def is_apostrophe(code: i64) -> bool:
 
 def digit_value(code: i64) -> i64:
     """The value of a decimal digit of any script, or -1."""
-    if code < 128:
-        return code - 48 if 48 <= code <= 57 else -1
+    if 48 <= code <= 57:
+        return code - 48
+    if code < 128 or not isdigit(i32(code)):
+        return -1
     return unicodedata.decimal(chr(code), -1)
+
+
+def find_code(text: str, code: i64, at: i64, end: i64) -> i64:
+    """As `str.find` for one character, and quicker in a short range."""
+    while at < end:
+        if ord(text[at]) == code:
+            return at
+        at += 1
+    return -1
 
 
 def skip_blanks(text: str, at: i64, end: i64) -> i64:

@@ -5,6 +5,7 @@ from typing import Final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from pincite.core.base import bits
 from pincite.core.base.int_table import ABSENT, IntTable
 from pincite.core.base.terms import PACKED_LETTERS, PACKED_MASK
 from pincite.core.text import chars
@@ -52,13 +53,14 @@ _SCRIPTS: Final[list[tuple[int, int, int]]] = [
 def languages_in(text: str) -> tuple[int, int]:
     """The main language, and all that were found, from samples across the text."""
     found: list[int] = []
-    for start in range(0, len(text), max(_WINDOW_EVERY, len(text) // _MAX_WINDOWS)):
+    spoken = start = i64(0)
+    while start < len(text):
         language = language_of(text, start, len(text), 1)
         if language != UNKNOWN:
             found.append(language)
-    if not found or found.count(found[0]) == len(found):
-        return (found[0], found[0]) if found else (UNKNOWN, UNKNOWN)
-    return max(found, key=found.count), sum(set(found))
+        spoken |= language
+        start += max(_WINDOW_EVERY, len(text) // _MAX_WINDOWS)
+    return (max(found, key=found.count) if bits.count(spoken) > 1 else int(spoken)), int(spoken)
 
 
 def language_of(text: str, start: i64, limit: i64, english_votes: i64) -> i64:

@@ -10,7 +10,15 @@ from pincite.core.base.byte_search import ByteSearch
 from pincite.core.base.int_table import ABSENT, code_set
 from pincite.core.base.terms import PACKED_LETTERS, pack
 from pincite.core.text import chars, traits
-from pincite.core.text.chars import class_at, code_at, is_blank, is_capital, skip_blanks, trim_blanks
+from pincite.core.text.chars import (
+    class_at,
+    code_at,
+    find_code,
+    is_blank,
+    is_capital,
+    skip_blanks,
+    trim_blanks,
+)
 from pincite.core.text.language import (
     CLOSING,
     LEADING,
@@ -37,7 +45,7 @@ def find_sentences(
 
     Text that was extracted from pages may wrap before a name, or run on, as in "one sentence.And the next".
     """
-    edges = vec[i64]()
+    edges = vec[i64](capacity=(limit - start) // 32 + 2)
     opening = skip_blanks(text, start, limit)
     line_start = start
     at = opening
@@ -59,7 +67,7 @@ def find_sentences(
             end = _take_trailing_markers(text, end, limit)
             edges = append(append(edges, opening), trim_blanks(text, opening, end))
             opening = after = skip_blanks(text, end, limit)
-            if text.find("\n", end, opening) >= 0:
+            if find_code(text, _NEWLINE, end, opening) >= 0:
                 line_start = opening
         at = after
     if opening < limit:
@@ -251,7 +259,7 @@ def _ends_at_line(
     language: Language, text: str, line_start: i64, newline: i64, following: i64, is_extracted: bool
 ) -> bool:
     """Whether a line break ends a sentence that has no full stop, rather than wrapping it."""
-    if ord(text[newline]) != _NEWLINE or text.find("\n", newline + 1, following) >= 0:
+    if ord(text[newline]) != _NEWLINE or find_code(text, _NEWLINE, newline + 1, following) >= 0:
         return True
     end = trim_blanks(text, line_start, newline)
     last = code_at(text, end - 1)

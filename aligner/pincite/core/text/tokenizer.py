@@ -34,6 +34,7 @@ from pincite.core.text.editorial import altered_word, editorial_end
 from pincite.core.text.glossary import Glossary, glossary_for, has_glossary
 from pincite.core.text.language import ENGLISH, Language, spelling_key
 from pincite.core.text.numerals import read_comparison, read_figure, read_plain_digits
+from pincite.core.text.plain_words import CANNOT, read_plain_words
 from pincite.core.text.sentences import item_marker_end
 from pincite.core.text.tokens import Tokens
 from pincite.core.text.unspaced import read_unspaced
@@ -41,7 +42,6 @@ from pincite.core.text.unspaced import read_unspaced
 _PARENTHESIS: Final = 40
 _DOT: Final = 46
 _BRACKET: Final = 91
-_CANNOT: Final[i64] = packed("cannot")
 _T: Final[i64] = packed("t")
 _CLITICS: Final = TermSet(vec[i64]([packed(ending) for ending in ("s", "re", "ve", "ll", "d", "m")]))
 _CONTRACTED_VERBS: Final = {"ca": "can", "wo": "will", "sha": "shall", "ai": "is"}
@@ -131,7 +131,8 @@ class Scanner:
             if kind <= chars.FOREIGN and glossary is not None:
                 at = _read_glossed_word(glossary, text, at, limit, placement, tokens)
             elif kind <= chars.FOREIGN:
-                at = self._read_word(text, narrow, at, limit, placement, tokens)
+                after = read_plain_words(text, narrow, at, limit, placement, tokens) if self._stem else at
+                at = after if after > at else self._read_word(text, narrow, at, limit, placement, tokens)
             elif kind == chars.DIGIT:
                 at = self._read_digits(text, at, limit, placement, tokens)
             elif kind == chars.UNSPACED:
@@ -163,7 +164,7 @@ class Scanner:
     def _read_word(
         self, text: str, narrow: bytes, start: i64, limit: i64, placement: i64, tokens: Tokens
     ) -> i64:
-        """The hot path: up to 12 ASCII letters with nothing unusual after them."""
+        """Up to 12 ASCII letters with nothing unusual after them."""
         letters: i64 = 0
         lower: i64 = 0
         at = start
@@ -177,7 +178,7 @@ class Scanner:
             at += 1
         length = at - start
         unusual = at < limit and _may_continue(self.language, text, narrow, at, limit, letters, length)
-        if unusual or length > PACKED_LETTERS or letters == _CANNOT or not self._stem:
+        if unusual or length > PACKED_LETTERS or letters == CANNOT or not self._stem:
             return self._read_unusual_word(text, start, limit, placement, tokens)
         if i64(narrow[start]) < 97:
             placement |= traits.CAPITAL if lower & 32 or length == 1 else traits.CAPITAL | traits.ALL_CAPS

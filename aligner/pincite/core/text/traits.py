@@ -62,6 +62,13 @@ def count(tokens: vec[i32], wanted: i64) -> i64:
     return total
 
 
+def count_in(tokens: vec[i32], start: i64, end: i64, wanted: i64) -> i64:
+    total: i64 = 0
+    for token in range(start, end):
+        total += i64(tokens[token]) & wanted != 0
+    return total
+
+
 def count_content(tokens: vec[i32], start: i64, end: i64) -> i64:
     words: i64 = 0
     for token in range(start, end):

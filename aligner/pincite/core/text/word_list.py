@@ -43,7 +43,7 @@ def _word_at(text: str, at: i64, length: i64) -> tuple[i64, i64]:
     while at < length:
         code: i64 = ord(text[at])
         is_letter = 97 <= code | 32 <= 122
-        if not is_letter and (code == 32 or not (code == 95 or isalnum(i32(code)))):
+        if not is_letter and not (48 <= code <= 57 or code == 95 or (code > 127 and isalnum(i32(code)))):
             break
         letters = ((letters & (PACKED_MASK >> 5)) << 5) | (code & 31 if is_letter else i64(_NO_LETTER))
         at += 1

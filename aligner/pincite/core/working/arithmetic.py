@@ -45,9 +45,11 @@ class Sums:
         alike = [each for each in operands if each.quantity.unit == self._wanted.unit]
         for count in range(3, len(alike) + 1):
             for start in range(len(alike) - count + 1):
-                run = alike[start : start + count]
-                total = sum([each.quantity.value for each in run])
-                self._add(total, " + ".join(["{}"] * count), run, self._is_total)
+                total = 0.0
+                for at in range(start, start + count):
+                    total += alike[at].quantity.value
+                if self._is_total or self._wanted.rounds(total):
+                    self._add(total, " + ".join(["{}"] * count), alike[start : start + count], self._is_total)
 
     def _add(self, value: float, form: str, operands: list[Operand], is_called_for: bool) -> None:
         if self._wanted.rounds(value) or is_called_for:

@@ -18,13 +18,21 @@ _LONGEST: Final = 40_000.0  # days
 def ways_to_day(wanted: Quantity, operands: list[Operand]) -> list[Working]:
     """A year from 1 March ends on 1 March, or on the last of February."""
     ways: list[Working] = []
+    periods = [each for each in operands if each.quantity.is_duration()]
     for start in [each for each in operands if each.quantity.sort == DAY or each.quantity.is_year]:
-        for period in [each for each in operands if each.quantity.is_duration()]:
+        for period in [each for each in periods if _may_reach(start.quantity, each.quantity, wanted)]:
             for sign, short in ((1, 0), (1, 1), (-1, 0)):
                 end = _end_of(start.quantity, period.quantity, sign, short)
                 if end is not None and _is_on(wanted, end) and (start.quantity.month or not wanted.month):
                     ways.append(_dated(start, period, sign, short, end))
     return ways
+
+
+def _may_reach(start: Quantity, period: Quantity, wanted: Quantity) -> bool:
+    """A glance at the years, which spares most pairs the calendar."""
+    years = period.value * ENGLISH.unit_ratio(period.unit, _MONTH) / 12.0
+    apart = abs(float(wanted.year - start.year))
+    return wanted.year == 0 or start.year == 0 or abs(apart - years) <= 1.0 + 0.02 * years
 
 
 def ways_to_duration(wanted: Quantity, operands: list[Operand]) -> list[Working]:

@@ -5,7 +5,7 @@ from typing import Final, final
 from mypy_extensions import i64, mypyc_attr
 
 from pincite.core.base import bits
-from pincite.core.base.indexes import NONE
+from pincite.core.base.indexes import NONE, first_distinct
 from pincite.core.pairing.survey import Survey
 from pincite.core.search.claim import Claim
 from pincite.core.search.prefilter import Prefilter
@@ -200,13 +200,14 @@ def _is_operand(quantity: Quantity) -> bool:
 
 def _sentences_about(survey: Survey) -> list[int]:
     """The prose that the claim draws on, best first, and then the sentences beside the best."""
-    index = survey.index
-    found: list[int] = []
-    for match in survey.support + survey.ranked:
-        found += range(match.first_sentence, match.last_sentence + 1)
-    found = list(dict.fromkeys(found))[:_MAX_SENTENCES]
-    found += [index.neighbour(best, step) for best in found[:1] for step in (-1, 1)]
-    return [each for each in dict.fromkeys(found) if each != NONE and not index.is_table_row(each)]
+    index, matches = survey.index, survey.support + survey.ranked
+    drawn_on = [int(at) for match in matches for at in range(match.first_sentence, match.last_sentence + 1)]
+    found = first_distinct(drawn_on, _MAX_SENTENCES)
+    if found:
+        found = first_distinct(
+            [*found, index.neighbour(found[0], -1), index.neighbour(found[0], 1)], len(found) + 2
+        )
+    return [each for each in found if each != NONE and not index.is_table_row(each)]
 
 
 def _words_near(claim: Claim, statement: Statement, quantity: Quantity, held: i64) -> i64:

@@ -42,6 +42,7 @@ class Outline:
         self._text = text
         self._clauses = {clause.start: clause for clause in clauses}
         self._items: dict[int, Items] = {}
+        self._headers: dict[int, Header] = {}  # those that were cited
         self._rules = rules
         self._starts, self._match_starts, self._rule_numbers = array("q"), array("q"), array("H")
         # For each header, the nearest one that has a title and no reference: a plain heading.
@@ -102,9 +103,14 @@ class Outline:
         return None if self._starts[-1] in self._clauses else self._header(len(self._starts) - 1)
 
     def headers_in(self, start: int, end: int) -> Iterator[Header]:
-        return map(self._header, range(bisect_left(self._starts, start), bisect_left(self._starts, end)))
+        return map(self._read_header, range(bisect_left(self._starts, start), bisect_left(self._starts, end)))
 
     def _header(self, number: int) -> Header:
+        if number not in self._headers:
+            self._headers[number] = self._read_header(number)
+        return self._headers[number]
+
+    def _read_header(self, number: int) -> Header:
         start = self._starts[number]
         clause = self._clauses.get(start)
         if clause and self._rule_numbers[number] == len(self._rules):
