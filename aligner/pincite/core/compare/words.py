@@ -246,6 +246,13 @@ def _finds_opposite(comparison: Comparison, first: i64, last: i64, low: i64, hig
     return False
 
 
+def has_opposite_in(claim: Statement, token: i64, source: Statement) -> bool:
+    ours = claim.terms[token]
+    return claim.language.has_opposite(ours) and any(
+        claim.language.are_opposite(ours, each) for each in source.terms
+    )
+
+
 def _are_opposite(claim: Statement, token: i64, source: Statement, there: i64) -> bool:
     ours, theirs = claim.terms[token], source.terms[there]
     return (
@@ -255,10 +262,14 @@ def _are_opposite(claim: Statement, token: i64, source: Statement, there: i64) -
     )
 
 
+def _has_a_prefix(statement: Statement, token: i64) -> bool:
+    start = i64(statement.starts[token])
+    return _PREFIX_OPENINGS.has(pack(statement.text, start, min(start + 2, i64(statement.ends[token]))))
+
+
 def _undoes(statement: Statement, token: i64, other: i64) -> bool:
     """As "unlimited" does "limits"."""
-    start = i64(statement.starts[token])
-    if not _PREFIX_OPENINGS.has(pack(statement.text, start, min(start + 2, i64(statement.ends[token])))):
+    if not _has_a_prefix(statement, token):
         return False
     written = statement.spelling(token, token).lower()
     for prefix in _NEGATIVE_PREFIXES:

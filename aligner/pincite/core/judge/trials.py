@@ -2,7 +2,7 @@
 
 from typing import Final, final
 
-from librt.vecs import append, extend, vec
+from librt.vecs import extend, vec
 from mypy_extensions import i32, i64, mypyc_attr
 
 from pincite.core.answer.layout import AnswerLayout, Span
@@ -10,6 +10,7 @@ from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
 from pincite.core.compare.comparers import compare
 from pincite.core.compare.difference import Comparison, Setting
+from pincite.core.judge.prospects import worth_comparing
 from pincite.core.pairing.finder import Finder
 from pincite.core.search.claim import Claim
 from pincite.core.search.index import Slots
@@ -21,8 +22,6 @@ from pincite.core.text.language import listed
 _RELATIVES: Final = listed("relatives")
 _CANDIDATES: Final = 3
 _ENOUGH: Final = 3  # shared words, to show a change in one phrase of a long claim
-_FRAME: Final = 4  # words in a row, with gaps of one
-_RIVAL: Final = 0.8  # of the weight of the best sentence
 _MIN_WORDS: Final = 2  # of a clause
 _MIN_AFTER_LABEL: Final = 3  # with fewer words, the label is the subject: "**Fee:** $50"
 _RECALL: Final = 60  # tokens of the answer, in which a pronoun finds its meaning
@@ -80,30 +79,13 @@ class Court:
             claim, wanted, min((count + 1) // 2, max(_ENOUGH, count // 3)), _CANDIDATES
         )
         sentences = vec[i64]([at for at in sentences if not finder.prefilter.index.is_question(at)])
-        tried = self._worth_comparing(claim, wanted, sentences)
+        tried = worth_comparing(claim, wanted, sentences, finder.prefilter)
         if len(tried) == 0:
             return Trial(words, [])
         part, setting = self._part(claim, span, first, end), self._setting(claim, span, first, asked)
         setting.may_be_a_phrase = _may_join_nouns(claim, first) or _may_join_nouns(claim, end)
         index, setting.rivals = finder.prefilter.index, sentences
         return Trial(words, [compare(finder.lay(part, index.with_lead(at), at, at), setting) for at in tried])
-
-    def _worth_comparing(self, claim: Claim, wanted: i64, sentences: vec[i64]) -> vec[i64]:
-        """A proof needs most of the words, and a change needs a long run of them or a figure. The best comes first."""
-        if wanted & claim.figures or claim.quantities():
-            return sentences
-        prefilter, worth, best = self._finder.prefilter, vec[i64](), 0.0
-        for sentence in sentences:
-            held = (prefilter.masks[sentence] | prefilter.context_of(sentence)) & wanted
-            best = max(best, claim.weight_share(held))
-            missing = (
-                wanted & ~held & ~(claim.names if prefilter.index.definitions() else i64(0))
-            )  # or an alias
-            has_most = bits.count(missing) <= max(1, 2 * bits.count(wanted) // 5)
-            has_frame = bits.longest_run(held | ((held << 1) & (held >> 1))) >= _FRAME
-            if (has_most or has_frame) and claim.weight_share(held) >= _RIVAL * best:
-                worth = append(worth, sentence)
-        return worth
 
     def _part(self, claim: Claim, span: Span, first: i64, end: i64) -> Claim:
         """With the lead-in of its list, if it only goes on from that."""

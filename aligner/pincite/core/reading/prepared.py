@@ -24,6 +24,7 @@ MAX_SENTENCE_CHARS: Final = 1500
 _SHORT_SENTENCE: Final = 80  # characters
 _MAX_PADDING: Final = 40
 _MAX_CAPTION_TOKENS: Final = 30
+_PHRASE_WORDS: Final = 4
 _FIELD_BYTES: Final = 160
 NO_LEAD: Final = -1
 
@@ -76,6 +77,9 @@ class PreparedText:
 
     def is_table_row(self, sentence: i64) -> bool:
         return self.records[sentence] != NONE
+
+    def is_a_phrase(self, field: RecordField) -> bool:
+        return field.kind != KEY and self.tokens.content_words(field.first, field.last) >= _PHRASE_WORDS
 
     def field_at(self, token: i64) -> RecordField | None:
         at = self.fields_before(token)

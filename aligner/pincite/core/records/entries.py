@@ -100,7 +100,7 @@ class EntryFinder:
         entries: list[ValueEntry] = []
         is_touched = vec[i32]([0] * len(index.texts))
         for sentence in self._prefilter.touched:
-            is_touched[i64(index.text_of[sentence])] = 1
+            is_touched[i64(index.text_of[sentence])] |= i32(index.is_table_row(sentence))
         for source in range(len(index.titles)):
             text = index.texts[source]
             if is_touched[source] and text.fields and self._afford(1):

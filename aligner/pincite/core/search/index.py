@@ -210,9 +210,15 @@ class SourceIndex:
         """Whether this token of a row is in a value of several words."""
         text = self.text_at(sentence)
         field = text.field_at(i64(text.firsts[self.local_sentence(sentence)]) + token)
-        return (
-            field is not None and field.kind != KEY and text.tokens.content_words(field.first, field.last) > 3
+        return field is not None and text.is_a_phrase(field)
+
+    def has_a_phrase(self, sentence: i64) -> bool:
+        text, local = self.text_at(sentence), self.local_sentence(sentence)
+        first, last = (
+            text.fields_before(i64(text.firsts[local])),
+            text.fields_before(i64(text.firsts[local + 1]) - 1),
         )
+        return any(text.is_a_phrase(text.fields[at]) for at in range(first, min(last + 1, len(text.fields))))
 
     def states_nothing(self, sentence: i64, token: i64) -> bool:
         """Whether this token of a row is in a query, or in a key, which says nothing alone unless its value is true."""
