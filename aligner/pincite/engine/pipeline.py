@@ -150,6 +150,8 @@ class Pipeline:
 
 def _users_words(grounds: Grounds) -> list[str]:
     """The latest turns of the user and the system, ending with the question."""
+    if not (grounds.conversation or grounds.question):
+        return []
     texts = [turn.text for turn in grounds.conversation if turn.role != "assistant"]
     kept, room = [], _CONVERSATION_CHARS
     for text in reversed([*texts, grounds.question]):

@@ -82,7 +82,10 @@ _CLAUSE_END: Final = re.compile(r"[;:]|, | [—–-] |—|\Z")
 
 def courtesy_end(sentence: str, start: int) -> int:
     """Where the courteous words that start here end, or 0. The sentence is in lower case."""
-    found = _COURTESY.match(sentence, start)
+    is_plain = (
+        sentence[start : start + 4] == "the " and sentence[start + 4 : start + 9] != "above"
+    )  # as many are
+    found = None if is_plain else _COURTESY.match(sentence, start)
     if found is None:
         return 0
     clause = _CLAUSE_END.search(sentence, found.end())

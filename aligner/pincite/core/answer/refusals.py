@@ -86,9 +86,10 @@ _ENGLISH_HINTS: Final = WordList(
     impossible silent unclear"""
 )
 # Every English refusal has one of these too. Few negated claims do, which spares them the long patterns.
-_SUBJECT_HINT: Final = re.compile(
-    rf"\b (?: i | we | unable | (?:im)?possible | mention | {_RETRIEVED} | {_AMBIGUOUS} | {_PAPER_NOUN} ) \b",
-    re.VERBOSE,
+_NOUNS: Final = re.findall(r"\b[a-z]{3,12}\b", f"{_RETRIEVED} {_AMBIGUOUS} {_PAPER_NOUN}")
+_SINGULARS: Final = [each.removesuffix("s") for each in _NOUNS]
+_SUBJECT_HINTS: Final = WordList(
+    " ".join(["i we unable possible impossible mention email", *_NOUNS, *_SINGULARS])
 )
 
 # Word order is freer in these languages, so each pattern asks only that its parts be in one sentence.
@@ -124,6 +125,9 @@ _IN_OTHER_SCRIPTS: Final = re.compile(
     r"|[无無]法回答|我不知道|(?:没有|未)找到相关|(?:情報|記載)[はが].{0,6}(?:ありません|見つかりません|いません)"
     r"|お答えできません|정보[가는를] (?:없|찾을 수 없)|답변할 수 없|нет информации|не могу ответить"
 )
+_OTHER_NEGATIONS: Final = WordList(
+    "nicht nichts keine keinen keiner keinem keines keinerlei ne n aucun aucune ninguno ninguna non no"
+)
 _ENGLISH_WORDS: Final = WordList("the is are of and to with that")
 
 
@@ -141,7 +145,9 @@ class Refusal:
 
 def find_refusal(sentence: str) -> Refusal | None:
     """The sentence is in lower case."""
-    if (_ENGLISH_HINTS.occur_in(sentence) or "n't" in sentence) and _SUBJECT_HINT.search(sentence):
+    if (_ENGLISH_HINTS.occur_in(sentence) or "n't" in sentence) and (
+        _SUBJECT_HINTS.occur_in(sentence) or "documentation" in sentence
+    ):
         found = _ABOUT_WHAT_FOLLOWS.search(sentence)
         if found is not None:
             refusal = Refusal(found.start(), found.end(), False, True)
@@ -150,10 +156,14 @@ def find_refusal(sentence: str) -> Refusal | None:
         found = _ABOUT_WHAT_PRECEDES.search(sentence)
         if found is not None:
             return Refusal(found.start(), found.end(), True, False)
-    if _ENGLISH_WORDS.occur_in(sentence):
+    if _ENGLISH_WORDS.occur_in(sentence) or (sentence.isascii() and not _OTHER_NEGATIONS.occur_in(sentence)):
         return None
     negation = _OTHER_HINT.search(sentence)
     if negation is not None and _IN_OTHER_LANGUAGES.search(sentence):
         return Refusal(negation.start(), negation.end(), True, True)
     found = None if sentence.isascii() else _IN_OTHER_SCRIPTS.search(sentence)
     return None if found is None else Refusal(found.start(), found.end(), False, False)
+
+
+def _names_a_subject(sentence: str) -> bool:
+    return _SUBJECT_HINTS.occur_in(sentence) or "documentation" in sentence  # too long for the list

@@ -31,7 +31,7 @@ DROPPED_WORDS: Final = "dropped_words"
 LABEL: Final = "label"
 QUOTATION: Final = "quotation"
 
-_NEAR_MISS: Final = 3  # shared words for each stray one
+NEAR_MISS: Final = 3  # shared words for each stray one
 _SKIPPED: Final = 2  # of the source's words, between two that count as neighbours
 
 
@@ -192,7 +192,7 @@ class Comparison:
 
 def is_near_miss(shared: i64, strays: i64) -> bool:
     """Whether so few words are unexplained that the other differences are worth knowing."""
-    return strays <= 1 or shared >= _NEAR_MISS * strays
+    return strays <= 1 or shared >= NEAR_MISS * strays
 
 
 def _is_a_turn(change: Difference) -> bool:

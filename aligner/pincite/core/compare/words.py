@@ -3,6 +3,7 @@
 import re
 from typing import Final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from pincite.core.base import bits
@@ -11,6 +12,7 @@ from pincite.core.base.int_table import key_set
 from pincite.core.base.terms import pack, root_of
 from pincite.core.compare.difference import ADDED_WORDS, NAME, OPPOSITE, OTHER_WORDS, Comparison
 from pincite.core.compare.order import PREPOSITIONS, opener_of
+from pincite.core.search.claim import Claim
 from pincite.core.search.prefilter import are_related
 from pincite.core.statements.senses import PERSON, sense_named
 from pincite.core.statements.statement import EDGE, Statement
@@ -246,11 +248,18 @@ def _finds_opposite(comparison: Comparison, first: i64, last: i64, low: i64, hig
     return False
 
 
-def has_opposite_in(claim: Statement, token: i64, source: Statement) -> bool:
-    ours = claim.terms[token]
-    return claim.language.has_opposite(ours) and any(
-        claim.language.are_opposite(ours, each) for each in source.terms
-    )
+def may_be_opposed(claim: Claim, words: i64, source: Statement) -> bool:
+    """Whether one of these words has its opposite anywhere in the source."""
+    prefixed = vec[i64]([there for there in range(source.length()) if _has_a_prefix(source, there)])
+    for token in claim.words:
+        if not bits.has(words, claim.word_at[token]):
+            continue
+        if claim.language.has_opposite(claim.terms[token]) or _has_a_prefix(claim, token):
+            if any(_are_opposite(claim, token, source, there) for there in range(source.length())):
+                return True
+        elif any(_undoes(source, there, claim.terms[token]) for there in prefixed):
+            return True
+    return False
 
 
 def _are_opposite(claim: Statement, token: i64, source: Statement, there: i64) -> bool:

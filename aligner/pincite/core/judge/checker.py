@@ -69,7 +69,7 @@ class Checker:
         self.options = options
         self.propose: Propose | None = None
         self.slots = Slots(layout.tokens)
-        self.index = SourceIndex(corpus.texts, corpus.titles, corpus.bases, self.slots, mends)
+        self.index = SourceIndex(corpus.joined, corpus.titles, corpus.bases, self.slots, mends)
         self.everywhere = Scope(vec[i64]([0, len(self.index.text_of)]), True)
         budget = max(_MIN_VISITS_PER_WORD, _MAX_VISITS // (3 * (layout.tokens.count() + 1)))
         self.finder = Finder(Prefilter(self.index, options), options, budget)
@@ -132,6 +132,8 @@ class Checker:
         judgement.obstacle = self._obstacle(judgement, span, cited)
         if judgement.obstacle == "other_language":
             judgement.score = _UNREAD * judgement.score
+        if judgement.closest is None and not judgement.proof and judgement.score < self.options.threshold:
+            judgement.closest = self._court.near_miss(claim, span, self._conversation.slots)
         self._recall(claim)
         return judgement
 

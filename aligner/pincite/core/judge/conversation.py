@@ -16,6 +16,7 @@ from pincite.core.pairing.finder import Finder
 from pincite.core.reading.prepared import PreparedText
 from pincite.core.search.claim import Claim
 from pincite.core.search.index import Slots, SourceIndex
+from pincite.core.search.joined import JoinedTexts
 from pincite.core.search.prefilter import Prefilter, Scope
 from pincite.core.statements.quantity import Quantity
 from pincite.core.text import traits
@@ -71,5 +72,7 @@ class Conversation:
     def _indexed(self) -> SourceIndex:
         if self._index is None:
             count = len(self._turns)
-            self._index = SourceIndex(self._turns, [NONE] * count, [0] * count, self._numbering, [])
+            self._index = SourceIndex(
+                JoinedTexts(self._turns), [NONE] * count, [0] * count, self._numbering, []
+            )
         return self._index

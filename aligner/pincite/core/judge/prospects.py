@@ -6,77 +6,101 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from pincite.core.base import bits
-from pincite.core.compare.difference import is_near_miss
-from pincite.core.compare.quotations import may_quote
-from pincite.core.compare.words import has_opposite_in
+from pincite.core.compare.words import may_be_opposed
 from pincite.core.search.claim import Claim
-from pincite.core.search.index import SourceIndex
 from pincite.core.search.prefilter import Prefilter
+from pincite.core.statements.quantity import OTHER, relate
+from pincite.core.statements.statement import Statement
 from pincite.core.text import traits
 from pincite.core.text.language import listed
 
 _FRAME: Final = 4  # words in a row, with gaps of one
 _RIVAL: Final = 0.8  # of the weight of the best sentence
+_LOOK_BACK: Final = 6  # sentences, in which a proof may find what the claim adds
 # A proof may have these, though no source does.
 _EXCUSABLE: Final = (
     listed("fillers").joined(listed("papers")).joined(listed("telling")).joined(listed("writers"))
 )
 
 
-def worth_comparing(claim: Claim, wanted: i64, sentences: vec[i64], prefilter: Prefilter) -> vec[i64]:
-    """Of the sentences with most of the wanted words, best first. One that may decide brings its rivals along."""
-    has_quantity = wanted & claim.figures != 0 or len(claim.quantities()) > 0
-    worth, best, may_decide = vec[i64](capacity=len(sentences)), 0.0, False
+def candidates(claim: Claim, wanted: i64, sentences: vec[i64], prefilter: Prefilter) -> vec[i64]:
+    """A proof needs most of the words, and a change needs a long run of them or a figure. The best comes first."""
+    if wanted & claim.figures or claim.quantities():
+        return sentences
+    kept, best = vec[i64](capacity=len(sentences)), 0.0
     for sentence in sentences:
-        held = (prefilter.masks[sentence] | prefilter.context_of(sentence)) & wanted
-        missing = wanted & ~held & ~(claim.names if prefilter.index.definitions() else i64(0))  # or an alias
+        held = _held(wanted, sentence, prefilter)
         best = max(best, claim.weight_share(held))
-        is_alike = (
-            _has_most(wanted, missing) or bits.longest_run(held | ((held << 1) & (held >> 1))) >= _FRAME
-        )
-        if has_quantity or (is_alike and claim.weight_share(held) >= _RIVAL * best):
-            worth = append(worth, sentence)
-            may_decide = (
-                may_decide
-                or is_near_miss(bits.count(held), bits.count(missing))
-                or (_has_most(wanted, missing) and _may_be_explained(claim, missing, prefilter))
-                or _may_show_a_change(claim, wanted, missing, prefilter.index, sentence, is_alike)
-            )
-    return worth if may_decide or (len(worth) > 0 and may_quote(claim)) else vec[i64]()
+        if (
+            _is_alike(wanted, held, _missing(claim, wanted, held, prefilter))
+            and claim.weight_share(held) >= _RIVAL * best
+        ):
+            kept = append(kept, sentence)
+    return kept
+
+
+def may_decide(claim: Claim, wanted: i64, sentence: i64, prefilter: Prefilter) -> bool:
+    """Whether the sentence may prove these words, differ from them in just one, or show a change."""
+    held, index = _held(wanted, sentence, prefilter), prefilter.index
+    missing = _missing(claim, wanted, held, prefilter)
+    if bits.count(missing) <= 1:
+        return True
+    if _has_most(wanted, missing) and _may_be_explained(
+        claim, missing & ~prefilter.near(sentence, sentence, _LOOK_BACK)
+    ):
+        return True
+    if index.is_table_row(sentence) and not index.has_a_phrase(sentence):
+        return False  # a bare value is for the lookup to judge
+    source, is_alike = index.with_lead(sentence), _is_alike(wanted, held, missing)
+    return _has_another_figure(claim, wanted if is_alike else missing, source) or (
+        is_alike and _may_be_turned(claim, wanted, missing, source)
+    )
+
+
+def _held(wanted: i64, sentence: i64, prefilter: Prefilter) -> i64:
+    return (prefilter.masks[sentence] | prefilter.context_of(sentence)) & wanted
+
+
+def _missing(claim: Claim, wanted: i64, held: i64, prefilter: Prefilter) -> i64:
+    """Where the sources define terms, a name may be there under another."""
+    return wanted & ~held & ~(claim.names if prefilter.index.definitions() else i64(0))
 
 
 def _has_most(wanted: i64, missing: i64) -> bool:
     return bits.count(missing) <= max(1, 2 * bits.count(wanted) // 5)
 
 
-def _may_be_explained(claim: Claim, missing: i64, prefilter: Prefilter) -> bool:
-    """A word that no source has rules a proof out, unless it may be put another way or needs no partner."""
-    unknown = missing & ~(prefilter.found | claim.asked | claim.figures | claim.names | claim.roles)
+def _is_alike(wanted: i64, held: i64, missing: i64) -> bool:
+    return _has_most(wanted, missing) or bits.longest_run(held | ((held << 1) & (held >> 1))) >= _FRAME
+
+
+def _may_be_explained(claim: Claim, foreign: i64) -> bool:
+    """A word that is nowhere near rules a proof out, unless it may be put another way or needs no partner."""
+    foreign &= ~(claim.asked | claim.figures | claim.names | claim.roles)
     for word in range(claim.word_count()):
         token = claim.words[word]
-        is_word = bits.has(unknown, word) and claim.is_word(token) and claim.quantity_at(token) is None
+        is_word = bits.has(foreign, word) and claim.is_word(token) and claim.quantity_at(token) is None
         if is_word and claim.terms[token] not in _EXCUSABLE:
             return False
     return True
 
 
-def _may_show_a_change(
-    claim: Claim, wanted: i64, missing: i64, index: SourceIndex, sentence: i64, is_alike: bool
-) -> bool:
-    """Each kind of change needs its own kind of word. A bare value is for the lookup to judge."""
-    if index.is_table_row(sentence) and not index.has_a_phrase(sentence):
-        return False
-    source = index.with_lead(sentence)
+def _has_another_figure(claim: Claim, words: i64, source: Statement) -> bool:
+    """Whether a quantity with one of these words is unequal to one of the source's, by the strictest reading."""
     for ours in claim.quantities():
-        words = claim.words_between(ours.first, ours.last + 1)
-        if words & wanted and (is_alike or words & missing) and source.quantities():
-            return True
-    if not is_alike:
-        return False
-    if claim.has_negation or source.any_has(0, source.length(), traits.NEGATION):
+        if claim.words_between(ours.first, ours.last + 1) & words:
+            for theirs in source.quantities():
+                if relate(ours, theirs, True) == OTHER:
+                    return True
+    return False
+
+
+def _may_be_turned(claim: Claim, wanted: i64, missing: i64, source: Statement) -> bool:
+    """Whether the two have the kinds of word that any other change needs."""
+    if source.any_has(0, source.length(), traits.NEGATION) != claim.has_negation:
         return True
+    if claim.has_negation and wanted != claim.all & ~claim.repeats:
+        return True  # it may be another clause's
     if missing & (claim.names | claim.roles) or (claim.is_rule() and source.is_rule()):
         return True
-    return any(
-        bits.has(missing, claim.word_at[at]) and has_opposite_in(claim, at, source) for at in claim.words
-    )
+    return may_be_opposed(claim, missing, source)

@@ -9,8 +9,9 @@ from pincite.core.answer.layout import AnswerLayout, Span
 from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
 from pincite.core.compare.comparers import compare
-from pincite.core.compare.difference import Comparison, Setting
-from pincite.core.judge.prospects import worth_comparing
+from pincite.core.compare.difference import Comparison, Setting, is_near_miss
+from pincite.core.compare.quotations import may_quote
+from pincite.core.judge.prospects import candidates, may_decide
 from pincite.core.pairing.finder import Finder
 from pincite.core.search.claim import Claim
 from pincite.core.search.index import Slots
@@ -63,6 +64,16 @@ class Court:
         edges.append(claim.length())
         return [self._try(claim, span, edges[at], edges[at + 1], asked) for at in range(len(edges) - 1)]
 
+    def near_miss(self, claim: Claim, span: Span, asked: vec[i32]) -> Comparison | None:
+        """The closest sentence, if it has nearly all the words. It decides nothing, but is worth quoting."""
+        wanted, first = claim.all & ~claim.repeats, self._start_of(claim, span)
+        for sentence in self._closest_sentences(claim, wanted)[:1]:
+            held = self._finder.prefilter.masks[sentence]
+            if is_near_miss(bits.count(held), bits.count(wanted & ~held)):
+                part = self._part(claim, span, first, claim.length())
+                return self._compare(part, sentence, self._setting(claim, span, first, asked))
+        return None
+
     def _start_of(self, claim: Claim, span: Span) -> i64:
         start = span.after_label - claim.first
         return (
@@ -72,20 +83,34 @@ class Court:
         )
 
     def _try(self, claim: Claim, span: Span, first: i64, end: i64, asked: vec[i32]) -> Trial:
-        words, finder = claim.words_between(first, end), self._finder
+        """A sentence that could decide nothing is compared only as the rival of one that has."""
+        words, prefilter = claim.words_between(first, end), self._finder.prefilter
         wanted = words & ~claim.repeats or words
-        count = bits.count(wanted & ~claim.figures or wanted)
-        sentences = finder.prefilter.holding_most(
-            claim, wanted, min((count + 1) // 2, max(_ENOUGH, count // 3)), _CANDIDATES
-        )
-        sentences = vec[i64]([at for at in sentences if not finder.prefilter.index.is_question(at)])
-        tried = worth_comparing(claim, wanted, sentences, finder.prefilter)
-        if len(tried) == 0:
+        rivals = self._closest_sentences(claim, wanted)
+        tried = candidates(claim, wanted, rivals, prefilter)
+        quotes = len(tried) > 0 and may_quote(claim)
+        promising = vec[i64]([at for at in tried if quotes or may_decide(claim, wanted, at, prefilter)])
+        if len(promising) == 0:
             return Trial(words, [])
         part, setting = self._part(claim, span, first, end), self._setting(claim, span, first, asked)
         setting.may_be_a_phrase = _may_join_nouns(claim, first) or _may_join_nouns(claim, end)
-        index, setting.rivals = finder.prefilter.index, sentences
-        return Trial(words, [compare(finder.lay(part, index.with_lead(at), at, at), setting) for at in tried])
+        setting.rivals = rivals
+        comparisons = [self._compare(part, at, setting) for at in promising]
+        if any(not each.differences or each.change() is not None for each in comparisons):
+            for place in range(len(tried)):
+                if tried[place] not in promising:
+                    comparisons.insert(place, self._compare(part, tried[place], setting))
+        return Trial(words, comparisons)
+
+    def _closest_sentences(self, claim: Claim, wanted: i64) -> vec[i64]:
+        count, prefilter = bits.count(wanted & ~claim.figures or wanted), self._finder.prefilter
+        least = min((count + 1) // 2, max(_ENOUGH, count // 3))
+        sentences = prefilter.holding_most(claim, wanted, least, _CANDIDATES)
+        return vec[i64]([at for at in sentences if not prefilter.index.is_question(at)])
+
+    def _compare(self, part: Claim, sentence: i64, setting: Setting) -> Comparison:
+        source = self._finder.prefilter.index.with_lead(sentence)
+        return compare(self._finder.lay(part, source, sentence, sentence), setting)
 
     def _part(self, claim: Claim, span: Span, first: i64, end: i64) -> Claim:
         """With the lead-in of its list, if it only goes on from that."""

@@ -38,12 +38,13 @@ def _is_copied(match: Match, ours: Quantity) -> bool:
 
 
 def _pair_one(match: Match, ours: Quantity) -> None:
-    is_rule = match.claim.is_rule() or match.source.is_rule()
     best: Rivalry | None = None
     offered = match.source.quantities()
     for at in range(min(len(offered), _MAX_QUANTITIES)):
         theirs = offered[at]
-        relation = relate(ours, theirs, is_rule)
+        relation = relate(ours, theirs, False)
+        if relation != relate(ours, theirs, True) and (match.claim.is_rule() or match.source.is_rule()):
+            relation = relate(ours, theirs, True)
         if relation != UNLIKE:
             affinity = affinity_of(match, ours, theirs)
             if relation == SAME:

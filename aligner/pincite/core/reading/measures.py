@@ -99,8 +99,11 @@ class Measures:
                 if not (at < len(fields) and fields[at].first <= token and fields[at].power):
                     self._offer(token, note.power, False)
 
-    def rescale(self, answer: AnswerFigures, terms: vec[i64], base: i64) -> bool:
-        """Scale this text's figures, from `terms[base]` on, where the answer calls for it. False if it has none."""
+    def has_scales(self) -> bool:
+        return len(self._scalable) > 0
+
+    def rescale(self, answer: AnswerFigures, terms: vec[i64], base: i64) -> None:
+        """Give the scaled value to this text's figures, which start at `terms[base]`, where the answer calls for it."""
         for at in range(0, len(self._scalable), 3):
             token = base + self._scalable[at]
             meant = scaled(terms[token], self._scalable[at + 1])
@@ -111,7 +114,6 @@ class Measures:
                 applies = is_sure and as_written == 1 and not answer.states_scale
             if applies:
                 terms[token] = meant
-        return len(self._scalable) > 0
 
     def _read_amount(self, field: RecordField, label: RecordField | None) -> None:
         self._inherit(field, field.key)

@@ -7,11 +7,12 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i32, i64, mypyc_attr
 
+from pincite.core.base.int_table import code_set
 from pincite.core.base.terms import opaque_term
 from pincite.core.reading.fields import FALSE, NULL, TEXT, TRUE, WORDY
 from pincite.core.reading.markup import read_markup
 from pincite.core.text import traits
-from pincite.core.text.chars import narrowed
+from pincite.core.text.chars import code_at, narrowed
 from pincite.core.text.language import Language
 from pincite.core.text.sentences import find_sentences
 from pincite.core.text.tokenizer import Scanner
@@ -28,6 +29,7 @@ _FLAGS: Final = {
     **dict.fromkeys(["false", "no", "nein", "non", "✗", "✘", "❌", "☐", "not included", "disabled"], FALSE),
     **dict.fromkeys(["null", "none", "nan", "n/a"], NULL),
 }
+_OPENS_A_FLAG: Final = code_set("* " + "".join([flag[0] + flag[0].upper() for flag in _FLAGS]))
 _TICK: Final[i64] = opaque_term("✓")
 _ADDRESS: Final = re.compile(r"https?://\S+")
 
@@ -115,6 +117,8 @@ def kind_of_value(passage: Passage, tokens: Tokens, first: i64) -> i64:
     """The kind of the value whose tokens have just been added."""
     count = tokens.count() - first
     if passage.end - passage.start <= _MAX_FLAG and (count == 0 or not tokens.traits[first] & traits.NUMBER):
+        if not _OPENS_A_FLAG.has(code_at(passage.text, passage.start)):
+            return TEXT
         kind: i64 = _FLAGS.get(passage.text[passage.start : passage.end].strip("* \ufe0f").lower(), TEXT)
         if kind != TEXT and count == 0:  # a tick needs a token, to be quoted
             tokens.add(_TICK, traits.FRAMING | traits.AFTER_BREAK, passage.written_start, passage.written_end)

@@ -6,7 +6,7 @@ from mypy_extensions import i64
 
 from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
-from pincite.core.compare.difference import QUOTATION, Comparison, Difference
+from pincite.core.compare.difference import NEAR_MISS, QUOTATION, Comparison, Difference
 from pincite.core.judge.grades import Grade
 from pincite.core.judge.judgement import Judgement
 from pincite.core.pairing.match import Match
@@ -18,7 +18,6 @@ from pincite_schemas import Reason
 
 _MAX_REASONS: Final = 8
 _MAX_QUOTE: Final = 200
-_NEAR_MISS: Final = 3  # a comparison that shares this many words for each stray one is worth quoting
 
 
 def explain(grade: Grade, corpus: Corpus) -> list[Reason]:
@@ -64,7 +63,7 @@ def _explain_one(judgement: Judgement, corpus: Corpus) -> list[Reason]:
     closest, missing = judgement.closest, survey.absent() & ~claim.repeats
     reasons: list[Reason] = []
     if closest is not None and (
-        closest.shared() >= _NEAR_MISS * closest.strays()
+        closest.shared() >= NEAR_MISS * closest.strays()
         or len(closest.differences) == 1
         or closest.has(QUOTATION)
     ):

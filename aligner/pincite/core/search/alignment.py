@@ -5,6 +5,8 @@ from typing import Final
 from librt.vecs import append, vec
 from mypy_extensions import i32, i64
 
+from pincite.core.base import bits
+
 MISMATCH: Final = -1
 GAP: Final = -1
 UNPAIRED: Final = -1
@@ -17,11 +19,12 @@ def align(query: vec[i32], rewards: vec[i32], target: vec[i32]) -> tuple[i64, ve
     """
     skipped, end = _shared_range(query, target)
     target = target[skipped:end]
+    first_row, end_row = _shared_range(target, query)
     width = len(target) + 1
-    scores = vec[i32]([0] * ((len(query) + 1) * width))
+    scores = vec[i32]([0] * ((end_row + 1) * width))
     best: i32 = 0
     best_row: i64 = 0
-    for row in range(len(query)):
+    for row in range(first_row, end_row):
         highest = _fill_row(scores, row * width, query[row], rewards[row], target)
         if highest > best:
             best, best_row = highest, row + 1
@@ -31,14 +34,21 @@ def align(query: vec[i32], rewards: vec[i32], target: vec[i32]) -> tuple[i64, ve
     return i64(best), _trace_back(scores, best_row, column, query, rewards, target, skipped)
 
 
-def _shared_range(query: vec[i32], target: vec[i32]) -> tuple[i64, i64]:
-    """An alignment starts and ends at a token that the query has."""
-    first, end = i64(0), len(target)
-    while first < end and target[first] not in query:
+def _shared_range(one: vec[i32], other: vec[i32]) -> tuple[i64, i64]:
+    """Of `other`. An alignment starts and ends at a token that both have."""
+    marks: i64 = 0
+    for slot in one:
+        marks |= _mark(slot)
+    first, end = i64(0), len(other)
+    while first < end and not (marks & _mark(other[first]) and other[first] in one):
         first += 1
-    while first < end and target[end - 1] not in query:
+    while first < end and not (marks & _mark(other[end - 1]) and other[end - 1] in one):
         end -= 1
     return first, end
+
+
+def _mark(slot: i32) -> i64:
+    return bits.bit(min(i64(slot) & 63, bits.MAX_WORDS))
 
 
 def _fill_row(scores: vec[i32], above: i64, wanted: i32, reward: i32, target: vec[i32]) -> i32:

@@ -10,6 +10,7 @@ from pincite.core.answer.directory import Directory
 from pincite.core.base.indexes import NONE, count_below
 from pincite.core.reading.prepared import PreparedText
 from pincite.core.search.index import SourceIndex
+from pincite.core.search.joined import JoinedTexts
 from pincite.core.search.prefilter import Scope
 from pincite.sources.stretches import Stretch
 from pincite_schemas import Source
@@ -35,6 +36,7 @@ class Corpus:
             self.titles.append(NONE if title is None else len(self.texts))
             if title is not None:
                 self.texts.append(title)
+        self.joined = JoinedTexts(self.texts)
         self.spoken = [text.tokens.spoken for text in texts]  # by stretch
         self.reread: Callable[[int], Corpus] | None = None  # with texts of no clear language read in this one
         self._readings: dict[int, Corpus] = {}

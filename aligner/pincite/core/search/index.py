@@ -14,6 +14,7 @@ from pincite.core.reading.definitions import MAX_DEFINITIONS, Definition
 from pincite.core.reading.fields import KEY, TRUE
 from pincite.core.reading.measures import AnswerFigures
 from pincite.core.reading.prepared import NO_LEAD, PreparedText
+from pincite.core.search.joined import JoinedTexts
 from pincite.core.statements.statement import Statement
 from pincite.core.text import traits
 from pincite.core.text.chars import code_at
@@ -71,42 +72,28 @@ class SourceIndex:
     """Tokens and sentences are numbered across all texts. A title is a text of its own, never cited."""
 
     def __init__(
-        self, texts: list[PreparedText], titles: list[int], bases: list[int], slots: Slots, mends: list[Mend]
+        self, joined: JoinedTexts, titles: list[int], bases: list[int], slots: Slots, mends: list[Mend]
     ) -> None:
         """Text `n` starts at `bases[n]` in its document, and text `titles[n]` is its title. Titles come last."""
+        self.texts, self.has_records = joined.texts, joined.has_records
+        self.terms, self.traits = joined.terms, joined.traits
+        self.firsts, self.text_of = joined.firsts, joined.text_of
+        self.token_base, self.sentence_base = joined.token_base, joined.sentence_base
+        self._leads, self._records = joined.leads, joined.records
+        self.titles = vec[i64](titles)
+        self.citable: i64 = self.sentence_base[len(titles)]
         self._bases = bases
         self._numbering = slots
         self._definitions: list[Definition] | None = None
+        self._statements: list[Statement | None] = [None] * len(self.text_of)
         self._with_leads: dict[int, Statement] = {}
         self._outside_keys: dict[int, vec[i64]] = {}
-        self._is_respelled = False  # some term is not as its text has it
-        self.texts = texts
-        self.titles = vec[i64](titles)
-        total = sentences = fields = i64(0)
-        for text in texts:
-            total += text.tokens.count()
-            sentences += text.sentence_count()
-            fields += len(text.fields)
-        self.has_records = fields > 0
-        self.terms = vec[i64](capacity=total)
-        self.traits = vec[i32](capacity=total)
-        self.firsts = vec[i32](capacity=sentences + 1)  # by sentence
-        self.text_of = vec[i32](capacity=sentences)  # by sentence
-        self._leads = vec[i32](capacity=sentences)  # by sentence, and numbered within its text
-        self._records = vec[i32](capacity=sentences)  # likewise
-        self.token_base = vec[i64]()  # by text
-        self.sentence_base = vec[i64]()  # by text
-        for text in texts:
-            self._append(text, slots)
-        for number, text in enumerate(texts):
-            self._is_respelled |= text.measures.rescale(slots.figures, self.terms, self.token_base[number])
+        self._is_respelled = False  # it has its own terms and traits, as this answer reads them
+        for number, text in enumerate(self.texts):
+            self._read_as_the_answer_does(text, self.token_base[number], slots)
         for mend in mends:
             self._respell(mend)
-        self.firsts = append(self.firsts, i32(total))
-        self.sentence_base = append(self.sentence_base, len(self.text_of))
-        self._statements: list[Statement | None] = [None] * len(self.text_of)
-        self.citable: i64 = self.sentence_base[len(titles)]
-        self.slots = vec[i32]([0] * total)
+        self.slots = vec[i32]([0] * len(self.terms))
         hits = self._assign_slots(slots)
         # Slot `n` occurs at `postings[offsets[n]:offsets[n + 1]]`, each a sentence << 32 | a token.
         self.offsets = self._count_by_slot(hits, len(slots.searched))
@@ -324,22 +311,19 @@ class SourceIndex:
                 return True
         return False
 
-    def _append(self, text: PreparedText, slots: Slots) -> None:
-        base = len(self.terms)
-        number = i32(len(self.token_base))
-        self.token_base = append(self.token_base, base)
-        self.sentence_base = append(self.sentence_base, len(self.text_of))
-        self.terms = extend(self.terms, text.tokens.terms)
-        self.traits = extend(self.traits, text.tokens.traits)
-        self._leads, self._records = extend(self._leads, text.leads), extend(self._records, text.records)
-        for sentence in range(text.sentence_count()):
-            self.firsts = append(self.firsts, i32(base) + text.firsts[sentence])
-            self.text_of = append(self.text_of, number)
+    def _read_as_the_answer_does(self, text: PreparedText, base: i64, slots: Slots) -> None:
         wraps = text.tokens.wraps
         for at in range(0, len(wraps), 2):
             # The answer's own spelling decides whether "third-\nparty" is one word or two.
             if slots.of(wraps[at + 1]) != ABSENT and wraps[at] + 1 < text.tokens.count():
                 self._join(base + wraps[at], base + wraps[at] + 2, wraps[at + 1])
+        if text.measures.has_scales():
+            self._own_the_tokens()
+            text.measures.rescale(slots.figures, self.terms, base)
+
+    def _own_the_tokens(self) -> None:
+        if not self._is_respelled:
+            self.terms, self.traits, self._is_respelled = self.terms[:], self.traits[:], True
 
     def _respell(self, mend: Mend) -> None:
         number, start, end, term = mend
@@ -350,7 +334,7 @@ class SourceIndex:
 
     def _join(self, first: i64, end: i64, term: i64) -> None:
         """Read some tokens as one word."""
-        self._is_respelled = True
+        self._own_the_tokens()
         self.terms[first] = term
         self.traits[first] &= traits.PLACEMENT | traits.CAPITAL
         for token in range(first + 1, end):

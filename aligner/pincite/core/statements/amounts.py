@@ -34,6 +34,7 @@ _NAMED: Final[dict[str, tuple[float, str]]] = {
 }
 _NAMES: Final = terms_of(" ".join(_NAMED))
 _NO_DIGITS: Final = string.ascii_letters + " \xa0-"
+_LONGEST_COUNT: Final = 5  # tokens: "two and a half million"
 _ROUNDED_SHARE: Final = 0.7  # two-thirds is 66% or 67%
 
 
@@ -42,6 +43,8 @@ def may_open_amount(term: i64, kind: i64) -> bool:
 
 
 def read_amount(run: Run, at: i64) -> Quantity | None:
+    if is_number(run.terms[at]) and run.following(at) == 0:
+        return _code(run, at) or _measure(run, at)
     return _code(run, at) or _share(run, at) or _multiple(run, at) or _measure(run, at) or _named(run, at)
 
 
@@ -89,7 +92,8 @@ def _whole_after(run: Run, at: i64) -> i64:
 def _multiple(run: Run, at: i64) -> Quantity | None:
     """ "1.5 times" is 150%, and "twice a year" is every half of one."""
     multiple = _named(run, at)
-    count = _count(run, at) if is_number(run.terms[at]) and _TIMES.occur_in(run.terms) else None
+    may_count = is_number(run.terms[at]) and _TIMES.occur_in(run.terms[at + 1 : at + _LONGEST_COUNT + 1])
+    count = _count(run, at) if may_count else None
     if count is not None and run.following(count.last) in _TIMES:
         multiple = Quantity(AMOUNT, at, count.last + 1, 100.0 * count.value, PERCENT)
     if multiple is None or multiple.unit != PERCENT or multiple.value <= 0.0:

@@ -14,7 +14,7 @@ from pincite.core.base.terms import REST_OF_WORD, opaque_term
 from pincite.core.statements.quantity import Quantity
 from pincite.core.statements.run import Run
 from pincite.core.text import traits
-from pincite.core.text.language import LISTS, listed, terms_of
+from pincite.core.text.language import LISTS, listed
 from pincite.core.text.wordings import Wordings
 
 # Families of senses.
@@ -55,11 +55,7 @@ def _learn_senses() -> None:
 
 
 _learn_senses()
-MODAL_OPENERS: Final = terms_of(
-    " ".join(
-        [each.split()[0] for wordings in LISTS["senses"]["modal"].values() for each in wordings.split(",")]
-    )
-)
+_MODALS: Final = Wordings().add(",".join(LISTS["senses"]["modal"].values()), 1)
 NOT: Final[i64] = sense_named("not")
 NO_MATTER: Final[i64] = sense_named("no_matter")
 _WITHOUT: Final[i64] = sense_named("without")
@@ -68,6 +64,14 @@ _WITHOUT: Final[i64] = sense_named("without")
 def family_of(sense: i64) -> i64:
     family = _FAMILY_OF.get(sense)
     return i64(LINK) if family == ABSENT else family
+
+
+def may_have_a_modal(run: Run) -> bool:
+    """Quicker than reading every sense."""
+    for token in range(run.length()):
+        if _MODALS.at(run.terms, token)[0]:
+            return True
+    return False
 
 
 def read_senses(run: Run, quantities: list[Quantity]) -> vec[i64]:

@@ -9,7 +9,13 @@ from pincite.core.base.indexes import NONE
 from pincite.core.statements.quantities import read_quantities
 from pincite.core.statements.quantity import Quantity
 from pincite.core.statements.run import Run
-from pincite.core.statements.senses import MODAL, MODAL_OPENERS, TAKEN, family_of, read_senses
+from pincite.core.statements.senses import (
+    MODAL,
+    TAKEN,
+    family_of,
+    may_have_a_modal,
+    read_senses,
+)
 from pincite.core.text import traits
 from pincite.core.text.language import listed, term_of
 from pincite.core.text.tokens import Tokens
@@ -82,7 +88,7 @@ class Statement(Run):
     def is_rule(self) -> bool:
         """Whether it lays down a duty or a right."""
         if self._is_rule is None:
-            self._is_rule = MODAL_OPENERS.occur_in(self.terms) and self.has_family(0, len(self.terms), MODAL)
+            self._is_rule = may_have_a_modal(self) and self.has_family(0, len(self.terms), MODAL)
         return self._is_rule
 
     def is_name(self, token: i64) -> bool:

@@ -1,6 +1,7 @@
 """Reads figures written in digits: separators, decimal commas, signs, scales, dates and times."""
 
 import re
+import string
 import unicodedata
 from typing import Final, final
 
@@ -44,6 +45,8 @@ _POWER: Final = re.compile(rf"(?<![$€£]10)({_EXPONENT})(?![0-9])")
 _TIMES_POWER: Final = re.compile(rf"(?: ?[×x] ?10(?=[^e])|(?=e))({_EXPONENT}|e[-+][0-9]{{1,2}})(?!\w)")
 _FISCAL_YEAR: Final[i64] = term_of("fy")
 _LAST_CENTURY_FROM: Final = 70
+# Not the "am", "pm", "h" or "Uhr" of a time, nor the "x" of a power.
+_NO_PART_OF_A_FIGURE: Final = code_set("|(" + "".join(sorted(set(string.ascii_letters) - set("aApPhUx"))))
 _MM: Final[i64] = packed("mm")
 _SCALE_LETTERS: Final = {ord("k"): 3, ord("m"): 6, ord("b"): 9, ord("t"): 12}
 
@@ -73,6 +76,9 @@ class Digits:
 def read_figure(text: str, start: i64, limit: i64, placement: i64, tokens: Tokens) -> i64:
     """Add the tokens of the figure that starts here, and return its end."""
     first = Digits(text, start, limit)
+    if _stands_alone(text, first, tokens):
+        tokens.add(number_term(first.value, 0), traits.NUMBER | placement, start, first.end)
+        return first.end
     end = _read_date(text, first, limit, placement, tokens) or _read_time(
         text, first, limit, placement, tokens
     )
@@ -110,6 +116,18 @@ def read_figure(text: str, start: i64, limit: i64, placement: i64, tokens: Token
     else:
         tokens.add(term, traits.NUMBER | placement | traits.GROUPED * i64(len(groups) > 1), start, end)
     return end
+
+
+def _stands_alone(text: str, digits: Digits, tokens: Tokens) -> bool:
+    """Most figures are whole numbers between a blank and a word or a cell's edge, and need no closer look."""
+    if (
+        digits.length > _MAX_DIGITS
+        or code_at(text, digits.start - 1) != 32
+        or code_at(text, digits.end) != 32
+    ):
+        return False
+    last = tokens.last_term()
+    return _NO_PART_OF_A_FIGURE.has(code_at(text, digits.end + 1)) and last != _FISCAL_YEAR and last != _MINUS
 
 
 def _read_power(text: str, groups: list[Digits], limit: i64, placement: i64, tokens: Tokens) -> i64:

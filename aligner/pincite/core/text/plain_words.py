@@ -3,10 +3,8 @@
 from typing import Final
 
 from librt.strings import read_u16_le, read_u64_be, read_u64_le
-from librt.vecs import vec
 from mypy_extensions import i64, u64
 
-from pincite.core.base.int_table import spread
 from pincite.core.base.terms import PACKED_LETTERS, packed
 from pincite.core.text import traits
 from pincite.core.text.compounds import add_listed
@@ -18,10 +16,6 @@ _LANES: Final[u64] = 0x0101010101010101
 _SPACE: Final = 32
 _HYPHEN: Final = 45
 CANNOT: Final[i64] = packed("cannot")  # two tokens
-
-_REMEMBERED: Final = 4096  # words; a later one takes the place of an earlier
-# In turn: a check, a term and its traits. The check mixes all three, so a half-written entry is never believed.
-_KNOWN: Final = vec[i64]([0] * (3 * _REMEMBERED))
 
 
 def read_plain_words(text: str, narrow: bytes, start: i64, limit: i64, placement: i64, tokens: Tokens) -> i64:
@@ -36,7 +30,7 @@ def read_plain_words(text: str, narrow: bytes, start: i64, limit: i64, placement
         following = i64(read_u16_le(narrow, end))
         if not _ends_a_word(following, length):
             break
-        term, bits = _look_up(letters, length)
+        term, bits = ENGLISH.look_up_packed(letters, length)
         add_listed(text, term, bits | case | placement, start, end, tokens)
         if following & 255 != _SPACE:
             return end
@@ -90,13 +84,3 @@ def _packed(block: u64) -> i64:
     block = ((block & 0x1F001F001F001F00) >> 3) | (block & 0x001F001F001F001F)
     block = ((block & 0x03FF000003FF0000) >> 6) | (block & 0x000003FF000003FF)
     return i64(((block >> 32) << 20) | (block & 0xFFFFF))
-
-
-def _look_up(letters: i64, length: i64) -> tuple[i64, i64]:
-    """Most words of a text are frequent ones, which need not be stemmed each time."""
-    at = 3 * spread(letters, _REMEMBERED - 1)
-    term, bits = _KNOWN[at + 1], _KNOWN[at + 2]
-    if _KNOWN[at] != letters ^ term ^ bits:
-        term, bits = ENGLISH.look_up_packed(letters, length)
-        _KNOWN[at], _KNOWN[at + 1], _KNOWN[at + 2] = letters ^ term ^ bits, term, bits
-    return term, bits

@@ -47,14 +47,11 @@ def find_clauses(text: str, forms: ClauseForms) -> list[Clause]:
     # A pattern that starts with one literal is searched for many times faster than a choice of line ends.
     by_line = "\n" + text.replace("\r", "\n").replace("\f", "\n")
     openings = list(islice(_MAY_BE_NUMBERED.finditer(by_line), _MOST_LINES))
-    runs = _runs(_numbered_lines(text, openings, forms)) if openings else []
-    # Few texts have a run that would count even in a contract, and only those are searched for its wording.
-    if not runs or not any(_outermost(runs, True)):
-        return []
-    is_contract = forms.is_contract(text)
+    is_contract = bool(openings) and forms.is_contract(text)
     if not is_contract and not any(opening["levels"] for opening in openings):
         return []
-    lines = [line for run in _outermost(runs, is_contract) for line in run]
+    numbered = _numbered_lines(text, openings, forms)
+    lines = [line for run in _outermost(_runs(numbered), is_contract) for line in run]
     return list(_with_headings(lines, text, forms))
 
 
