@@ -48,7 +48,7 @@ _QUEUES: Final = {
 }
 _MOST_COUNTED: Final = 100_000
 _MOST_APPS: Final = 500
-_CATCH_UP_SECONDS: Final = 1.0
+_FLAGGED_WAIT_SECONDS: Final = 5.0
 _NO_ANSWER: Final = (404, "not_found", "the archive has no such answer")
 
 log = logging.getLogger(__name__)
@@ -64,6 +64,7 @@ class AnswerRoutes:
         send: Callable[[Output], Awaitable[None]],
     ) -> None:
         self._keeper, self._users, self._kafka, self._limits, self._send = keeper, users, kafka, limits, send
+        self._reviews_topic = topic_names(kafka).reviews
 
     def add_to(self, router: web.UrlDispatcher) -> None:
         router.add_get("/answers", self._list)
@@ -99,7 +100,7 @@ class AnswerRoutes:
         if user.apps is not None:
             raise RouteError(403, "forbidden", "only an admin may erase an answer")
         key = Key.of(request.match_info["id"], parameters(request, ("app",)).get("app"))
-        await self._keeper.catch_up(_CATCH_UP_SECONDS)
+        await self._keeper.catch_up()
         found = await self._keeper.read(lambda db: find(db, [key.name]))
         if not any(each.key == key and not each.is_erased for each in found):
             raise RouteError(*_NO_ANSWER)
@@ -117,7 +118,7 @@ class AnswerRoutes:
     async def _list_flagged(self, request: web.Request) -> web.Response:
         """Every archive has the latest answers, so any process may be asked."""
         apps = self._users.of(request).scope(request.query.get("app"))
-        await self._keeper.catch_up(5 * _CATCH_UP_SECONDS)
+        await self._keeper.catch_up(_FLAGGED_WAIT_SECONDS)
         answers = await self._keeper.read(lambda db: views.flagged_answers(db, apps), any_archive=True)
         return json_reply({"answers": answers})
 
@@ -131,9 +132,7 @@ class AnswerRoutes:
             with suppress(ArchiveUnavailableError):
                 await self._place(event, user)
         try:
-            await self._send(
-                Output(topic_names(self._kafka).reviews, event.answer_id.encode(), encode(event))
-            )
+            await self._send(Output(self._reviews_topic, event.answer_id.encode(), encode(event)))
         except BrokerRefusedError as error:
             # Not 503, which asks for a retry: a deployment may do without the topic.
             raise RouteError(403, "not_authorized", f"reviews cannot be written: {error}") from None
@@ -146,10 +145,7 @@ class AnswerRoutes:
     async def _place(self, event: ReviewEvent, user: User) -> None:
         """Give a review the app of its answer. Only an admin may review what the archive does not have."""
         named = partial(reading.lines_named, answer_id=event.answer_id, apps=user.scope(event.app))
-        if not (lines := await self._keeper.read(named)):
-            await self._keeper.catch_up(_CATCH_UP_SECONDS)
-            lines = await self._keeper.read(named)
-        if lines:
+        if lines := await self._keeper.find(named):
             event.app = self._users.spelling(_only(lines).app)
         elif user.apps is not None:
             raise RouteError(403, "forbidden", "none of your apps has this answer", "answer_id")
@@ -179,7 +175,7 @@ class AnswerRoutes:
             }
 
         if not cursor and not query.search:
-            await self._keeper.catch_up(_CATCH_UP_SECONDS)
+            await self._keeper.catch_up()
         return json_reply(await self._keeper.read(show))
 
     async def _count_left(self, request: web.Request) -> web.Response:
@@ -203,7 +199,7 @@ class AnswerRoutes:
             return json_reply(about | views.history(version, versions))
 
         if part == "answer" and not await self._keeper.read(lambda db: find(db, [digest(answer_id)])):
-            await self._keeper.catch_up(_CATCH_UP_SECONDS)
+            await self._keeper.catch_up()
         return await self._keeper.read(show)
 
     async def _show_gaps(self, request: web.Request) -> web.Response:

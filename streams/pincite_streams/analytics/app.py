@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from aiohttp import web
 
-from pincite_schemas import Limits
+from pincite_schemas import InvalidEventError, Limits
 from pincite_streams.analytics.api import Api
 from pincite_streams.analytics.backend import Backend
 from pincite_streams.analytics.counting import Counting
@@ -22,6 +22,7 @@ from pincite_streams.analytics.own_topics import (
     ensure_own_topics,
     own_specs,
     own_topics,
+    republish_all,
 )
 from pincite_streams.analytics.routing import Router
 from pincite_streams.analytics.table import DocumentTable
@@ -81,7 +82,7 @@ class Analytics:
         layout = await wait_for_broker(kafka, lambda: ensure_own_topics(kafka, limits))
         await service.watch.add(own_specs(kafka, limits))
         await wait_for_broker(kafka, lambda: check_stats_topic(kafka, limits, layout))
-        service.watch.on_remade = self._on_remade
+        service.watch.on_remade = partial(self._on_remade, layout)
         self._data_dir.adopt(layout.table_id)
         client_id = await self._keeper.open()
         service.app.consumer_options = {**service.app.consumer_options, "client_id": client_id}
@@ -89,9 +90,13 @@ class Analytics:
         web_loop = await asyncio.wrap_future(self._web_loop)
         service.spawn(asyncio.wrap_future(asyncio.run_coroutine_threadsafe(self._serve(layout), web_loop)))
 
-    def _on_remade(self, topic: str) -> None:
-        if topic in own_topics(self._kafka):
+    def _on_remade(self, layout: Layout, topic: str) -> None:
+        kafka = self._kafka
+        if topic in own_topics(kafka):
             raise StateError(f"{topic} was recreated, so counting cannot go on; start analytics again")
+        if topic == topic_names(kafka).document_stats:
+            # If the process dies before the request is written, its next start makes the same one.
+            self._service.spawn(wait_for_broker(kafka, partial(republish_all, kafka, self._limits, layout)))
 
     def _add_stages(self, layout: Layout) -> None:
         service, topics, own = self._service, topic_names(self._kafka), own_topics(self._kafka)
@@ -106,17 +111,13 @@ class Analytics:
 
         async def handle(records: list[Record]) -> None:
             for record in records:
-                handlers[record.topic](record)
-
-        def consuming() -> bool:
-            return service.health.ready() is None
+                try:
+                    handlers[record.topic](record)
+                except InvalidEventError as error:
+                    service.delivery.reject(record, error)
 
         service.consume(handle, *handlers)
-        service.spawn(counting.keep_expiring(self._settings.dedupe_window, consuming))
-        current = partial(service.watch.identity, topics.document_stats)
-        service.spawn(
-            counting.keep_stats_whole(own.counts, layout.stats_identity or None, current, consuming)
-        )
+        service.spawn(counting.keep_expiring(self._settings.dedupe_window, service.health.ready))
 
     async def _serve(self, layout: Layout) -> None:
         await asyncio.gather(

@@ -1,6 +1,5 @@
 """Every document's figures in a scratch SQLite file, ranked for the three lists."""
 
-import base64
 import sqlite3
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -8,9 +7,10 @@ from typing import Final, NamedTuple
 
 import msgspec
 
-from pincite_schemas import DocumentStats, InvalidEventError
+from pincite_schemas import DocumentStats
 from pincite_streams.analytics.figures import smoothed_quality, stats_of
 from pincite_streams.analytics.formats import DocumentRow
+from pincite_streams.archive.reading import read_cursor, write_cursor
 
 
 def _rank_high_value(stats: DocumentStats) -> float | None:
@@ -117,13 +117,13 @@ class Catalog:
     def _page(
         self, rank: str, where: str, values: tuple[bytes, ...], limit: int, cursor: str | None
     ) -> ListPage:
-        after = (float("-inf"), b"") if cursor is None else _decode_cursor(cursor)
+        after = (float("-inf"), b"") if cursor is None else read_cursor(cursor, tuple[float, bytes])
         rows = self._db.execute(
             f"""SELECT {rank} AS rank, id, {_FIGURES} FROM documents
                 WHERE {where} AND (rank, id) > (?, ?) ORDER BY rank, id LIMIT ?""",
             (*values, *after, limit + 1),
         ).fetchall()
-        next_cursor = _encode_cursor(*rows[limit - 1][:2]) if len(rows) > limit else None
+        next_cursor = write_cursor(rows[limit - 1][:2]) if len(rows) > limit else None
         return ListPage([_stats(*row[1:]) for row in rows[:limit]], next_cursor)
 
 
@@ -156,16 +156,3 @@ def _stats(document_id: bytes, title: bytes, withdrawn: int, *counters: int) -> 
     retrieved, cited, clicked, positive, negative = counters
     stats = stats_of(document_id.decode(), DocumentRow(-1, retrieved, cited, clicked, positive, negative))
     return msgspec.structs.replace(stats, title=title.decode() or None, feedback_withdrawn=withdrawn)
-
-
-def _encode_cursor(rank: float, document_id: bytes) -> str:
-    return base64.urlsafe_b64encode(msgspec.msgpack.encode((float(rank), document_id))).decode()
-
-
-def _decode_cursor(cursor: str) -> tuple[float, bytes]:
-    try:
-        return msgspec.msgpack.decode(base64.urlsafe_b64decode(cursor), type=tuple[float, bytes])
-    except (ValueError, msgspec.DecodeError):
-        raise InvalidEventError(
-            "invalid_field", "expected the `next_cursor` of an earlier page", "cursor"
-        ) from None

@@ -54,8 +54,7 @@ class Counting:
         try:
             batch = formats.decode_batch(record.value or b"")
         except (msgspec.DecodeError, UnicodeError, RecursionError):
-            self._delivery.reject(record, InvalidEventError("invalid_json", "this is not a batch of counts"))
-            return
+            raise InvalidEventError("invalid_json", "this is not a batch of counts") from None
         if record.partition not in self._table.owned:
             raise StateError(f"{record.topic} and {self._changelog} must have equally many partitions")
         rest = self._take_page(record, batch)
@@ -90,12 +89,12 @@ class Counting:
         requests = [formats.CountBatch(republish_from=first) for first in ids[_PAGE_DOCUMENTS:]]
         return [Output(record.topic, None, formats.encode(request), record.partition) for request in requests]
 
-    async def keep_expiring(self, window_seconds: float, consuming: Callable[[], bool]) -> None:
+    async def keep_expiring(self, window_seconds: float, why_unready: Callable[[], str | None]) -> None:
         """Delete the fingerprints that have left the dedupe window, whether or not records come in."""
         interrupted_at = time.monotonic()
         while True:
             await asyncio.sleep(_CHECK_SECONDS)
-            if not consuming():
+            if why_unready():
                 interrupted_at = time.monotonic()
             elif time.monotonic() - interrupted_at >= min(window_seconds, _EXPIRY_PAUSE_SECONDS):
                 for partition in self._table.owned:
@@ -104,39 +103,11 @@ class Counting:
     async def _expire(self, partition: int, before: float) -> None:
         table = self._table
         while partition in table.owned and (rows := table.tally(partition).expired(before, _EXPIRY_ROWS)):
-            await self._write(partition, rows)
-
-    async def keep_stats_whole(
-        self,
-        counts_topic: str,
-        first: str | None,
-        current: Callable[[], str | None],
-        consuming: Callable[[], bool],
-    ) -> None:
-        """Have each partition published again if the stats topic is not the one that its row names.
-
-        The row changes only when the broker has the request, so a process may die at any point.
-        """
-        table, request = self._table, formats.encode(formats.CountBatch(republish_from=""))
-        while True:
-            for partition in table.owned:
-                identity = current()
-                if not (identity and consuming() and partition in table.owned):
-                    break
-                if identity != (table.tally(partition).stats_identity() or first):
-                    await self._send([Output(counts_topic, None, request, partition)])
-                    await self._write(partition, [(formats.STATS_TOPIC_KEY, formats.encode(identity))])
-            await asyncio.sleep(_CHECK_SECONDS)
-
-    async def _write(self, partition: int, rows: list[Change]) -> None:
-        # The changelog first: a row that is gone only here would stay there for ever.
-        await self._send(self._changelog_records(partition, rows))
-        if partition in self._table.owned:
-            self._table.tally(partition).restore(rows)
-
-    async def _send(self, outputs: list[Output]) -> None:
-        self._outbox.add(outputs)
-        await self._outbox.flush()
+            # The changelog first: a row that is gone only here would stay there for ever.
+            self._outbox.add(self._changelog_records(partition, rows))
+            await self._outbox.flush()
+            if partition in table.owned:
+                table.tally(partition).restore(rows)
 
     def _check_offsets(self, record: Record, applied: Applied) -> None:
         last = max(record.offset, (record.cursor.end or 0) - 1)

@@ -100,10 +100,7 @@ class DocumentRoutes:
                 if answer and any(isinstance(s, Source) and s.id == event.document_id for s in answer.sources)
             } or app_figures.apps_that_retrieved(db, allowed, event.document_id)
 
-        if not (apps := await self._keeper.read(having_the_document)):
-            await self._keeper.catch_up(1)
-            apps = await self._keeper.read(having_the_document)
-        if not apps:
+        if not (apps := await self._keeper.find(having_the_document)):
             raise RouteError(403, "forbidden", "none of your apps has retrieved this document", "document_id")
         if len(apps) > 1:
             raise InvalidEventError(

@@ -1,11 +1,12 @@
 """What analytics stores in Kafka for itself. Later releases must read all of it.
 
-The counts topic holds `CountBatch` values. The table, and so its changelog, holds four kinds of row:
+The counts topic holds `CountBatch` values. The table, and so its changelog, holds three kinds of row:
 
     v1/layout            Layout
     v1/document/<id>     DocumentRow
     v1/seen/<offset>     SeenRow, deleted when it leaves the dedupe window
-    v1/stats-topic       the identity of the stats topic that this partition has been published to
+
+A `v1/stats-topic` row, which an earlier release may have left, is never read.
 
 Kafka does not fence a former owner, and compaction would keep its late row. So in the changelog each owner
 writes a document's row as `v3/document/<writer>/<id>`, and then deletes the row that it took over.
@@ -29,7 +30,6 @@ LAYOUT_KEY: Final = KEY_PREFIX + b"layout"
 DOCUMENT_PREFIX: Final = KEY_PREFIX + b"document/"
 WRITER_PREFIX: Final = b"v3/document/"
 SEEN_PREFIX: Final = KEY_PREFIX + b"seen/"
-STATS_TOPIC_KEY: Final = KEY_PREFIX + b"stats-topic"
 
 START_OVER: Final = 'follow "Starting over" in docs/analytics.md'
 
@@ -74,8 +74,6 @@ class Layout(Struct):
     partitions: int
     # The rows hold offsets of this one topic.
     counts_identity: str | UnsetType = UNSET
-    # The stats topic of that time, for the partitions that have no row about it.
-    stats_identity: str | UnsetType = UNSET
 
 
 class DocumentRow(Struct, gc=False):
@@ -91,6 +89,10 @@ class DocumentRow(Struct, gc=False):
     negative_withdrawn: int = 0
     title: str | None = None
     writer: str = ""
+
+    def add(self, counter: Counter, number: int, title: str | None) -> None:
+        setattr(self, counter, getattr(self, counter) + number)
+        self.title = title or self.title
 
 
 class SeenRow(Struct, gc=False):
@@ -111,7 +113,6 @@ class _Versioned(Struct):
 encode: Final = msgspec.json.Encoder().encode
 decode_document: Final = msgspec.json.Decoder(DocumentRow).decode
 decode_seen: Final = msgspec.json.Decoder(SeenRow).decode
-decode_identity: Final = msgspec.json.Decoder(str).decode
 decode_layout: Final = msgspec.json.Decoder(Layout).decode
 
 

@@ -19,11 +19,11 @@ from pincite_streams.archive.intake import Intake
 from pincite_streams.errors import BrokerError
 from pincite_streams.kafka.connection import admin_client
 from pincite_streams.kafka.reader import StoredRecord
-from pincite_streams.kafka.topics import topic_names
 from pincite_streams.settings import KafkaSettings
 from pincite_streams.settings.analytics import AnalyticsSettings
 
 _ROUND_SECONDS: Final = 0.5
+_CATCH_UP_SECONDS: Final = 1.0
 _RETRY_SECONDS: Final = 2.0
 _EXPIRY_SECONDS: Final = 5.0
 _CLIENT_PREFIX: Final = "pincite-archive-"
@@ -51,9 +51,7 @@ class Keeper:
         self.database = database
         self.problem: str | None = None
         self._settings, self._kafka = settings, kafka
-        self._takers = topics.takers(kafka, limits, self._skip) | app_figures.takers(
-            topic_names(kafka), limits
-        )
+        self._takers = topics.takers(kafka, limits, self._skip) | app_figures.takers(kafka, limits)
         self._client_id = ""
         self._is_outranked = False
         self._compared, self._wanted = asyncio.Event(), asyncio.Event()
@@ -91,10 +89,17 @@ class Keeper:
             raise ArchiveUnavailableError(_OTHER_ARCHIVE)
         return await self._in_thread(self.database.reading, work)
 
+    async def find(self, look: Callable[[Connection], Result]) -> Result:
+        """Like `read`, but what is not there may be on its way, so it is looked for again."""
+        if found := await self.read(look):
+            return found
+        await self.catch_up()
+        return await self.read(look)
+
     async def write(self, work: Callable[[Connection], Result]) -> Result:
         return await self._in_thread(self.database.writing, work)
 
-    async def catch_up(self, seconds: float) -> None:
+    async def catch_up(self, seconds: float = _CATCH_UP_SECONDS) -> None:
         """Wait until the archive has what the topics hold now, but no longer than this."""
         self._wanted.set()
         with suppress(TimeoutError):

@@ -14,7 +14,7 @@ from pincite_streams.archive.erasures import erasures_topic
 from pincite_streams.kafka.identity import is_remade
 from pincite_streams.kafka.reader import Follower
 from pincite_streams.kafka.sender import Output, Sender
-from pincite_streams.kafka.topics import TopicSpec, ensure_topics, read_states, topic_names, topic_spec
+from pincite_streams.kafka.topics import TopicSpec, ensure_topics, topic_names, topic_spec
 from pincite_streams.settings import KafkaSettings
 
 log = logging.getLogger(__name__)
@@ -55,15 +55,10 @@ async def ensure_own_topics(kafka: KafkaSettings, limits: Limits) -> Layout:
     if layout is None:
         if has_counts:
             raise StateError(f"{names.changelog} was recreated, and has lost the figures; {START_OVER}")
-        stats = await read_states(kafka, [topic_names(kafka).document_stats])
-        stats_identity = next((state.identity for state in stats.values()), None)
-        layout = Layout(
-            uuid.uuid4().hex, counts.partitions, counts_identity or UNSET, stats_identity or UNSET
-        )
+        layout = Layout(uuid.uuid4().hex, counts.partitions, counts_identity or UNSET)
+        row = Output(names.changelog, formats.LAYOUT_KEY, formats.encode(layout), partition=0)
         async with Sender(kafka, limits) as sender:
-            await sender.send(
-                Output(names.changelog, formats.LAYOUT_KEY, formats.encode(layout), partition=0)
-            )
+            await sender.send(row)
         # Of processes that start together, all take the first layout.
         layout = await _read_layout(kafka, names.changelog) or layout
     if is_remade(layout.counts_identity or None, counts_identity):
@@ -76,7 +71,8 @@ async def ensure_own_topics(kafka: KafkaSettings, limits: Limits) -> Layout:
 async def check_stats_topic(kafka: KafkaSettings, limits: Limits, layout: Layout) -> None:
     """A stats topic without compaction is refused, unless it is in use.
 
-    All figures are published again: a stalled process may have left old ones while none was following.
+    All figures are published again: while no process was following the topic, it may have been made again,
+    or a stalled process may have left old figures in it.
     """
     name = topic_names(kafka).document_stats
     [report] = await ensure_topics(kafka, [topic_spec(name, kafka, limits)])
@@ -87,10 +83,10 @@ async def check_stats_topic(kafka: KafkaSettings, limits: Limits, layout: Layout
         log.warning("%s", _not_compacted(kafka, name))
     _, has_counts = await _look_at(kafka, own_topics(kafka).counts)
     if has_counts:
-        await _republish_all(kafka, limits, layout)
+        await republish_all(kafka, limits, layout)
 
 
-async def _republish_all(kafka: KafkaSettings, limits: Limits, layout: Layout) -> None:
+async def republish_all(kafka: KafkaSettings, limits: Limits, layout: Layout) -> None:
     """Ask the owner of each partition to publish the figures of all its documents."""
     request = formats.encode(formats.CountBatch(republish_from=""))
     async with Sender(kafka, limits) as sender:

@@ -4,7 +4,7 @@ from typing import get_args
 
 from prometheus_client import CollectorRegistry, Counter
 
-from pincite_schemas import FeedbackEvent, InvalidEventError, Limits, MetricsEvent, decode
+from pincite_schemas import FeedbackEvent, Limits, MetricsEvent, decode
 from pincite_schemas.analytics import FeedbackType
 from pincite_schemas.codec import decode_stored
 from pincite_streams.analytics import formats
@@ -34,22 +34,13 @@ class Router:
             self._feedback.labels(kind)
 
     def route_metrics(self, record: Record) -> None:
-        try:
-            counts = counts_of_answer(decode(record.value, MetricsEvent))
-        except InvalidEventError as error:
-            self._delivery.reject(record, error)
-        else:
-            self._outbox.add(counts)
-            self._delivery.submit(record)
+        self._outbox.add(counts_of_answer(decode(record.value, MetricsEvent)))
+        self._delivery.submit(record)
 
     def route_feedback(self, record: Record) -> None:
-        try:
-            event = decode_stored(record.value, FeedbackEvent, self._limits)
-        except InvalidEventError as error:
-            self._delivery.reject(record, error)
-        else:
-            self._outbox.add(counts_of_feedback(event))
-            self._delivery.submit(record, on_done=self._feedback.labels(event.type).inc)
+        event = decode_stored(record.value, FeedbackEvent, self._limits)
+        self._outbox.add(counts_of_feedback(event))
+        self._delivery.submit(record, on_done=self._feedback.labels(event.type).inc)
 
     def _pack(self, counts: list[Count]) -> list[Output]:
         batches = batches_by_partition(counts, self._partitions)

@@ -41,10 +41,6 @@ class Tally:
         stored = self._db.get(formats.document_key(document_id))
         return None if stored is None else formats.decode_document(stored)
 
-    def stats_identity(self) -> str | None:
-        stored = self._db.get(formats.STATS_TOPIC_KEY)
-        return None if stored is None else formats.decode_identity(stored)
-
     def apply(self, batch: CountBatch, offset: int, now: float, writer: str) -> Applied:
         """Count the batch at `offset`.
 
@@ -104,8 +100,7 @@ class Tally:
             if row is None:
                 row = rows[count.document_id] = self.document(count.document_id) or DocumentRow(writer=writer)
             if row.offset < offset:
-                setattr(row, count.counter, getattr(row, count.counter) + 1)
-                row.title = count.title or row.title
+                row.add(count.counter, 1, count.title)
         for row in rows.values():
             row.offset = max(row.offset, offset)
         return rows

@@ -61,14 +61,9 @@ def flagged_answers(db: Connection, apps: list[int] | None) -> list[JsonObject]:
         version = current(versions_at(db, Key.of(line.answer_id, line.app), whole=False))
         if version and (size := len(encode(cited := version.verdicts[-1]))) <= room:
             room -= size
-            answers.append(
-                {"answer_id": line.answer_id, "app": line.app, "summary": cited.summary}
-                | {
-                    "issues": cited.verification.issues,
-                    "html": as_article(db, version),
-                    "reviews": version.marks,
-                }
-            )
+            about = {"answer_id": line.answer_id, "app": line.app, "summary": cited.summary}
+            html, issues = as_article(db, version), cited.verification.issues
+            answers.append(about | {"issues": issues, "html": html, "reviews": version.marks})
     return answers
 
 
@@ -93,17 +88,13 @@ def _commonest(texts: Iterable[tuple[str, AnswerLine]]) -> list[JsonObject]:
     """Texts are alike whatever their letter case, punctuation and markers. Each names its latest answer."""
     counts, latest = Counter[str](), dict[str, tuple[str, AnswerLine]]()
     for text, line in texts:
-        words = " ".join(_WORD.findall(_MARKER.sub("", text.casefold())))
+        text = _MARKER.sub("", text)
+        words = " ".join(_WORD.findall(text.casefold()))
         counts[words] += 1
         latest.setdefault(words, (text, line))
     found = ((count, *latest[words]) for words, count in counts.most_common(_GAPS_SHOWN))
     return [
-        {
-            "text": plain_words(_MARKER.sub("", text)),
-            "count": count,
-            "answer_id": line.answer_id,
-            "app": line.app,
-        }
+        {"text": plain_words(text), "count": count, "answer_id": line.answer_id, "app": line.app}
         for count, text, line in found
     ]
 
@@ -116,7 +107,6 @@ def _laid_out(db: Connection, version: Version) -> ShownAnswer:
 
 
 def _told(mark: ReviewEvent) -> str:
-    said = (
-        f"{mark.user_id or 'A reviewer'} marked this {_MARK_WORDS[mark.status]} on {mark.timestamp:%Y-%m-%d}"
-    )
+    who = mark.user_id or "A reviewer"
+    said = f"{who} marked this {_MARK_WORDS[mark.status]} on {mark.timestamp:%Y-%m-%d}"
     return f"{said}: {mark.comment}" if mark.comment else f"{said}."

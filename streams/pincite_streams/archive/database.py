@@ -134,6 +134,11 @@ def _migrate(db: Connection) -> None:
         put(db, IDENTITY, [(f"{time.time_ns():016x}{secrets.token_hex(4)}", 0)])
 
 
+def big_number(value: int) -> sql.BindParameter[int]:
+    """PostgreSQL would take a plain one for 32 bits."""
+    return sql.literal(value, sql.BigInteger)
+
+
 def put(db: Connection, table: TableClause, rows: Sequence[Sequence[object]], on_conflict: str = "") -> None:
     """Insert rows that have every column. `on_conflict` is the SQL that follows ON CONFLICT."""
     ending = on_conflict and f"ON CONFLICT {on_conflict}"

@@ -64,9 +64,8 @@ def read_fact(kind: Kind, value: bytes | None, stored_ms: int, limits: Limits) -
         return Fact(kind, input_digest(answer), stored_ms, replace(answer, sources=sources), texts)
     if kind == "review":
         return review_fact(decode_stored(value, ReviewEvent, limits), stored_ms)
-    return Fact(
-        kind, f"{kind} {digest(value or b'').hex()}", stored_ms, decode(value, CitationEvent), {}, value
-    )
+    cited = decode(value, CitationEvent)
+    return Fact(kind, f"{kind} {digest(value or b'').hex()}", stored_ms, cited, record=value)
 
 
 def review_fact(review: ReviewEvent, stored_ms: int) -> Fact:

@@ -94,9 +94,8 @@ def _mark_label(mark: ReviewEvent) -> JsonObject:
 def _audit_labels(audit: CitationEvent) -> Iterator[JsonObject]:
     for claim in claims_of(audit):
         # Where the opinion failed, the finding is the core's, and a reader must not learn from that.
-        if claim.finding != "undecided" and all(
-            each.code != "second_opinion_failed" for each in claim.reasons
-        ):
+        has_failed = any(each.code == "second_opinion_failed" for each in claim.reasons)
+        if claim.finding != "undecided" and not has_failed:
             yield {
                 "char_start": claim.answer_span.char_start,
                 "char_end": claim.answer_span.char_end,

@@ -12,7 +12,15 @@ import sqlalchemy as sql
 from sqlalchemy import Connection, Select
 
 from pincite_schemas import AnswerEvent, CitationEvent, InvalidEventError
-from pincite_streams.archive.database import FILE_NAME, Database, file_url, parse_url, where_in, with_words
+from pincite_streams.archive.database import (
+    FILE_NAME,
+    Database,
+    big_number,
+    file_url,
+    parse_url,
+    where_in,
+    with_words,
+)
 from pincite_streams.archive.facts import Fact, Key, app_number, digest, text_digests, with_texts
 from pincite_streams.archive.rows import StoredAnswer, find, load_facts
 from pincite_streams.archive.summaries import AnswerLine, word_digests
@@ -47,9 +55,8 @@ def page_of(db: Connection, query: AnswerQuery, limit: int, cursor: str | None =
     places = db.execute(select_places(db, query, cursor).limit(limit + 1)).all()
     ids = [place[-1] for place in places[:limit]]
     lines = dict(where_in(db, sql.select(ANSWERS.c.id, ANSWERS.c.line), ANSWERS.c.id, ids))
-    last = msgspec.msgpack.encode(tuple(places[limit - 1][:2])) if len(places) > limit else None
-    answers = [_decode_line(lines[each]) for each in ids if lines.get(each)]
-    return AnswerPage(answers, base64.urlsafe_b64encode(last).decode() if last else None)
+    next_cursor = write_cursor(tuple(places[limit - 1][:2])) if len(places) > limit else None
+    return AnswerPage([_decode_line(lines[each]) for each in ids if lines.get(each)], next_cursor)
 
 
 def count_of(db: Connection, query: AnswerQuery, most: int) -> int:
@@ -70,16 +77,19 @@ def select_places(db: Connection, query: AnswerQuery, cursor: str | None = None)
     if query.having & query.lacking:
         conditions.append(sql.false())
     if query.apps is not None:
-        conditions.append(app.in_([_number(each) for each in query.apps]))
+        conditions.append(app.in_([big_number(each) for each in query.apps]))
     if query.since_ms is not None:
-        conditions.append(time >= _number(query.since_ms))
+        conditions.append(time >= big_number(query.since_ms))
     if query.until_ms is not None:
-        conditions.append(time < _number(query.until_ms))
+        conditions.append(time < big_number(query.until_ms))
     if query.search:
         words = word_digests(query.search)
         conditions.append(ANSWERS.c.id.in_(with_words(db, words)) if words else sql.false())
     if cursor:
-        conditions.append(sql.tuple_(*order) < sql.tuple_(*_read_cursor(cursor, query.shuffled)))
+        shape = tuple[bytes, _BigInteger] if query.shuffled else tuple[_BigInteger, _BigInteger]
+        first, second = read_cursor(cursor, shape)
+        last = sql.literal(first) if query.shuffled else big_number(first), big_number(second)
+        conditions.append(sql.tuple_(*order) < sql.tuple_(*last))
     columns = (each.label(f"place_{at}") for at, each in enumerate(order))
     return sql.select(*columns, ANSWERS.c.id).where(*conditions).order_by(*(each.desc() for each in order))
 
@@ -112,7 +122,7 @@ def app_names(db: Connection, most: int) -> list[str]:
 def each_answer(db: Connection, *conditions: sql.ColumnElement[bool]) -> Iterator[list[Fact]]:
     """The facts of every answer that meets the conditions, a few in memory at a time."""
     query, after = sql.select(ANSWERS.c.id).where(*conditions).order_by(ANSWERS.c.id), 0
-    while ids := list(db.scalars(query.where(ANSWERS.c.id > _number(after)).limit(_LOADED_AT_ONCE))):
+    while ids := list(db.scalars(query.where(ANSWERS.c.id > big_number(after)).limit(_LOADED_AT_ONCE))):
         answers, after = [StoredAnswer(each, Key(b"", 0)) for each in ids], ids[-1]
         load_facts(db, answers, whole=True)
         yield from (answer.facts for answer in answers)
@@ -147,10 +157,10 @@ def archived_citations(
 ) -> Iterator[CitationEvent]:
     """The verdict on the current version of each answer, with one spelling for each app."""
     time = ANSWERS.c.time_ms + 0
-    conditions = [ANSWERS.c.app + 0 == _number(app_number(app))] if app else []
+    conditions = [ANSWERS.c.app + 0 == big_number(app_number(app))] if app else []
     try:
-        conditions += [time >= _number(read_time(since, "--since"))] if since else []
-        conditions += [time < _number(read_time(until, "--until"))] if until else []
+        conditions += [time >= big_number(read_time(since, "--since"))] if since else []
+        conditions += [time < big_number(read_time(until, "--until"))] if until else []
     except InvalidEventError as error:
         raise SettingsError(str(error)) from None
     with closing(open_archive(location)) as database, database.reading() as db:
@@ -161,16 +171,14 @@ def archived_citations(
             yield msgspec.structs.replace(cited, app=spelt, model=sent.model, variant=sent.variant)
 
 
-def _number(value: int) -> sql.BindParameter[int]:
-    return sql.literal(value, sql.BigInteger)
+def write_cursor(place: tuple[object, ...]) -> str:
+    """A list's `next_cursor`, from the last item's place in the order."""
+    return base64.urlsafe_b64encode(msgspec.msgpack.encode(place)).decode()
 
 
-def _read_cursor(cursor: str, shuffled: bool) -> list[sql.BindParameter[Any]]:
-    shape = tuple[bytes, _BigInteger] if shuffled else tuple[_BigInteger, _BigInteger]
+def read_cursor(cursor: str, shape: Any) -> Any:
     try:
-        place = msgspec.msgpack.decode(base64.urlsafe_b64decode(cursor), type=shape)
+        return msgspec.msgpack.decode(base64.urlsafe_b64decode(cursor), type=shape)
     except ValueError:
-        raise InvalidEventError(
-            "invalid_field", "expected the `next_cursor` of an earlier page", "cursor"
-        ) from None
-    return [_number(each) if isinstance(each, int) else sql.literal(each) for each in place]
+        message = "expected the `next_cursor` of an earlier page"
+        raise InvalidEventError("invalid_field", message, "cursor") from None

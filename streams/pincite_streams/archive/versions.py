@@ -53,13 +53,10 @@ class Version:
 
     def marks_by_claim(self) -> dict[tuple[int, int], list[ReviewEvent]]:
         """Of the verdict that is shown. Another tool's mark may cover part of a claim, or several."""
-        marks = self.marks
-        ranges = [
-            (each.answer_span.char_start, each.answer_span.char_end) for each in claims_of(self.verdicts[-1])
-        ]
+        marks, spans = self.marks, (each.answer_span for each in claims_of(self.verdicts[-1]))
         return {
             (start, end): [m for m in marks if m.char_start < end and start < m.char_end]
-            for start, end in ranges
+            for start, end in ((span.char_start, span.char_end) for span in spans)
         }
 
     @property
@@ -72,10 +69,8 @@ class Version:
         """Whether this verdict could be about this text."""
         if self.answer is None:
             return False
-        text, spans = (
-            MeasuredText(self.answer.answer, cited.offset_unit),
-            (s.answer_span for s in cited.spans),
-        )
+        text = MeasuredText(self.answer.answer, cited.offset_unit)
+        spans = (each.answer_span for each in cited.spans)
         return all(text.slice(span.char_start, span.char_end) == span.text for span in spans)
 
     def reads_like(self, other: "Version") -> bool:

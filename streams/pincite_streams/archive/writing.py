@@ -11,7 +11,7 @@ import sqlalchemy as sql
 from sqlalchemy import Connection
 
 from pincite_schemas import AnswerEvent, CitationEvent, ReviewEvent
-from pincite_streams.archive.database import put, where_in
+from pincite_streams.archive.database import big_number, put, where_in
 from pincite_streams.archive.facts import Fact, Key, compress, pack, text_digests, unpack
 from pincite_streams.archive.rows import StoredAnswer, find, load_facts
 from pincite_streams.archive.summaries import Trait, lasting_traits, line_of, words_of
@@ -65,7 +65,7 @@ def erase(db: Connection, keys: Iterable[Key]) -> None:
 
 def expire(db: Connection, before_ms: int, *, reviewed_too: bool) -> int:
     """Delete some of the answers that were last sent before then, and say how many."""
-    query = sql.select(ANSWERS.c.id).where(ANSWERS.c.sent_ms < sql.literal(before_ms, sql.BigInteger))
+    query = sql.select(ANSWERS.c.id).where(ANSWERS.c.sent_ms < big_number(before_ms))
     if not reviewed_too:
         query = query.where(ANSWERS.c.traits.bitwise_and(Trait.KEPT.value) == 0)
     ids = list(db.scalars(query.order_by(ANSWERS.c.sent_ms).limit(_EXPIRED_AT_ONCE)))

@@ -137,9 +137,8 @@ class Follower:
                     yield _as_record(message)
                     # A record counts as handled only when the caller asks for the next.
                     if self._progress and not self._closed:
-                        await self._progress.handled(
-                            TopicPartition(message.topic, message.partition), message.offset
-                        )
+                        at = TopicPartition(message.topic, message.partition)
+                        await self._progress.handled(at, message.offset)
                 await self._report_outage()
 
     async def read_to_end(self) -> AsyncGenerator[StoredRecord, None]:
@@ -151,22 +150,14 @@ class Follower:
                     if message.offset < ends[TopicPartition(message.topic, message.partition)]:
                         yield _as_record(message)
 
-    async def catch_up(
-        self, handle: Callable[[list[StoredRecord]], None], horizon: int | None = None
-    ) -> dict[int, int]:
-        """Hand over what has come since the last call, and return each partition's end offset.
-
-        With a `horizon`, only so many records from each end. A call that is cancelled keeps its progress.
-        """
+    async def catch_up(self, handle: Callable[[list[StoredRecord]], None]) -> None:
+        """Hand over what has come since the last call. A call that is cancelled keeps its progress."""
         async with self._turn:
             if self._failure:
                 raise self._failure
             with broker_errors(self._kafka):
                 await self._look()
                 ends = await self.end_offsets()
-                for at, end in ends.items() if horizon else ():
-                    if await self._position(at) < end - (horizon or 0):
-                        self._consumer.seek(at, end - (horizon or 0))
                 try:
                     async for batch in self._batches_to(ends):
                         self._hand_over(batch, handle)
@@ -174,7 +165,6 @@ class Follower:
                         await asyncio.sleep(0)
                 finally:
                     self._consumer.pause(*ends)
-        return {at.partition: end for at, end in ends.items()}
 
     async def read_at(self, origin: Origin) -> StoredRecord | None:
         """The record at `origin`, or None if it has been deleted."""
@@ -262,10 +252,8 @@ class Follower:
     async def _add_partitions(self, partitions: list[Any]) -> None:
         """A group does so by itself."""
         if self._progress is None:
-            self._assign(
-                partitions,
-                {at: await self._position(at) for at in self._consumer.assignment() & set(partitions)},
-            )
+            known = self._consumer.assignment() & set(partitions)
+            self._assign(partitions, {at: await self._position(at) for at in known})
 
     def _assign(self, partitions: list[Any], positions: dict[Any, int]) -> None:
         self._consumer.assign(partitions)
