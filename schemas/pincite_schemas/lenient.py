@@ -67,23 +67,16 @@ def _joined_parts(value: Any) -> Any:
     return "\n".join(filter(None, texts)) if all(type(text) is str for text in texts) else value
 
 
-_ANSWER_SPELLINGS: Spellings = {
-    "answer_id": ("answerId",),
-    "created_at": ("createdAt",),
-    "label_profile": ("labelProfile",),
-    "offset_unit": ("offsetUnit",),
-}
-_ANSWER_READERS: Readers = {
-    "answer_id": _identifier,
-    "created_at": read_timestamp,
-    "variant": _identifier,
-}
+def _in_camel_case(*fields: str) -> dict[str, tuple[str, ...]]:
+    return {field: (re.sub("_(.)", lambda found: found[1].upper(), field),) for field in fields}
 
-_ATTRIBUTION_SPELLINGS: Spellings = {
-    "char_start": ("charStart",),
-    "char_end": ("charEnd",),
-    "index": ("citationIndex",),
-}
+
+_RANGE = ("char_start", "char_end")
+
+_ANSWER_SPELLINGS = _in_camel_case("answer_id", "created_at", "label_profile", "offset_unit")
+_ANSWER_READERS: Readers = {"answer_id": _identifier, "created_at": read_timestamp, "variant": _identifier}
+
+_ATTRIBUTION_SPELLINGS = _in_camel_case(*_RANGE) | {"index": ("citationIndex",)}
 _ATTRIBUTION_READERS: Readers = dict.fromkeys(_ATTRIBUTION_SPELLINGS, whole_number)
 
 _OTHER_ROLES = {
@@ -113,42 +106,20 @@ _SOURCE_READERS: Readers = {
     "doc_char_end": whole_number,
 }
 
-_METADATA_SPELLINGS: Spellings = {
-    "page_label": ("pageLabel",),
-    "email_id": ("emailId",),
-    "email_position": ("emailPosition",),
-    "attachment_name": ("attachmentName",),
-    "attachment_index": ("attachmentIndex",),
-    "verse_reference": ("verseReference",),
-    "hymn_title": ("hymnTitle",),
-}
+_EMAIL_KEYS = ("email_id", "email_position", "attachment_name", "attachment_index")
+_METADATA_SPELLINGS = _in_camel_case("page_label", *_EMAIL_KEYS, "verse_reference", "hymn_title")
 _METADATA_NUMBERS = ("page", "paragraph", "slide", "attachment_index")
 _METADATA_READERS: Readers = {**dict.fromkeys(_METADATA_NUMBERS, whole_number), "email_id": _identifier}
 
-_FEEDBACK_SPELLINGS: Spellings = {
-    "event_id": ("eventId",),
-    "type": ("feedbackType",),
-    "document_id": ("documentId",),
-    "citation_id": ("citationId",),
-    "answer_id": ("answerId",),
-    "user_id": ("userId",),
-}
-_FEEDBACK_READERS: Readers = {
-    **dict.fromkeys(("event_id", "document_id", "citation_id", "answer_id", "user_id"), _identifier),
-    "timestamp": read_timestamp,
-}
+_FEEDBACK_IDS = ("event_id", "document_id", "citation_id", "answer_id", "user_id")
+_FEEDBACK_SPELLINGS = _in_camel_case(*_FEEDBACK_IDS) | {"type": ("feedbackType",)}
+_FEEDBACK_READERS: Readers = {**dict.fromkeys(_FEEDBACK_IDS, _identifier), "timestamp": read_timestamp}
 
-_REVIEW_SPELLINGS: Spellings = {
-    "event_id": ("eventId",),
-    "answer_id": ("answerId",),
-    "answer_version": ("answerVersion",),
-    "user_id": ("userId",),
-    "char_start": ("charStart",),
-    "char_end": ("charEnd",),
-}
+_REVIEW_IDS = ("event_id", "answer_id", "user_id")
+_REVIEW_SPELLINGS = _in_camel_case(*_REVIEW_IDS, *_RANGE, "answer_version")
 _REVIEW_READERS: Readers = {
-    **dict.fromkeys(("event_id", "answer_id", "user_id"), _identifier),
-    **dict.fromkeys(("char_start", "char_end"), whole_number),
+    **dict.fromkeys(_REVIEW_IDS, _identifier),
+    **dict.fromkeys(_RANGE, whole_number),
     "timestamp": read_timestamp,
 }
 
