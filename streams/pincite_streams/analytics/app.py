@@ -2,13 +2,13 @@
 
 import asyncio
 import gc
-import logging
 from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
 from aiohttp import web
+from msgspec.structs import replace
 
 from pincite_schemas import InvalidEventError, Limits
 from pincite_streams.analytics.api import Api
@@ -32,12 +32,10 @@ from pincite_streams.kafka.connection import wait_for_broker
 from pincite_streams.kafka.topics import topic_names, topic_specs
 from pincite_streams.runtime.record import Record
 from pincite_streams.runtime.service import Service
-from pincite_streams.settings import KafkaSettings, public_values
+from pincite_streams.settings import KafkaSettings, log_settings
 from pincite_streams.settings.analytics import AnalyticsSettings
 from pincite_streams.settings.stream import StreamSettings
 from pincite_streams.web.access import read_token
-
-log = logging.getLogger(__name__)
 
 
 class Analytics:
@@ -45,7 +43,7 @@ class Analytics:
         self, settings: AnalyticsSettings, kafka: KafkaSettings, stream: StreamSettings, limits: Limits
     ) -> None:
         self._settings, self._kafka, self._limits = settings, kafka, limits
-        users = Users(settings.users, read_token(settings, settings.host, bool(settings.users)))
+        users = Users(settings.users, read_token(settings))
         self._data_dir = DataDir(Path(settings.data_dir) / kafka.topic_prefix)
         self._web_loop: Future[asyncio.AbstractEventLoop] = Future()
         self._service = Service(
@@ -65,9 +63,7 @@ class Analytics:
 
     def run(self) -> NoReturn:
         # A URL may hold a password.
-        log.info(
-            "AnalyticsSettings: %s", public_values(self._settings) | {"database": self._keeper.database.place}
-        )
+        log_settings(replace(self._settings, database=self._keeper.database.place))
         # A batch for the archive is tens of thousands of objects, which the default would search many times over.
         gc.set_threshold(50_000)
         self._api.add_to(self._service.web)

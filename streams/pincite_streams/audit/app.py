@@ -1,7 +1,6 @@
 """The auditing Faust app."""
 
 import asyncio
-import logging
 from functools import partial
 from hashlib import blake2b
 from typing import NamedTuple, NoReturn
@@ -10,7 +9,7 @@ from msgspec.structs import replace
 
 from pincite import CitationConfig
 from pincite_schemas import AnswerEvent, InvalidEventError, Limits, decode_answer, encode
-from pincite_streams.audit.metrics import AuditMetrics, TwoVerdicts, compare
+from pincite_streams.audit.metrics import AuditMetrics, Comparison, compare
 from pincite_streams.citing.apps import AppCiter
 from pincite_streams.citing.metrics import LlmMetrics
 from pincite_streams.kafka.dead_letters import own_faults
@@ -20,12 +19,10 @@ from pincite_streams.runtime.backlog import Backlog
 from pincite_streams.runtime.delivery import Output, Record
 from pincite_streams.runtime.metrics import RoleRegistry
 from pincite_streams.runtime.service import Service
-from pincite_streams.settings import KafkaSettings, public_values
-from pincite_streams.settings.apps import AppConfigs
+from pincite_streams.settings import KafkaSettings, log_settings
+from pincite_streams.settings.apps import AppConfigs, core_only
 from pincite_streams.settings.audit import AuditSettings
 from pincite_streams.settings.stream import StreamSettings
-
-log = logging.getLogger(__name__)
 
 
 def is_sampled(answer_id: str, share: float) -> bool:
@@ -35,7 +32,7 @@ def is_sampled(answer_id: str, share: float) -> bool:
 
 class _Audited(NamedTuple):
     output: Output
-    comparison: TwoVerdicts
+    comparison: Comparison
 
 
 class Audit:
@@ -52,7 +49,7 @@ class Audit:
         if not configs.default.has_second_opinion:
             configs = configs.changed(_with_an_opinion)
         self._settings, self._configs, self._limits = audit, configs, limits
-        self._core, self._judge = AppCiter(configs.changed(_without_an_opinion)), AppCiter(configs)
+        self._core, self._judge = AppCiter(configs.changed(core_only)), AppCiter(configs)
         topics = self._topics = topic_names(kafka)
         used = (topics.answers, topics.audited, topics.dead_letter)
         service = self._service = Service(
@@ -69,8 +66,7 @@ class Audit:
         service.registry.register(LlmMetrics(lambda: service.health.judge_outage))
 
     def run(self) -> NoReturn:
-        for section in (self._settings, self._configs.default):
-            log.info("%s: %s", type(section).__name__, public_values(section))
+        log_settings(self._settings, self._configs.default)
         self._service.run(self._build)
 
     def _build(self, service: Service) -> None:
@@ -91,9 +87,8 @@ class Audit:
             return self._deliver(record, None)
         if not is_sampled(event.answer_id, self._settings.sample):
             return self._deliver(record, None)
-        await self._backlog.add(
-            record, [event.answer_id.encode()], partial(self._audit, event), self._deliver
-        )
+        keys = [event.answer_id.encode()]
+        await self._backlog.add(record, keys, partial(self._audit, event), self._deliver)
 
     async def _audit(self, event: AnswerEvent) -> _Audited | InvalidEventError | None:
         by_core = None
@@ -118,7 +113,3 @@ class Audit:
 
 def _with_an_opinion(config: CitationConfig) -> CitationConfig:
     return config if config.has_second_opinion else replace(config, nli=True)
-
-
-def _without_an_opinion(config: CitationConfig) -> CitationConfig:
-    return replace(config, nli=False, llm_url=None, llm_model=None)

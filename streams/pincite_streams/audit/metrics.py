@@ -1,41 +1,30 @@
 """The audit's Prometheus metrics."""
 
-from collections import Counter as Multiset
 from itertools import product
 from typing import NamedTuple, get_args
 
 from prometheus_client import CollectorRegistry, Counter
 
-from pincite_schemas import CitationEvent, Finding
+from pincite_schemas import CitationEvent, Finding, Status
 
 _STATUSES = ("supported", "partial", "unsupported")
 _PREFIX = "pincite_audit_"
 
 
-class TwoVerdicts(NamedTuple):
-    """Two verdicts on one answer, as counts of claims."""
+class Comparison(NamedTuple):
+    """Each claim's status and finding, first by the core and then after the second opinion."""
 
-    core: Multiset[str]
-    audited: Multiset[str]
-    overturned: Multiset[str]
+    statuses: list[tuple[Status, Status]]
     findings: list[tuple[Finding, Finding]]
     failed: bool
 
 
-def compare(core: CitationEvent, audited: CitationEvent) -> TwoVerdicts:
-    """Between partial and unsupported nothing is overturned, since neither is support."""
+def compare(core: CitationEvent, audited: CitationEvent) -> Comparison:
     spans = list(zip(core.spans, audited.spans, strict=True))
-    # A second judge may find that a sentence claims nothing, or that it does.
-    pairs = ((before.status, after.status) for before, after in spans)
-    statuses = [pair for pair in pairs if "not_a_claim" not in pair]
-    return TwoVerdicts(
-        Multiset(before for before, _ in statuses),
-        Multiset(after for _, after in statuses),
-        Multiset(
-            "supported" if after == "supported" else "unsupported"
-            for before, after in statuses
-            if (before == "supported") != (after == "supported")
-        ),
+    statuses = ((before.status, after.status) for before, after in spans)
+    return Comparison(
+        # A second judge may find that a sentence claims nothing, or that it does.
+        [pair for pair in statuses if "not_a_claim" not in pair],
         [(before.finding, after.finding) for before, after in spans if before.finding and after.finding],
         any(reason.code == "second_opinion_failed" for span in audited.spans for reason in span.reasons),
     )
@@ -61,12 +50,14 @@ class AuditMetrics:
         for findings in product(get_args(Finding), repeat=2):
             self._findings.labels(*findings)
 
-    def count(self, answer: TwoVerdicts) -> None:
+    def count(self, answer: Comparison) -> None:
         self._answers.inc()
         self._failed.inc(answer.failed)
         for findings in answer.findings:
             self._findings.labels(*findings).inc()
-        counted = (answer.audited, answer.core, answer.overturned)
-        for counter, counts in zip((self._claims, self._core_claims, self._overturned), counted, strict=True):
-            for value, times in counts.items():
-                counter.labels(value).inc(times)
+        for before, after in answer.statuses:
+            self._core_claims.labels(before).inc()
+            self._claims.labels(after).inc()
+            # Between partial and unsupported nothing is overturned, since neither is support.
+            if (before == "supported") != (after == "supported"):
+                self._overturned.labels("supported" if after == "supported" else "unsupported").inc()

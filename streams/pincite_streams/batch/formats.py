@@ -40,7 +40,17 @@ def renderer_for(form: Format, to_stdout: bool) -> Renderer:
         return Renderer(lambda _, cited: encode(cited) + b"\n")
     if form is Format.text:
         return _text_renderer(to_stdout)
-    return _html_renderer() if form is Format.html else _markdown_renderer()
+    from pincite.rendering import html_entry, html_page_end, html_page_start, render_markdown
+
+    def as_html(answer: Answer, cited: CitationEvent) -> bytes:
+        return html_entry(answer.event, cited).encode()
+
+    def as_markdown(answer: Answer, cited: CitationEvent) -> bytes:
+        return render_markdown(answer.event, cited, footnote_prefix=f"{answer.number}-").encode()
+
+    if form is Format.html:
+        return Renderer(as_html, html_page_start().encode(), html_page_end().encode())
+    return Renderer(as_markdown)
 
 
 def error_line(problem: Problem) -> bytes:
@@ -60,24 +70,5 @@ def _text_renderer(to_stdout: bool) -> Renderer:
         with console.capture() as captured:
             console.print(render_terminal(answer.event, cited))
         return captured.get().encode()
-
-    return Renderer(render)
-
-
-def _html_renderer() -> Renderer:
-    from pincite.rendering import html_entry, html_page_end, html_page_start
-
-    return Renderer(
-        lambda answer, cited: html_entry(answer.event, cited).encode(),
-        html_page_start().encode(),
-        html_page_end().encode(),
-    )
-
-
-def _markdown_renderer() -> Renderer:
-    from pincite.rendering import render_markdown
-
-    def render(answer: Answer, cited: CitationEvent) -> bytes:
-        return render_markdown(answer.event, cited, footnote_prefix=f"{answer.number}-").encode()
 
     return Renderer(render)

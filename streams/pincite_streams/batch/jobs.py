@@ -25,10 +25,8 @@ _OUTAGE_SECONDS: Final = 120.0
 
 def in_processes(task: Task, count: int, batches: Iterable[Batch], stack: ExitStack) -> Iterator[Results]:
     """Raises at once whatever keeps a process from starting."""
-    runner, pool = (
-        stack.enter_context(asyncio.Runner()),
-        Pool(partial(BatchCiter, task), count, lasting=False),
-    )
+    runner = stack.enter_context(asyncio.Runner())
+    pool = Pool(partial(BatchCiter, task), count, lasting=False)
     runner.run(pool.start())
 
     async def cite(batch: Batch) -> Results:

@@ -85,24 +85,10 @@ def _download(maven: str, jars: Path) -> None:
     work.mkdir()
     pom, log = work / "pom.xml", work / "maven.log"
     pom.write_bytes(files(__package__).joinpath("pom.xml").read_bytes())
-    options = [
-        f"-Dkafka.version={KAFKA_VERSION}",
-        "-DincludeScope=runtime",
-        f"-DoutputDirectory={work / 'jars'}",
-    ]
     # --update-snapshots also retries what failed before, which Maven would otherwise remember for a day.
-    child = start_child(
-        [
-            maven,
-            "--batch-mode",
-            "--quiet",
-            "--update-snapshots",
-            f"--file={pom}",
-            *options,
-            _COPY_DEPENDENCIES,
-        ],
-        log,
-    )
+    flags = ["--batch-mode", "--quiet", "--update-snapshots", f"--file={pom}", "-DincludeScope=runtime"]
+    properties = [f"-Dkafka.version={KAFKA_VERSION}", f"-DoutputDirectory={work / 'jars'}"]
+    child = start_child([maven, *flags, *properties, _COPY_DEPENDENCIES], log)
     try:
         child.wait(_DOWNLOAD_SECONDS)
     except subprocess.TimeoutExpired:

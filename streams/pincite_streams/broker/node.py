@@ -105,14 +105,8 @@ class LocalBroker:
         self._check_unused()
         configuration = self._write_configuration()
         if not (self.data_dir / "topics" / "meta.properties").exists():
-            tool = [
-                "kafka.tools.StorageTool",
-                "format",
-                "--config",
-                str(configuration),
-                *self._format_options,
-            ]
-            self._process = start_child([*command, *tool], self.log)
+            tool = ["kafka.tools.StorageTool", "format", "--config", str(configuration)]
+            self._process = start_child([*command, *tool, *self._format_options], self.log)
             if self._process.wait() != 0:
                 raise self._failure(f"could not format {self.data_dir}")
         self._process = start_child([*command, "kafka.Kafka", configuration], self.log)

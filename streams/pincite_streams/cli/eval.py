@@ -37,18 +37,12 @@ def command(
     figures = {"answers": scorecard.answers, **scorecard.figures()}
     if len(figures) == 1:
         raise StreamsError(f"{labels} has no label with a status, evidence or markers")
-    if used:
-        figures["prompt_tokens_an_answer"] = round(
-            sum(each.prompt_tokens for each in used) / scorecard.answers
-        )
-        figures["completion_tokens_an_answer"] = round(
-            sum(each.completion_tokens for each in used) / scorecard.answers
-        )
+    for kind in ("prompt_tokens", "completion_tokens") if used else ():
+        figures[f"{kind}_an_answer"] = round(sum(getattr(each, kind) for each in used) / scorecard.answers)
     errors = dict(zip(("worst_false_alarms", "worst_misses"), scorecard.worst(worst), strict=True))
     if as_json:
-        print(
-            json.dumps(figures | {kind: [each._asdict() for each in found] for kind, found in errors.items()})
-        )
+        listed = {kind: [each._asdict() for each in found] for kind, found in errors.items()}
+        print(json.dumps(figures | listed))
     else:
         _show(figures, errors)
     answers.exit_if_any_refused()
@@ -62,9 +56,8 @@ def _show(figures: dict[str, float], errors: dict[str, list[Mistake]]) -> None:
             print(f"\n{kind.replace('_', ' ').capitalize()}")
         for each in found:
             reasons = f" ({', '.join(each.reasons)})" if each.reasons else ""
-            print(
-                f"  {_quote(each.answer_id)}: labelled {each.label}, judged {each.status} at {each.score:.2f}{reasons}"
-            )
+            verdict = f"judged {each.status} at {each.score:.2f}{reasons}"
+            print(f"  {_quote(each.answer_id)}: labelled {each.label}, {verdict}")
             print(f"    claim:    {_quote(each.text)}")
             print(f"    evidence: {_quote(each.evidence or '(none)')}")
 

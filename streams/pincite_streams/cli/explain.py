@@ -3,7 +3,6 @@
 from typing import Annotated
 
 import typer
-from msgspec.structs import replace
 
 from pincite import Citer
 from pincite.api.explaining import explain
@@ -13,7 +12,7 @@ from pincite_streams.citing.apps import AppCiter
 from pincite_streams.cli.output import warn
 from pincite_streams.errors import StreamsError
 from pincite_streams.files import Problem, read_answers
-from pincite_streams.settings.apps import AppConfigs
+from pincite_streams.settings.apps import AppConfigs, core_only
 
 
 def command(
@@ -26,7 +25,7 @@ def command(
 
     No reader and no LLM is asked. A bad record is named on standard error, and the exit status is 1.
     """
-    citer = AppCiter(configs.changed(lambda each: replace(each, nli=False, llm_url=None, llm_model=None)))
+    citer = AppCiter(configs.changed(core_only))
     shown = refused = 0
     for item in read_answers(file, limits):
         if isinstance(item, Problem):

@@ -29,12 +29,10 @@ def command(
         try:
             for batch in with_traces_joined(answers.batches(), warn):
                 items = [read_answer(raw, answers.name, limits, answers.unique_id) for raw in batch]
-                for problem in runner.run(_send_all(client, items)):
-                    if problem is None:
-                        sent += 1
-                    else:
-                        refused += 1
-                        warn(str(problem))
+                problems = runner.run(_send_all(client, items))
+                for problem in problems:
+                    warn(str(problem))
+                sent, refused = sent + len(items) - len(problems), refused + len(problems)
         finally:
             runner.run(client.stop())
     summary = f"Sent {sent:,} answer{'' if sent == 1 else 's'} to {topic_names(kafka).answers}"
@@ -43,16 +41,14 @@ def command(
         raise typer.Exit(1)
 
 
-async def _send_all(client: Client, items: list[Answer | Problem]) -> list[Problem | None]:
+async def _send_all(client: Client, items: list[Answer | Problem]) -> list[Problem]:
     outcomes = await asyncio.gather(*(_send(client, item) for item in items), return_exceptions=True)
-    problems = []
     for item, outcome in zip(items, outcomes, strict=True):
         if isinstance(outcome, BrokerError):
             raise BrokerError(f"stopped at {item.file_name}, line {item.line}: {outcome}")
         if isinstance(outcome, BaseException):
             raise outcome
-        problems.append(outcome)
-    return problems
+    return [outcome for outcome in outcomes if isinstance(outcome, Problem)]
 
 
 async def _send(client: Client, item: Answer | Problem) -> Problem | None:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Final
 
-from msgspec.structs import replace
 from rich.console import Console
 from rich.progress import Progress
 
@@ -14,6 +13,7 @@ from pincite.evaluation.reader_fitting import ReaderExample, examples_of
 from pincite.tiers.reader.cuts import Reading
 from pincite.tiers.reader.judge import Reader
 from pincite.tiers.reader.model import ReadingModel
+from pincite_streams.settings.apps import core_only
 
 _READ_TOGETHER: Final = 32
 
@@ -30,8 +30,7 @@ def step_bar(title: str) -> Iterator[Callable[[int, int], None]]:
 def read_examples(
     config: CitationConfig, reader: Reader, answers: Iterable[LabelledAnswer]
 ) -> list[ReaderExample]:
-    core = Citer(replace(config, nli=False, llm_url=None, llm_model=None))
-    return list(examples_of(core, reader, answers))
+    return list(examples_of(Citer(core_only(config)), reader, answers))
 
 
 def read_with_bar(model: ReadingModel, examples: Sequence[ReaderExample]) -> list[Reading]:

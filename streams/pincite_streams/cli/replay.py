@@ -35,10 +35,7 @@ def command(
     reasons = [code.strip() for codes in reason or () for code in codes.split(",")]
     replayer = Replayer(kafka, limits, dry_run=dry_run, again=again, drop_unreadable=drop_unreadable)
     counts = asyncio.run(_replay(replayer, reasons))
-    words = {fate: fate.value for fate in Fate} | {
-        Fate.RESENT: "would be resent" if dry_run else "resent",
-        Fate.FAILED_AGAIN: "failed again (resend with --again)",
-    }
+    words = {fate: fate.value for fate in Fate} | ({Fate.RESENT: "would be resent"} if dry_run else {})
     for code in sorted({code for code, _ in counts}):
         parts = [f"{counts[code, fate]} {words[fate]}" for fate in Fate if counts[code, fate]]
         print(f"{printable(code)}: {', '.join(parts)}")

@@ -5,7 +5,6 @@ import asyncio
 from pincite_schemas import Limits
 from pincite_streams.serving.app import ServerSetup, run_server
 from pincite_streams.settings import KafkaSettings, Settings
-from pincite_streams.settings.analytics import AnalyticsSettings
 from pincite_streams.settings.apps import AppConfigs
 from pincite_streams.settings.serve import ServeSettings
 from pincite_streams.settings.stream import StreamSettings
@@ -17,7 +16,6 @@ def command(
     serve: ServeSettings, configs: AppConfigs, limits: Limits, kafka: KafkaSettings, settings: Settings
 ) -> None:
     """Check answers over HTTP: POST /cite, /annotate and /repair. It needs no broker without --publish."""
-    secrets = serve if serve.token or serve.token_file else settings.section(AnalyticsSettings)
-    token = read_token(secrets, serve.host)
+    token = read_token(serve, settings)
     stream, worker = settings.section(StreamSettings), settings.section(WorkerSettings)
     asyncio.run(run_server(ServerSetup(serve, token, kafka, stream, worker, configs, limits)))

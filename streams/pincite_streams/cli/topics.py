@@ -26,10 +26,8 @@ def command(kafka: KafkaSettings, limits: Limits) -> None:
     width = max(len(report.name) for report in reports)
     for report in reports:
         layout = f"partitions={report.partitions} replication={report.replication_factor}"
-        print(
-            f"{report.name:{width}}  {_state(report):8}  {layout if report.partitions else ''}".rstrip(),
-            flush=True,
-        )
+        line = f"{report.name:{width}}  {_state(report):8}  {layout if report.partitions else ''}"
+        print(line.rstrip(), flush=True)
     for report in reports:
         for mismatch in report.mismatches:
             warn(f"{report.name}: {mismatch}")

@@ -3,7 +3,6 @@
 from pincite.plugins.extras import import_extra
 from pincite_schemas import Limits
 from pincite_streams.settings import KafkaSettings, Settings
-from pincite_streams.settings.analytics import AnalyticsSettings
 from pincite_streams.settings.stream import StreamSettings
 from pincite_streams.settings.traces import TracesSettings
 from pincite_streams.web.access import read_token
@@ -17,5 +16,4 @@ def command(
         import_extra(module, "otel")
     from pincite_streams.traces.app import Traces
 
-    secrets = traces if traces.token or traces.token_file else settings.section(AnalyticsSettings)
-    Traces(traces, read_token(secrets, traces.host), kafka, stream, limits).run()
+    Traces(traces, read_token(traces, settings), kafka, stream, limits).run()

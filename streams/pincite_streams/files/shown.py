@@ -63,10 +63,10 @@ def _number(value: float, sections: list[str]) -> str:
 
 def _moment(value: date | time, form: str) -> str:
     """A date in figures is shown in the order of each reader's country, so it is written as ISO has it."""
-    if not isinstance(value, datetime):
-        value = (
-            datetime.combine(value, time()) if isinstance(value, date) else datetime.combine(date.min, value)
-        )
+    if isinstance(value, time):
+        value = datetime.combine(date.min, value)
+    elif not isinstance(value, datetime):
+        value = datetime.combine(value, time())
     plain = "".join(
         chr(ord(each) % _LITERAL) if chr(ord(each) % _LITERAL) in "-/.: " else each for each in form
     )
@@ -78,11 +78,9 @@ def _moment(value: date | time, form: str) -> str:
     def written(code: re.Match[str]) -> str:
         if code[0] in names:
             return value.strftime(names[code[0]])
+        if code[0][0] == ".":
+            return ""
         is_minute = code[0][0] == "m" and ":" in (form[code.start() - 1], form[code.end() : code.end() + 1])
-        return (
-            f"{value.minute if is_minute else numbers[code[0][0]]:0{len(code[0])}}"
-            if code[0][0] != "."
-            else ""
-        )
+        return f"{value.minute if is_minute else numbers[code[0][0]]:0{len(code[0])}}"
 
     return _DATE_CODE.sub(written, form)

@@ -20,11 +20,11 @@ REPLAYED_HEADER = "pincite-replayed"
 
 
 class Fate(Enum):
-    """What became of a dead letter."""
+    """What became of a dead letter, in the words that `pincite replay` prints."""
 
     RESENT = "resent"
     RESENT_BEFORE = "resent before"
-    FAILED_AGAIN = "failed again"
+    FAILED_AGAIN = "failed again (resend with --again)"
     EMPTY = "empty"
     NOT_RESENDABLE = "not resendable"
 
@@ -103,14 +103,11 @@ class Replayer:
         if not original.value:
             return Fate.EMPTY
         if self._drop_unreadable and topic == self._topics.answers:
-            original = original._replace(
-                value=encode(decode_stored(original.value, AnswerEvent, self._limits))
-            )
+            readable = decode_stored(original.value, AnswerEvent, self._limits)
+            original = original._replace(value=encode(readable))
         if not self._dry_run:
-            headers = {**original.headers, REPLAYED_HEADER: b"1"}
-            await self._sender.send(
-                Output(topic, original.key, original.value, headers=list(headers.items()))
-            )
+            headers = list({**original.headers, REPLAYED_HEADER: b"1"}.items())
+            await self._sender.send(Output(topic, original.key, original.value, headers=headers))
             # In this order, a crash repeats a record rather than losing it.
             await self._sender.send(Output(self._ledger_topic, fingerprint, record.place.encode()))
         self._resent.add(fingerprint)

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from pincite.api.flags import FLAGS
 from pincite.evaluation.labels import whose
 from pincite.evaluation.report.contrasts import Contrast, Side
 from pincite.evaluation.report.intervals import Rate
@@ -10,15 +11,7 @@ from pincite.evaluation.report.summary import Report
 from pincite.rendering.prose import plain_words
 from pincite_streams.reporting.sentences import conclusion, reasons_of
 
-_ANSWER_COUNTS = (
-    "claims",
-    "unsupported",
-    "contradicted",
-    "not_found",
-    "undecided",
-    "weak_support",
-    "missing_source",
-)
+_ANSWER_COUNTS = ("claims", "unsupported", *FLAGS, "undecided")
 
 
 def report_json(report: Report) -> str:

@@ -17,7 +17,7 @@ from pincite_streams.errors import SettingsError
 from pincite_streams.serving.checking import AnswerChecker
 from pincite_streams.serving.publishing import Publisher
 from pincite_streams.serving.routes import Routes
-from pincite_streams.settings import KafkaSettings, public_values
+from pincite_streams.settings import KafkaSettings, log_settings
 from pincite_streams.settings.apps import AppConfigs
 from pincite_streams.settings.serve import ServeSettings
 from pincite_streams.settings.stream import StreamSettings
@@ -57,9 +57,8 @@ class _ServerHealth(NamedTuple):
 
     def collect(self) -> Iterator[Metric]:
         yield GaugeMetricFamily("pincite_ready", "1 while /readyz passes.", self.ready() is None)
-        yield CounterMetricFamily(
-            "pincite_process_restarts", "Restarts of a process.", self.checker.pool.restarts
-        )
+        restarts = self.checker.pool.restarts
+        yield CounterMetricFamily("pincite_process_restarts", "Restarts of a process.", restarts)
 
 
 async def run_server(setup: ServerSetup) -> None:
@@ -91,11 +90,10 @@ async def _serve(setup: ServerSetup) -> None:
         if configs.uses_llm():
             registry.register(LlmMetrics(checker.judge_outage))
         app = status_app(health, registry)
-        Routes(serve, limits, token, checker, publisher, metrics).add_to(app, registry)
+        Routes(serve, limits, token, checker, publisher, metrics, registry).add_to(app)
 
         gc.freeze()
         await parts.enter_async_context(serving(app, listener, stream.drain_timeout))
-        for section in (serve, configs.default):
-            log.info("%s: %s", type(section).__name__, public_values(section))
+        log_settings(serve, configs.default)
         log.info("listening on %s:%d", serve.host, serve.port)
         raise SettingsError(str(await checker.wrong_setting))

@@ -26,7 +26,7 @@ from pincite_streams.web.access import refusal
 from pincite_streams.web.bodies import BodyError, read_body
 from pincite_streams.web.replies import error_reply, json_reply, try_again
 
-_SECONDS_BUCKETS: Final = (0.001, 0.0025, 0.005, 0.01, 0.015, 0.025, 0.05, 0.1, 0.25, 1.0, 5.0, 30.0)
+_BUCKETS: Final = (0.001, 0.0025, 0.005, 0.01, 0.015, 0.025, 0.05, 0.1, 0.25, 1.0, 5.0, 30.0)
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +40,7 @@ class Routes:
         checker: AnswerChecker,
         publisher: Publisher | None,
         metrics: WorkerMetrics,
+        registry: CollectorRegistry,
     ) -> None:
         self._timeout = settings.request_timeout
         self._max_bytes = limits.max_event_bytes
@@ -49,21 +50,15 @@ class Routes:
         self._metrics = metrics
         self._openapi = openapi_document(needs_token=token is not None)
         self._requests = Counter(
-            "pincite_http_requests", "Requests to check an answer.", ["route", "code"], registry=None
+            "pincite_http_requests", "Requests to check an answer.", ["route", "code"], registry=registry
         )
         self._seconds = Histogram(
-            "pincite_http_request_seconds",
-            "Time to reply.",
-            ["route"],
-            buckets=_SECONDS_BUCKETS,
-            registry=None,
+            "pincite_http_request_seconds", "Time to reply.", ["route"], buckets=_BUCKETS, registry=registry
         )
-
-    def add_to(self, app: web.Application, registry: CollectorRegistry) -> None:
-        registry.register(self._requests)
-        registry.register(self._seconds)
         waiting = Gauge("pincite_http_waiting", "Requests that wait for a process.", registry=registry)
-        waiting.set_function(lambda: self._checker.waiting)
+        waiting.set_function(lambda: checker.waiting)
+
+    def add_to(self, app: web.Application) -> None:
         app.middlewares.append(self._guard)
         app.router.add_get("/openapi.json", self._show_openapi)
         for operation in get_args(Operation):

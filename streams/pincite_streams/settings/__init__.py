@@ -1,5 +1,6 @@
 """Settings: flags, then `PINCITE_*` variables, then a TOML file."""
 
+from pincite_streams.settings.fields import log_settings as log_settings
 from pincite_streams.settings.fields import public_values as public_values
 from pincite_streams.settings.fields import read_secret as read_secret
 from pincite_streams.settings.kafka import KafkaSettings as KafkaSettings

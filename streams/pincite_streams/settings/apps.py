@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from pincite import CitationConfig
 
 _FEW = 4
@@ -39,3 +41,8 @@ class AppConfigs(NamedTuple):
 
     def changed(self, change: Callable[[CitationConfig], CitationConfig]) -> "AppConfigs":
         return AppConfigs(change(self.default), {app: change(config) for app, config in self.by_app.items()})
+
+
+def core_only(config: CitationConfig) -> CitationConfig:
+    """The same settings without a second opinion."""
+    return replace(config, nli=False, llm_url=None, llm_model=None)

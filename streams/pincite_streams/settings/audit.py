@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from pincite_streams.settings.fields import Port
+from pincite_streams.settings.fields import MetricsHost, MetricsPort
 
 
 class AuditSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -13,5 +13,5 @@ class AuditSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     sample: Annotated[
         float, Meta(ge=0, le=1, description="The share of the answers to audit, chosen by answer_id.")
     ] = 1.0
-    metrics_port: Annotated[Port, Meta(description="The port of /metrics, /healthz and /readyz.")] = 9466
-    metrics_host: Annotated[str, Meta(description="The address on which those routes listen.")] = "127.0.0.1"
+    metrics_port: MetricsPort = 9466
+    metrics_host: MetricsHost = "127.0.0.1"

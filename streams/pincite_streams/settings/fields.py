@@ -1,5 +1,6 @@
 """What a section's fields say about themselves, and how a value is checked against one."""
 
+import logging
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
@@ -7,12 +8,20 @@ from typing import Annotated, Any, NamedTuple
 import msgspec
 from msgspec import Meta, Struct, inspect
 
+from pincite_schemas.answers import about
 from pincite_streams.errors import SettingsError
 
 Secret = Annotated[str | None, Meta(extra={"secret": True})]
 Port = Annotated[int, Meta(ge=1, le=65535)]
+Host = Annotated[str, Meta(min_length=1), about("The address to listen on. Any but loopback needs a token.")]
+OwnToken = Annotated[Secret, about("The bearer token to ask for. Without one, that of analytics applies.")]
+TokenFile = Annotated[str | None, about("A file that holds the token.")]
+MetricsPort = Annotated[Port, about("The port of /metrics, /healthz and /readyz.")]
+MetricsHost = Annotated[str, about("The address on which those routes listen.")]
 
 _BOOLEAN_WORDS = {"yes": True, "on": True, "no": False, "off": False}
+
+log = logging.getLogger(__name__)
 
 
 class Field(NamedTuple):
@@ -83,6 +92,11 @@ def public_values(section: Struct) -> dict[str, Any]:
     values = msgspec.structs.asdict(section)
     fields = fields_of(type(section))
     return {name: "***" if value and fields[name].secret else value for name, value in values.items()}
+
+
+def log_settings(*sections: Struct) -> None:
+    for section in sections:
+        log.info("%s: %s", type(section).__name__, public_values(section))
 
 
 def read_secret(value: str | None, file: str | None) -> str | None:

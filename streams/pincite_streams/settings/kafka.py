@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from pincite_schemas.answers import about
 from pincite_streams.errors import SettingsError
 from pincite_streams.settings.fields import Secret, fields_of, public_values
 
@@ -18,68 +19,54 @@ _EXTENSION = re.compile(r"[A-Za-z]+=[ -~]+")
 class KafkaSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """How to reach Kafka, and which topics to use there."""
 
-    broker: Annotated[str, Meta(description="HOST:PORT of a broker, or several with commas.")] = (
-        "127.0.0.1:9092"
-    )
-    topic_prefix: Annotated[str, Meta(description="Starts the name of every topic and group.")] = "pincite"
+    broker: Annotated[str, about("HOST:PORT of a broker, or several with commas.")] = "127.0.0.1:9092"
+    topic_prefix: Annotated[str, about("Starts the name of every topic and group.")] = "pincite"
     partitions: Annotated[int, Meta(ge=1, le=10_000, description="Partitions of a new topic.")] = 8
     replication_factor: Annotated[
         Annotated[int, Meta(ge=1, le=32_767)] | None,
-        Meta(
-            description="Replicas of a new topic; by default the broker's, or if that is 1, one a broker up to three."
-        ),
+        about("Replicas of a new topic. The default is the broker's; if that is 1, one per broker, up to 3."),
     ] = None
     compression: Annotated[
-        Literal["none", "gzip", "snappy", "lz4", "zstd"], Meta(description="Compression of all that is sent.")
+        Literal["none", "gzip", "snappy", "lz4", "zstd"], about("Compression of all that is sent.")
     ] = "gzip"
     max_request_bytes: Annotated[
         Annotated[int, Meta(ge=16_384)] | None,
-        Meta(
-            description="The largest request, and so record, that the cluster takes, if it has such a limit."
-        ),
+        about("The largest request that the cluster takes, if it has a limit. It bounds a record too."),
     ] = None
     connect_timeout: Annotated[
         float, Meta(gt=0, le=3600, description="Seconds to wait for a broker's first reply.")
     ] = 10.0
     security_protocol: Annotated[
         Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"],
-        Meta(description="The protocol of the broker's listener."),
+        about("The protocol of the broker's listener."),
     ] = "PLAINTEXT"
-    tls_ca_file: Annotated[
-        str | None, Meta(description="PEM certificates to trust, in place of the system's.")
-    ] = None
-    tls_cert_file: Annotated[str | None, Meta(description="PEM client certificate, for mutual TLS.")] = None
+    tls_ca_file: Annotated[str | None, about("PEM certificates to trust, in place of the system's.")] = None
+    tls_cert_file: Annotated[str | None, about("PEM client certificate, for mutual TLS.")] = None
     tls_key_file: Annotated[
-        str | None, Meta(description="Its PEM private key, unless the certificate file holds it.")
+        str | None, about("Its PEM private key, unless the certificate file holds it.")
     ] = None
-    tls_key_password: Annotated[Secret, Meta(description="Password of an encrypted private key.")] = None
-    tls_key_password_file: Annotated[str | None, Meta(description="File with the key's password.")] = None
+    tls_key_password: Annotated[Secret, about("Password of an encrypted private key.")] = None
+    tls_key_password_file: Annotated[str | None, about("File with the key's password.")] = None
     tls_strict: Annotated[
         bool | None,
-        Meta(
-            description="Check certificates strictly, as Python does from 3.13. Off, they are still verified."
-        ),
+        about("Check certificates strictly, as Python does from 3.13. Off, they are still verified."),
     ] = None
     sasl_mechanism: Annotated[
-        Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER"], Meta(description="SASL mechanism.")
+        Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER"], about("SASL mechanism.")
     ] = "PLAIN"
-    sasl_username: Annotated[str | None, Meta(description="SASL user name.")] = None
-    sasl_password: Annotated[Secret, Meta(description="SASL password.")] = None
-    sasl_password_file: Annotated[str | None, Meta(description="File with the SASL password.")] = None
-    sasl_oauth_token_url: Annotated[
-        str | None, Meta(description="The OIDC token endpoint, for OAUTHBEARER.")
-    ] = None
-    sasl_oauth_client_id: Annotated[str | None, Meta(description="The client id at that endpoint.")] = None
-    sasl_oauth_client_secret: Annotated[Secret, Meta(description="The client's secret.")] = None
-    sasl_oauth_client_secret_file: Annotated[
-        str | None, Meta(description="File with the client's secret.")
-    ] = None
-    sasl_oauth_scope: Annotated[str | None, Meta(description="The scope to ask for.")] = None
+    sasl_username: Annotated[str | None, about("SASL user name.")] = None
+    sasl_password: Annotated[Secret, about("SASL password.")] = None
+    sasl_password_file: Annotated[str | None, about("File with the SASL password.")] = None
+    sasl_oauth_token_url: Annotated[str | None, about("The OIDC token endpoint, for OAUTHBEARER.")] = None
+    sasl_oauth_client_id: Annotated[str | None, about("The client id at that endpoint.")] = None
+    sasl_oauth_client_secret: Annotated[Secret, about("The client's secret.")] = None
+    sasl_oauth_client_secret_file: Annotated[str | None, about("File with the client's secret.")] = None
+    sasl_oauth_scope: Annotated[str | None, about("The scope to ask for.")] = None
     sasl_oauth_provider: Annotated[
-        str | None, Meta(description="MODULE:FUNCTION that returns a token, in place of an endpoint.")
+        str | None, about("MODULE:FUNCTION that returns a token, in place of an endpoint.")
     ] = None
     sasl_oauth_extensions: Annotated[
-        tuple[str, ...], Meta(description="NAME=VALUE pairs that go to the broker with the token.")
+        tuple[str, ...], about("NAME=VALUE pairs that go to the broker with the token.")
     ] = ()
 
     def __post_init__(self) -> None:
@@ -143,13 +130,10 @@ class KafkaSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
             )
 
     def _check_oauth(self) -> None:
-        url, secret = (
-            self.sasl_oauth_token_url,
-            self.sasl_oauth_client_secret or self.sasl_oauth_client_secret_file,
-        )
-        if bool(url) == bool(self.sasl_oauth_provider) or (
-            url and not (self.sasl_oauth_client_id and secret)
-        ):
+        url = self.sasl_oauth_token_url
+        secret = self.sasl_oauth_client_secret or self.sasl_oauth_client_secret_file
+        lacks_credentials = url and not (self.sasl_oauth_client_id and secret)
+        if bool(url) == bool(self.sasl_oauth_provider) or lacks_credentials:
             raise SettingsError(
                 "sasl_mechanism OAUTHBEARER needs either sasl_oauth_provider, or sasl_oauth_token_url with "
                 "sasl_oauth_client_id and sasl_oauth_client_secret_file or PINCITE_SASL_OAUTH_CLIENT_SECRET"

@@ -4,27 +4,22 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from pincite_schemas.answers import about
 from pincite_streams.errors import SettingsError
-from pincite_streams.settings.fields import Port, Secret
+from pincite_streams.settings.fields import Host, OwnToken, Port, TokenFile
 
 
 class ServeSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Settings of `pincite serve`."""
 
-    host: Annotated[
-        str, Meta(min_length=1, description="The address to listen on. Any but loopback needs a token.")
-    ] = "127.0.0.1"
-    port: Annotated[Port, Meta(description="The port of the API and the status routes.")] = 8081
-    token: Annotated[Secret, Meta(description="The bearer token to ask for; unset, that of analytics.")] = (
-        None
-    )
-    token_file: Annotated[str | None, Meta(description="A file that holds the token.")] = None
-    publish: Annotated[bool, Meta(description="Also send each answer to Kafka, before replying.")] = False
+    host: Host = "127.0.0.1"
+    port: Annotated[Port, about("The port of the API and the status routes.")] = 8081
+    token: OwnToken = None
+    token_file: TokenFile = None
+    publish: Annotated[bool, about("Also send each answer to Kafka, before replying.")] = False
     processes: Annotated[
         Annotated[int, Meta(ge=1, le=1024)] | None,
-        Meta(
-            description="Processes that cite, unless an LLM judges. Unset, two, and the server cites short answers."
-        ),
+        about("Child processes that cite. By default two, and the server cites short answers itself."),
     ] = None
     max_requests: Annotated[
         int, Meta(ge=1, description="Small answers that may be in hand at once; more get a 503.")
@@ -35,9 +30,7 @@ class ServeSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     ] = 60.0
     fallback_after: Annotated[
         Annotated[float, Meta(gt=0, le=3600)] | None,
-        Meta(
-            description="Reply without the LLM judge, and say so, if it is away or takes this many seconds."
-        ),
+        about("Reply without the LLM judge, and say so, if it is away or takes this many seconds."),
     ] = None
 
     def __post_init__(self) -> None:

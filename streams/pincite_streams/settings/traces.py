@@ -4,7 +4,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from pincite_streams.settings.fields import Port, Secret
+from pincite_schemas.answers import about
+from pincite_streams.settings.fields import Host, MetricsHost, MetricsPort, OwnToken, Port, TokenFile
 
 _Url = Annotated[str, Meta(pattern=r"^https?://[^\s/@?#]+(/[^\s?#]*)?$")]
 
@@ -12,17 +13,13 @@ _Url = Annotated[str, Meta(pattern=r"^https?://[^\s/@?#]+(/[^\s?#]*)?$")]
 class TracesSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Settings of `pincite traces`."""
 
-    host: Annotated[
-        str, Meta(min_length=1, description="The address to listen on. Any but loopback needs a token.")
-    ] = "127.0.0.1"
-    port: Annotated[Port, Meta(description="The port of /v1/traces and the status routes.")] = 4318
-    token: Annotated[Secret, Meta(description="The bearer token to ask for; unset, that of analytics.")] = (
-        None
-    )
-    token_file: Annotated[str | None, Meta(description="A file that holds the token.")] = None
+    host: Host = "127.0.0.1"
+    port: Annotated[Port, about("The port of /v1/traces and the status routes.")] = 4318
+    token: OwnToken = None
+    token_file: TokenFile = None
     collector_topic: Annotated[
         Annotated[str, Meta(pattern=r"^[A-Za-z0-9._-]{1,249}$")] | None,
-        Meta(description="Also read this topic of a Collector's Kafka exporter, such as otlp_spans."),
+        about("Also read this topic of a Collector's Kafka exporter, such as otlp_spans."),
     ] = None
     span_wait: Annotated[
         float, Meta(ge=0.1, le=600, description="Seconds for which a whole trace waits for late spans.")
@@ -31,29 +28,22 @@ class TracesSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         32 * 1024 * 1024
     )
     join_bytes: Annotated[
-        int,
-        Meta(ge=64 * 1024, description="Bytes of spans that may wait; past it, the oldest wait no longer."),
+        int, Meta(ge=64 * 1024, description="Bytes of open traces, past which the oldest are closed early.")
     ] = 128 * 1024 * 1024
 
 
 class ScoreSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Settings of `pincite export-scores`."""
 
-    phoenix_url: Annotated[
-        _Url | None, Meta(description="Send annotations to the Phoenix at this address.")
-    ] = None
-    langfuse_url: Annotated[_Url | None, Meta(description="Send scores to the Langfuse at this address.")] = (
-        None
-    )
-    otlp_url: Annotated[
-        _Url | None, Meta(description="Send evaluation events to this OTLP/HTTP endpoint.")
-    ] = None
+    phoenix_url: Annotated[_Url | None, about("Send annotations to the Phoenix at this address.")] = None
+    langfuse_url: Annotated[_Url | None, about("Send scores to the Langfuse at this address.")] = None
+    otlp_url: Annotated[_Url | None, about("Send evaluation events to this OTLP/HTTP endpoint.")] = None
     with_text: Annotated[
-        bool, Meta(description="Also send the worst claim's words and evidence, which quote the documents.")
+        bool, about("Also send the worst claim's words and evidence, which quote the documents.")
     ] = False
     span_patience: Annotated[
         float,
         Meta(ge=0, le=86_400, description="Seconds for which a verdict waits for Phoenix to get its span."),
     ] = 60.0
-    metrics_port: Annotated[Port, Meta(description="The port of /metrics, /healthz and /readyz.")] = 9467
-    metrics_host: Annotated[str, Meta(description="The address on which those routes listen.")] = "127.0.0.1"
+    metrics_port: MetricsPort = 9467
+    metrics_host: MetricsHost = "127.0.0.1"

@@ -257,15 +257,14 @@ class _Trace:
         shown = list(reading.shown)
         is_cut = self._has_cut_prompt(call)
         retrieved = self._last_retrieved([step for step in grounds if step.start > since] or grounds)
+        has_unread = any(each.is_cut and not each.text for each in retrieved)
         if is_cut or call.is_partial or not reading.has_documents:
             seen = {each.document.text for each in shown}
             shown += [Shown(each) for each in retrieved if each.text not in seen or not each.text]
         if is_cut or (call.prompt and call.is_partial):
             shown = [Shown(replace(each.document, is_cut=True)) for each in shown]
-        elif any(each.is_cut and not each.text for each in retrieved) and reading.has_documents:
-            shown += (
-                [] if all(each.number is not None for each in shown) else [Shown(TracedText(is_cut=True))]
-            )
+        elif has_unread and reading.has_documents and any(each.number is None for each in shown):
+            shown.append(Shown(TracedText(is_cut=True)))
         context = {
             name: value for step in (*self._ancestors(call), call) for name, value in step.context.items()
         }
@@ -283,12 +282,9 @@ class _Trace:
 
     def _answer(self, call: TraceStep) -> str:
         """Without an agent's thoughts, which the application took off, or a last sentence that is cut short."""
-        run = self._run_of(call)
-        text = (
-            run.output
-            if run and len(run.output) >= _SHORTEST_PROSE and run.output in call.output
-            else call.output
-        )
+        run, text = self._run_of(call), call.output
+        if run and len(run.output) >= _SHORTEST_PROSE and run.output in text:
+            text = run.output
         whole = _SENTENCES.match(text) if self._is_cut(text) else None
         return whole[0] if whole else text
 

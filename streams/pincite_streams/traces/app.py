@@ -16,7 +16,7 @@ from pincite_streams.runtime.metrics import RoleRegistry
 from pincite_streams.runtime.record import Record
 from pincite_streams.runtime.sending import too_large
 from pincite_streams.runtime.service import Service
-from pincite_streams.settings import KafkaSettings, public_values
+from pincite_streams.settings import KafkaSettings, log_settings
 from pincite_streams.settings.stream import StreamSettings
 from pincite_streams.settings.traces import TracesSettings
 from pincite_streams.traces.answers import answers_of
@@ -47,20 +47,15 @@ class Traces:
         limits: Limits,
     ) -> None:
         self._settings = settings
-        self._topics, self._spans, self._record_bytes = (
-            topic_names(kafka),
-            spans_topic(kafka),
-            record_limit(kafka, limits),
-        )
+        self._topics, self._spans = topic_names(kafka), spans_topic(kafka)
+        self._record_bytes = record_limit(kafka, limits)
+        used = (self._spans, self._topics.answers, self._topics.dead_letter)
         service = self._service = Service(
             "traces",
             kafka,
             stream,
             limits,
-            topics=[
-                topic_spec(name, kafka, limits)
-                for name in (self._spans, self._topics.answers, self._topics.dead_letter)
-            ],
+            topics=[topic_spec(name, kafka, limits) for name in used],
             host=settings.host,
             port=settings.port,
             registry=RoleRegistry("traces"),
@@ -73,7 +68,7 @@ class Traces:
         self._closing = asyncio.Lock()
 
     def run(self) -> NoReturn:
-        log.info("TracesSettings: %s", public_values(self._settings))
+        log_settings(self._settings)
         self._service.run(self._build)
 
     def _build(self, service: Service) -> None:
@@ -95,14 +90,10 @@ class Traces:
     def _pass_on(self, record: Record) -> None:
         """A Collector scatters the spans of a trace over its partitions."""
         value = record.value or b""
-        packed = pack(
-            (spans_of_json if value.startswith(b"{") else spans_of_protobuf)(value),
-            self._spans,
-            self._record_bytes,
-        )
-        self._service.delivery.submit(
-            record, packed.outputs, on_done=partial(self._metrics.count_spans, packed)
-        )
+        read = spans_of_json if value.startswith(b"{") else spans_of_protobuf
+        packed = pack(read(value), self._spans, self._record_bytes)
+        count = partial(self._metrics.count_spans, packed)
+        self._service.delivery.submit(record, packed.outputs, on_done=count)
 
     def _join(self, record: Record) -> None:
         cursor, fragment = record.cursor, unpack(record.value)
@@ -167,9 +158,8 @@ class Traces:
         for cursor, joiner in self._joiners.items():
             if is_full or joiner.is_crowded:
                 joiner.is_crowded = False
-                oldest += [
-                    (cursor, trace) for trace in list(joiner.open.values())[: len(joiner.open) // 10 + 1]
-                ]
+                traces = list(joiner.open.values())
+                oldest += [(cursor, trace) for trace in traces[: len(traces) // 10 + 1]]
         return oldest
 
     async def _close_all(self, held: list[_Held]) -> None:
@@ -205,9 +195,8 @@ class Traces:
                 return []
             outputs = [self._answer(event) for event in events if event.answer_id not in written]
         except Exception as error:
-            return [
-                self._letter(error if isinstance(error, InvalidEventError) else internal_error(error), origin)
-            ]
+            refusal = error if isinstance(error, InvalidEventError) else internal_error(error)
+            return [self._letter(refusal, origin)]
         written.update(event.answer_id for event in events)
         return outputs
 
@@ -216,12 +205,7 @@ class Traces:
         return Output(self._topics.answers, event.answer_id.encode(), encode(event), headers=headers)
 
     def _letter(self, error: InvalidEventError, origin: Origin) -> Output:
-        log.warning(
-            "the trace that starts at %s[%d]@%d is a dead letter: %s",
-            origin.topic,
-            origin.partition,
-            origin.offset,
-            error.reason,
-        )
+        place = f"{origin.topic}[{origin.partition}]@{origin.offset}"
+        log.warning("the trace that starts at %s is a dead letter: %s", place, error.reason)
         self._service.metrics.count_dead_letter(error.reason)
         return Output(self._topics.dead_letter, None, encode(dead_letter(error, origin, None)))

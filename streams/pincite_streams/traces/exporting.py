@@ -15,7 +15,7 @@ from pincite_streams.kafka.topics import topic_names, topic_spec
 from pincite_streams.runtime.metrics import RoleRegistry
 from pincite_streams.runtime.record import Record
 from pincite_streams.runtime.service import Service
-from pincite_streams.settings import KafkaSettings, public_values
+from pincite_streams.settings import KafkaSettings, log_settings
 from pincite_streams.settings.stream import StreamSettings
 from pincite_streams.settings.traces import ScoreSettings
 from pincite_streams.traces.tools import Score, chosen_tool, score_of
@@ -62,7 +62,7 @@ class ScoreExporter:
         self._proxy, self._failed_at = self._tool.proxy, 0.0
 
     def run(self) -> NoReturn:
-        log.info("ScoreSettings: %s", public_values(self._settings))
+        log_settings(self._settings)
         self._service.run(self._build)
 
     def _build(self, service: Service) -> None:
@@ -110,24 +110,17 @@ class ScoreExporter:
             if len(scores) > 1 and (lacks_span or status in _ABOUT_THE_SCORE):
                 return await self._send_each(scores)
             if status in _ABOUT_THE_SCORE:
-                return {
-                    first: InvalidEventError(
-                        "score_refused", f"{name} refused the score with status {status}"
-                    )
-                }
+                message = f"{name} refused the score with status {status}"
+                return {first: InvalidEventError("score_refused", message)}
             if lacks_span:
                 # After an outage, spans may be as late as their verdicts.
                 if time.time() - max(first.timestamp, self._failed_at) > self._settings.span_patience:
-                    return {
-                        first: InvalidEventError(
-                            "span_not_found", f"{name} has no span {scores[first].span_id}"
-                        )
-                    }
+                    message = f"{name} has no span {scores[first].span_id}"
+                    return {first: InvalidEventError("span_not_found", message)}
             elif status == 0 or status >= 500 or status in _MAY_PASS:
                 self._failed_at = time.time()
-                log.warning(
-                    "%s %s; trying again", name, f"gave status {status}" if status else "cannot be reached"
-                )
+                cause = f"gave status {status}" if status else "cannot be reached"
+                log.warning("%s %s; trying again", name, cause)
             else:
                 raise StreamsError(
                     f"{self._tool.url} gave status {status}; check the address and the credentials"

@@ -75,11 +75,9 @@ class Receiver:
         self._bytes_in_hand += len(body)
         try:
             # A large body would keep the probes waiting.
-            is_small = len(body) <= _INLINE_BYTES
-            packed = (
-                self._pack(request, body) if is_small else await asyncio.to_thread(self._pack, request, body)
-            )
-            return await self._publish(request, packed)
+            if len(body) > _INLINE_BYTES:
+                return await self._publish(request, await asyncio.to_thread(self._pack, request, body))
+            return await self._publish(request, self._pack(request, body))
         finally:
             self._bytes_in_hand -= len(body)
 
@@ -102,9 +100,8 @@ class Receiver:
         }
         message = "; ".join(f"{count} spans {fault}" for fault, count in faults.items() if count)
         partial = ExportTracePartialSuccess(rejected_spans=sum(faults.values()), error_message=message)
-        return _write(
-            web.Response(), request, ExportTraceServiceResponse(partial_success=partial if message else None)
-        )
+        response = ExportTraceServiceResponse(partial_success=partial if message else None)
+        return _write(web.Response(), request, response)
 
 
 def _write(reply: web.Response, request: web.Request, message: Any) -> web.Response:

@@ -12,6 +12,7 @@ from urllib.request import getproxies, proxy_bypass
 import msgspec
 
 import pincite
+from pincite.api.flags import verdict_counts, worst_claim
 from pincite.plugins.extras import import_extra
 from pincite_schemas import CitationEvent, SpanCitations
 from pincite_streams.errors import SettingsError
@@ -20,7 +21,6 @@ from pincite_streams.settings.traces import ScoreSettings
 
 NAME = "pincite"
 _FINDINGS = ("contradicted", "not_found", "undecided", "backed")
-_WORST_FIRST = ("contradicted", "missing_source", "not_found", "weak_support", "undecided")
 _CONTEXT = re.compile(r"\w\w-([0-9a-f]{32})-([0-9a-f]{16})-\w\w")
 _LONGEST_QUOTE = 500
 
@@ -67,11 +67,8 @@ def score_of(
     summary, environment = cited.summary, passed.get("environment")
     counts = {finding: getattr(summary, finding) or 0 for finding in _FINDINGS}
     counts["failed_markers"] = len(cited.verification.issues)
-    tally = (
-        ", ".join(f"{count} {name.replace('_', ' ')}" for name, count in counts.items() if count)
-        or "No claims"
-    )
-    explanation = f"{tally}. {_worst_claim(cited, with_text)}".strip()
+    tally = ", ".join(f"{count} {name.replace('_', ' ')}" for name, count in counts.items() if count)
+    explanation = f"{tally or 'No claims'}. {_about_worst_claim(cited, with_text)}".strip()
     return Score(
         trace_id=found[1],
         span_id=found[2],
@@ -85,18 +82,11 @@ def score_of(
     )
 
 
-def _worst_claim(cited: CitationEvent, with_text: bool) -> str:
+def _about_worst_claim(cited: CitationEvent, with_text: bool) -> str:
     """A claim often repeats its document, and a reason's message may quote one, so by default only codes."""
-    faults = [
-        (_WORST_FIRST.index(fault), number, fault)
-        for number, span in enumerate(cited.spans)
-        for fault in (span.finding, *(marker.verdict for marker in span.markers))
-        if fault in _WORST_FIRST
-    ]
-    if not faults:
+    fault, span = next(iter(verdict_counts(cited)), None), worst_claim(cited)
+    if span is None or fault == "backed":
         return ""
-    _, number, fault = min(faults)
-    span = cited.spans[number]
     codes = ", ".join(dict.fromkeys(reason.code for reason in span.reasons))
     place = f"The claim at {span.answer_span.char_start}-{span.answer_span.char_end} of the answer"
     verdict = f"{place}: {fault}" + (f" ({codes})." if codes else ".")
@@ -104,12 +94,9 @@ def _worst_claim(cited: CitationEvent, with_text: bool) -> str:
 
 
 def _quotes(span: SpanCitations) -> list[str]:
+    claim = f"“{span.answer_span.text[:_LONGEST_QUOTE]}”"
     evidence = [f"{each.source_id}: “{each.evidence[:_LONGEST_QUOTE]}”" for each in span.citations[:1]]
-    return [
-        f"“{span.answer_span.text[:_LONGEST_QUOTE]}”",
-        *(each.message for each in span.reasons[:1]),
-        *evidence,
-    ]
+    return [claim, *(each.message for each in span.reasons[:1]), *evidence]
 
 
 def chosen_tool(settings: ScoreSettings) -> Tool:
@@ -152,11 +139,10 @@ def _phoenix(url: str) -> Tool:
 def _langfuse(url: str) -> Tool:
     def encode(scores: list[Score]) -> bytes:
         [score] = scores
+        identity = f"{NAME}:{score.trace_id}/{score.span_id}/{score.answer_id}"
         fields = {
             # Langfuse replaces the score that has the same id.
-            "id": str(
-                uuid.uuid5(uuid.NAMESPACE_URL, f"{NAME}:{score.trace_id}/{score.span_id}/{score.answer_id}")
-            ),
+            "id": str(uuid.uuid5(uuid.NAMESPACE_URL, identity)),
             "name": NAME,
             "traceId": score.trace_id,
             "observationId": score.span_id,

@@ -9,8 +9,9 @@ from typing import Final
 from aiohttp import web
 
 from pincite_streams.errors import SettingsError
-from pincite_streams.settings import read_secret
+from pincite_streams.settings import Settings, read_secret
 from pincite_streams.settings.analytics import AnalyticsSettings
+from pincite_streams.settings.loader import SECTION_NAMES
 from pincite_streams.settings.serve import ServeSettings
 from pincite_streams.settings.traces import TracesSettings
 from pincite_streams.web.replies import error_reply
@@ -21,15 +22,16 @@ _SAFE_METHODS: Final = ("GET", "HEAD")
 
 
 def read_token(
-    settings: AnalyticsSettings | ServeSettings | TracesSettings, host: str, has_users: bool = False
+    own: AnalyticsSettings | ServeSettings | TracesSettings, settings: Settings | None = None
 ) -> str | None:
-    token = read_secret(settings.token, settings.token_file) or None
-    if token is None and not has_users and not _is_loopback(host):
-        variable = (
-            "PINCITE_TRACES_TOKEN" if isinstance(settings, TracesSettings) else "PINCITE_ANALYTICS_TOKEN"
-        )
+    """The server's own token, or else the one that `settings` gives analytics."""
+    holder = settings.section(AnalyticsSettings) if settings and not (own.token or own.token_file) else own
+    token = read_secret(holder.token, holder.token_file) or None
+    has_users = isinstance(own, AnalyticsSettings) and own.users
+    if token is None and not has_users and not _is_loopback(own.host):
+        variable = f"PINCITE_{SECTION_NAMES[type(own)].upper()}_TOKEN"
         raise SettingsError(
-            f"other machines may reach {host}, so a token is required: pass --token-file or set {variable}"
+            f"other machines may reach {own.host}, so a token is required: pass --token-file or set {variable}"
         )
     if token is not None and not re.fullmatch("[!-~]+", token):
         raise SettingsError("the token goes into a header, so it must be printable ASCII without spaces")

@@ -140,3 +140,5 @@ def test_an_answer_that_is_too_large_for_its_topic_is_a_dead_letter(start, recor
 def test_an_address_beyond_loopback_needs_a_token(kafka):
     done = run_pincite("traces", *kafka_flags(kafka), "--host", "0.0.0.0")
     assert done.returncode == 2 and "a token is required" in done.stderr
+    # The token of analytics would let every traced application read the archive.
+    assert "PINCITE_TRACES_TOKEN" in done.stderr
