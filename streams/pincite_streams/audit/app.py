@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from pincite import CitationConfig
 from pincite_schemas import AnswerEvent, InvalidEventError, Limits, decode_answer, encode
-from pincite_streams.audit.metrics import AuditMetrics, Comparison, compare
+from pincite_streams.audit.metrics import AuditMetrics, TwoVerdicts, compare
 from pincite_streams.citing.apps import AppCiter
 from pincite_streams.citing.metrics import LlmMetrics
 from pincite_streams.kafka.dead_letters import own_faults
@@ -32,7 +32,7 @@ def is_sampled(answer_id: str, share: float) -> bool:
 
 class _Audited(NamedTuple):
     output: Output
-    comparison: Comparison
+    comparison: TwoVerdicts
 
 
 class Audit:

@@ -11,7 +11,7 @@ _STATUSES = ("supported", "partial", "unsupported")
 _PREFIX = "pincite_audit_"
 
 
-class Comparison(NamedTuple):
+class TwoVerdicts(NamedTuple):
     """Each claim's status and finding, first by the core and then after the second opinion."""
 
     statuses: list[tuple[Status, Status]]
@@ -19,10 +19,10 @@ class Comparison(NamedTuple):
     failed: bool
 
 
-def compare(core: CitationEvent, audited: CitationEvent) -> Comparison:
+def compare(core: CitationEvent, audited: CitationEvent) -> TwoVerdicts:
     spans = list(zip(core.spans, audited.spans, strict=True))
     statuses = ((before.status, after.status) for before, after in spans)
-    return Comparison(
+    return TwoVerdicts(
         # A second judge may find that a sentence claims nothing, or that it does.
         [pair for pair in statuses if "not_a_claim" not in pair],
         [(before.finding, after.finding) for before, after in spans if before.finding and after.finding],
@@ -50,7 +50,7 @@ class AuditMetrics:
         for findings in product(get_args(Finding), repeat=2):
             self._findings.labels(*findings)
 
-    def count(self, answer: Comparison) -> None:
+    def count(self, answer: TwoVerdicts) -> None:
         self._answers.inc()
         self._failed.inc(answer.failed)
         for findings in answer.findings:
