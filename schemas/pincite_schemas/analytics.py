@@ -18,7 +18,7 @@ class Timings(Struct):
     """How long one answer took, in seconds."""
 
     align_seconds: Annotated[float, about("The time taken to cite the answer.")]
-    end_to_end_seconds: Annotated[float | None, about("The answer's age by then.")] = None
+    end_to_end_seconds: Annotated[float | None, about("The answer's age once it was cited.")] = None
 
 
 class StatusCounts(Struct):
@@ -51,18 +51,18 @@ class MetricsEvent(Struct, kw_only=True):
     """The figures of one answer, without its text. Each document is listed once."""
 
     schema_version: int = SCHEMA_VERSION
-    answer_id: Annotated[Name, about("The answer's own value.")]
-    app: Annotated[str | None, about("The answer's own value.")] = None
-    model: Annotated[str | None, about("The answer's own value.")] = None
-    timings: Annotated[Timings, about("How long it took.")]
+    answer_id: Annotated[Name, about("Copied from the answer.")]
+    app: Annotated[str | None, about("Copied from the answer.")] = None
+    model: Annotated[str | None, about("Copied from the answer.")] = None
+    timings: Annotated[Timings, about("How long the check took.")]
     status_counts: Annotated[StatusCounts, about("Spans by status.")]
     verdict_counts: Annotated[VerdictCounts, about("Markers by verdict.")]
     documents_retrieved: Annotated[list[str], about("The `id` of every source. A bare string has none.")]
     documents_cited: Annotated[list[str], about("Those of them that the answer used.")]
-    variant: Annotated[str | None, about("The answer's own value.")] = None
+    variant: Annotated[str | None, about("Copied from the answer.")] = None
     finding_counts: Annotated[FindingCounts | None, about("Claims by finding.")] = None
     decision: Annotated[Decision | None, about("As on the citation event.")] = None
-    document_titles: Annotated[dict[str, str], about("Each `title` by id, cut short.")] = field(
+    document_titles: Annotated[dict[str, str], about("Each document's `title`, by its id.")] = field(
         default_factory=dict
     )
 
@@ -95,7 +95,7 @@ class ReviewEvent(Struct, kw_only=True):
     user_id: Annotated[str | None, about("Who sent it.")] = None
     comment: Annotated[str | None, about("What they wrote.")] = None
     timestamp: Annotated[Timestamp | None, about("When they sent it.")] = None
-    sampled: Annotated[bool, about("The answer was drawn at random, not for its flags.")] = False
+    sampled: Annotated[bool, about("The answer was drawn at random for review.")] = False
     app: Annotated[str | None, about("The answer's application.")] = None
     answer_version: Annotated[str | None, about("The `provenance.input` that the reviewer saw.")] = None
     withdrawn: Annotated[bool, about("The reviewer takes their mark of this range back.")] = False

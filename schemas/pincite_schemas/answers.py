@@ -42,7 +42,7 @@ class Source(Struct, kw_only=True, omit_defaults=True):
     metadata: Annotated[dict[str, Any], about("Any JSON object.")] = field(default_factory=dict)
     offsets_relative_to: Annotated[
         OffsetOrigin | None,
-        about("`chunk` if its place in the document is unknown; `page` if it counts from its page."),
+        about("`chunk` if its place in the document is unknown; `page` if its offsets count from its page."),
     ] = None
 
 
@@ -75,6 +75,6 @@ class AnswerEvent(Struct, kw_only=True):
     label_profile: Annotated[str | None, about("The profile that reads reference labels.")] = None
     offset_unit: Annotated[OffsetUnit, about("The unit of every offset, in and out.")] = "codepoint"
     variant: Annotated[str | None, about("A prompt version or experiment.")] = None
-    passthrough: Annotated[dict[str, Any] | None, about("Comes back on the citation event.")] = None
-    attributions: Annotated[list[Attribution] | None, about("A provider's own citations.")] = None
+    passthrough: Annotated[dict[str, Any] | None, about("Copied to the citation event.")] = None
+    attributions: Annotated[list[Attribution] | None, about("The model provider's citations.")] = None
     conversation: Annotated[list[Turn] | None, about("The turns before `question`.")] = None

@@ -46,7 +46,7 @@ class EvidenceSpan(Struct, gc=False):
 
 
 class Components(Struct, omit_defaults=True, gc=False):
-    """The parts of a citation's score, each from 0 to 1. The last two need their models."""
+    """The parts of a citation's score, each from 0 to 1. A part that needs a model is absent without it."""
 
     alignment: float
     answer_coverage: float
@@ -76,7 +76,7 @@ class Citation(Struct, omit_defaults=True, gc=False):
     """One passage of a source that backs a claim, contradicts it, or only comes closest to it."""
 
     citation_id: Annotated[str, about("A name for the citation, which feedback can repeat.")]
-    score: Annotated[float, about("How the passage ranks. It is no verdict.")]
+    score: Annotated[float, about("Ranks the claim's passages. It is not a verdict.")]
     source_id: Annotated[str, about("The document's `id`.")]
     source_index: Annotated[int, about("The source's position in `sources`, counted from 0.")]
     candidate_index: Annotated[
@@ -112,13 +112,13 @@ class SpanCitations(Struct, omit_defaults=True, gc=False):
     """A span of the answer with its verdict."""
 
     answer_span: Annotated[AnswerSpan, about("The span's text and place.")]
-    status: Annotated[Status, about("The best guess, even where nothing is shown.")]
+    status: Annotated[Status, about("The best guess, even if the finding is `undecided`.")]
     score: Annotated[float, about("From 0 to 1, how likely it is that the sources fully support it.")]
     reasons: Annotated[list[Reason], about("Why the verdict is as it is.")]
     citations: Annotated[list[Citation], about("The evidence. The passage that decided comes first.")]
     markers: Annotated[list[Marker], about("The markers in the span.")]
     finding: Annotated[Finding | None, about("What has been shown. Only a claim has one.")] = None
-    judged_by: Annotated[Literal["reader", "llm"] | None, about("The second opinion that ruled.")] = None
+    judged_by: Annotated[Literal["reader", "llm"] | None, about("The judge, if it was not the core.")] = None
     working: Annotated[str | None, about("A sum or a date behind the claim, recomputed by pincite.")] = None
     correction: Annotated[str | None, about("The claim as the sources would have it, from an LLM.")] = None
 
@@ -195,7 +195,7 @@ class Summary(Struct, omit_defaults=True, gc=False):
 
 
 class Provenance(Struct, frozen=True, gc=False):
-    """What gave the verdicts."""
+    """What is needed to reproduce the verdicts."""
 
     version: Annotated[str, about("The version of pincite.")]
     settings: Annotated[str, about("A digest of the settings, calibration, models and prompt.")]
@@ -214,17 +214,17 @@ class CitationEvent(Struct, kw_only=True, omit_defaults=True):
 
     # A default from a factory is written out, where a plain one would be omitted.
     schema_version: int = field(default_factory=lambda: SCHEMA_VERSION)
-    answer_id: Annotated[str, about("The answer's own value.")]
-    offset_unit: Annotated[OffsetUnit, about("The answer's own value.")] = field(
+    answer_id: Annotated[str, about("Copied from the answer.")]
+    offset_unit: Annotated[OffsetUnit, about("Copied from the answer.")] = field(
         default_factory=lambda: "codepoint"
     )
     spans: Annotated[list[SpanCitations], about("Each span, with its verdict and evidence.")]
     references: Annotated[list[Reference], about("Each source that a marker or a citation uses.")]
     verification: Annotated[Verification, about("Whether the markers hold.")]
     summary: Annotated[Summary, about("The decision on the answer, and its counts.")]
-    app: Annotated[str | None, about("The answer's own value.")] = None
-    model: Annotated[str | None, about("The answer's own value.")] = None
-    variant: Annotated[str | None, about("The answer's own value.")] = None
-    passthrough: Annotated[dict[str, Any] | None, about("The answer's own value.")] = None
-    provenance: Annotated[Provenance | None, about("What gave the verdicts.")] = None
-    usage: Annotated[Usage | None, about("What the LLM judge's replies took.")] = None
+    app: Annotated[str | None, about("Copied from the answer.")] = None
+    model: Annotated[str | None, about("Copied from the answer.")] = None
+    variant: Annotated[str | None, about("Copied from the answer.")] = None
+    passthrough: Annotated[dict[str, Any] | None, about("Copied from the answer.")] = None
+    provenance: Annotated[Provenance | None, about("The version, settings and input behind it.")] = None
+    usage: Annotated[Usage | None, about("The tokens that the LLM judge used.")] = None

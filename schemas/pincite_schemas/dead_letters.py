@@ -24,5 +24,5 @@ class DeadLetter(Struct, kw_only=True):
     message: Annotated[str, about("The cause in words.")]
     field_path: Annotated[str | None, about("The field at fault.")] = None
     origin: Annotated[Origin, about("Where the record lies.")]
-    payload: Annotated[str | None, about("The record's value, if it fits and is wanted.")] = None
-    payload_encoding: Annotated[Literal["utf8", "base64"], about("`base64` if it is not UTF-8.")] = "utf8"
+    payload: Annotated[str | None, about("The record's value, unless it is left out.")] = None
+    payload_encoding: Annotated[Literal["utf8", "base64"], about("`base64` if it was not UTF-8.")] = "utf8"
