@@ -163,6 +163,8 @@ def test_two_people_at_a_desk_and_on_a_phone_see_each_others_marks_and_the_audit
     ann.get_by_label("Comment").fill(f"It is 900. {MARKUP}")
     button(ann, "Wrong").click()
     bo.locator(".pc-sign").click()
+    # Each page knows the server's time only to within a reply's delay, so two marks at once have no sure order.
+    expect(marks(bo)).to_have_count(1)
     button(bo, "Right").tap()
     for page in (ann, bo):
         expect(marks(page)).to_have_text([f"Ann: Wrong – It is 900. {MARKUP}", "Bo: Right"])
