@@ -43,7 +43,7 @@ def may_decide(claim: Claim, wanted: i64, sentence: i64, prefilter: Prefilter) -
     """Whether the sentence may prove these words, differ from them in just one, or show a change."""
     held, index = _held(wanted, sentence, prefilter), prefilter.index
     missing = _missing(claim, wanted, held, prefilter)
-    if bits.count(missing) <= 1:
+    if missing == 0 or (bits.count(missing) == 1 and bits.count(held) > 1):
         return True
     if _has_most(wanted, missing) and _may_be_explained(
         claim, missing & ~prefilter.near(sentence, sentence, _LOOK_BACK)
@@ -101,6 +101,9 @@ def _may_be_turned(claim: Claim, wanted: i64, missing: i64, source: Statement) -
         return True
     if claim.has_negation and wanted != claim.all & ~claim.repeats:
         return True  # it may be another clause's
-    if missing & (claim.names | claim.roles) or (claim.is_rule() and source.is_rule()):
+    named = missing & (claim.names | claim.roles)
+    if named and (named == missing or bits.longest_run((wanted & ~missing) | named) > _FRAME):
+        return True
+    if claim.is_rule() and source.is_rule():
         return True
     return may_be_opposed(claim, missing, source)
