@@ -40,12 +40,14 @@ class IntTable:
         self.cells = vec[i64]([0] * (2 * size))  # key, value + 1, key, value + 1, ...
         # A bit for each key's hash. Most lookups miss, and this is small enough to stay in the processor's cache.
         self._marks = vec[u8]([0] * (2 * size))
+        self._last_mark = 8 * len(self._marks) - 1
         self._count: i64 = 0
 
     def get(self, key: i64) -> i64:
         """The value, or ABSENT."""
-        hashed = self._hash(key)
-        if not bits.has(i64(self._marks[hashed >> 3]), hashed & 7):
+        hashed = spread(key, self._last_mark)
+        byte = hashed >> 3
+        if (i64(self._marks[byte]) >> (hashed & 7)) & 1 == 0:
             return ABSENT
         return value_in(self.cells, key)
 
@@ -57,19 +59,17 @@ class IntTable:
         self.cells[cell + 1] = value + 1
         if self.cells[cell] == 0:
             self.cells[cell] = key
-            hashed = self._hash(key)
+            hashed = spread(key, self._last_mark)
             self._marks[hashed >> 3] |= u8(bits.bit(hashed & 7))
             self._count += 1
             if 6 * self._count >= len(self.cells):
                 self._grow()
 
-    def _hash(self, key: i64) -> i64:
-        return spread(key, 8 * len(self._marks) - 1)
-
     def _grow(self) -> None:
         old = self.cells
         self.cells = vec[i64]([0] * (2 * len(old)))
         self._marks = vec[u8]([0] * len(self.cells))
+        self._last_mark = 8 * len(self._marks) - 1
         self._count = 0
         for cell in range(0, len(old), 2):
             if old[cell]:

@@ -22,7 +22,7 @@ from pincite.core.text.language import Language, listed
 from pincite.core.text.tokens import Tokens
 
 _MAX_SAMPLED: Final = 20
-_RECURRING: Final = 64  # occurrences
+FREQUENT: Final = 64  # occurrences
 _QUESTIONS: Final = listed("keys_of_questions")
 _MAX_HEADING_TOKENS: Final = 8
 _CLOSERS: Final = code_set("\"'”*) ")
@@ -175,7 +175,7 @@ class SourceIndex:
 
     def is_a_recurring_key(self, slot: i64) -> bool:
         count = self.occurrences(slot)
-        return count > _RECURRING and self.has_records and 2 * len(self.outside_keys(slot)) < count
+        return count > FREQUENT and self.has_records and 2 * len(self.outside_keys(slot)) < count
 
     def outside_keys(self, slot: i64) -> vec[i64]:
         """The places in `postings` at which a word stands in a value or in prose."""

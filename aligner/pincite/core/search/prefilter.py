@@ -11,7 +11,7 @@ from pincite.core.base.options import Options
 from pincite.core.base.terms import are_akin, root_of
 from pincite.core.search.alignment import top_k
 from pincite.core.search.claim import Claim
-from pincite.core.search.index import SourceIndex
+from pincite.core.search.index import FREQUENT, SourceIndex
 
 RELATED_CREDIT: Final = 0.7
 _SCALE: Final = 1e6  # scores are ranked as integers
@@ -19,7 +19,9 @@ _LENGTH_DAMPING: Final = 0.002
 _MAX_PASSAGE_CHARS: Final = 2500
 _MAX_LEADS: Final = 6  # above a row: its section, its headers and their caption
 _RUNNER_UP: Final = 0.6  # of the best weight
-_SAMPLED_KEYS: Final = 8
+_SAMPLED: Final = 8  # occurrences of a frequent word
+_MIN_RARE: Final = 4
+_SEARCH_STEPS: Final = 16
 _PHRASE_BONUS: Final = 0.4
 _NEIGHBOUR_GAIN: Final = 0.06  # of the claim's weight, for a neighbouring sentence to join a passage
 
@@ -63,14 +65,16 @@ class Prefilter:
         self.touched = vec[i64](capacity=64)
         self.found = self.exact = self.phrased = self.chained = 0
         self.cut_short = False
-        keys: i64 = 0
+        frequent = self._frequent_words(claim) if scope.is_whole else i64(0)
         for word in range(claim.word_count()):
-            if scope.is_whole and self.index.is_a_recurring_key(i64(claim.slots[claim.words[word]])):
-                keys |= bits.bit(word)
-            else:
+            slot = i64(claim.slots[claim.words[word]])
+            if not bits.has(frequent, word):
                 self._gather_word(claim, word, scope, budget)
-        if keys:
-            self._gather_keys(claim, keys, budget)
+            elif self.index.is_a_recurring_key(slot):
+                self._gather_postings(claim, word, self.index.outside_keys(slot), budget)
+        for word in range(claim.word_count()):
+            if bits.has(frequent, word):
+                self._gather_beside_others(claim, word)
 
     def best_sentences(self) -> vec[i64]:
         """The sentences with the most weight, best first; a shorter one wins a near tie."""
@@ -233,25 +237,37 @@ class Prefilter:
             budget -= end - posting
             self._visit(claim, word, posting, end)
 
-    def _gather_keys(self, claim: Claim, keys: i64, budget: i64) -> None:
-        """A key that every record has picks none of them, so it is looked for only where other words are."""
-        index = self.index
-        words = [word for word in range(claim.word_count()) if bits.has(keys, word)]
-        for word in words:
-            outside = index.outside_keys(i64(claim.slots[claim.words[word]]))
-            self.cut_short = self.cut_short or len(outside) > budget
-            for posting in outside[:budget]:
-                self._visit(claim, word, posting, posting + 1)
-        touched = self.touched[:]
-        for word in words:
+    def _frequent_words(self, claim: Claim) -> i64:
+        """These pick no sentence, as a key that every record has does not. Rarer words must be there to do that."""
+        frequent = keys = rare = i64(0)
+        for word in range(claim.word_count()):
             slot = i64(claim.slots[claim.words[word]])
-            first, end = index.offsets[slot], index.offsets[slot + 1]
-            self._visit(claim, word, first, first + _SAMPLED_KEYS)
-            for sentence in touched:
-                posting = _first_at_or_after(index.postings, first, end, sentence)
-                self._visit(
-                    claim, word, posting, _first_at_or_after(index.postings, posting, end, sentence + 1)
-                )
+            count = self.index.occurrences(slot)
+            if count > FREQUENT:
+                frequent |= bits.bit(word)
+                keys |= i64(self.index.is_a_recurring_key(slot)) << word
+            elif count > 0:
+                rare |= bits.bit(word)
+        return frequent if bits.count(rare & ~claim.repeats) >= max(_MIN_RARE, bits.count(frequent)) else keys
+
+    def _gather_postings(self, claim: Claim, word: i64, postings: vec[i64], budget: i64) -> None:
+        self.cut_short = self.cut_short or len(postings) > budget
+        for posting in postings[:budget]:
+            self._visit(claim, word, posting, posting + 1)
+
+    def _gather_beside_others(self, claim: Claim, word: i64) -> None:
+        """Its first few occurrences, and those in the sentences that have another of the claim's words."""
+        slot = i64(claim.slots[claim.words[word]])
+        postings, first, end = self.index.postings, self.index.offsets[slot], self.index.offsets[slot + 1]
+        self._visit(claim, word, first, first + _SAMPLED)
+        if end - first > _SEARCH_STEPS * len(self.touched):
+            for sentence in self.touched[:]:
+                posting = _first_at_or_after(postings, first, end, sentence)
+                self._visit(claim, word, posting, _first_at_or_after(postings, posting, end, sentence + 1))
+            return
+        for posting in range(first, end):
+            if self.masks[postings[posting] >> 32]:
+                self._visit(claim, word, posting, posting + 1)
 
     def _visit(self, claim: Claim, word: i64, start: i64, end: i64) -> None:
         index = self.index

@@ -15,6 +15,8 @@ _BLOCK: Final = 8
 _LANES: Final[u64] = 0x0101010101010101
 _SPACE: Final = 32
 _HYPHEN: Final = 45
+_DOT: Final = 46
+_ENDS_ANY_WORD: Final = bytes([chr(code) in '\n\r\t!"*,/:;]_|' for code in range(128)])
 CANNOT: Final[i64] = packed("cannot")  # two tokens
 
 
@@ -39,11 +41,11 @@ def read_plain_words(text: str, narrow: bytes, start: i64, limit: i64, placement
 
 
 def _ends_a_word(two_bytes: i64, length: i64) -> bool:
-    """A space with no hyphen after it, a comma, a colon, a line's end, or a dot that follows no initial."""
+    """A space with no hyphen after it, a dot that follows no initial, or a mark that is never part of a word."""
     code = two_bytes & 255
     if code == _SPACE:
         return two_bytes >> 8 != _HYPHEN
-    return code == 44 or code == 58 or code == 10 or code == 34 or (code == 46 and length > 1)
+    return _ENDS_ANY_WORD[code] == 1 or (code == _DOT and length > 1)
 
 
 def _word_at(narrow: bytes, start: i64) -> tuple[i64, i64, i64]:
