@@ -95,9 +95,9 @@ groups:
       - alert: PinciteDeadLetters
         expr: |
           sum by (job, reason) (
-            increase({__name__=~"pincite_(traces_|scores_)?dead_letters_total"}[15m]) > 0
-            or ({__name__=~"pincite_(traces_|scores_)?dead_letters_total"} > 0
-              unless last_over_time({__name__=~"pincite_(traces_|scores_)?dead_letters_total"}[1h] offset 15m))
+            increase({__name__=~"pincite_(audit_|traces_|scores_)?dead_letters_total"}[15m]) > 0
+            or ({__name__=~"pincite_(audit_|traces_|scores_)?dead_letters_total"} > 0
+              unless last_over_time({__name__=~"pincite_(audit_|traces_|scores_)?dead_letters_total"}[1h] offset 15m))
           )
         labels:
           severity: warning

@@ -227,6 +227,13 @@ tests:
       - {alertname: PinciteDeadLetters, eval_time: 12m, exp_alerts: *dead_letter}
       - {alertname: PinciteDeadLetters, eval_time: 30m}
 
+  - name: a dead letter of the audit fires too
+    interval: 1m
+    input_series:
+      - {series: 'pincite_audit_dead_letters_total{job="worker",reason="invalid_json"}', values: 0x20 1x30}
+    alert_rule_test:
+      - {alertname: PinciteDeadLetters, eval_time: 22m, exp_alerts: *dead_letter}
+
   - name: of a stalled, a busy and an idle process only the first fires
     interval: 1m
     input_series:

@@ -39,6 +39,8 @@ def explain(citer: Citer, event: AnswerEvent) -> Iterator[Explanation]:
 def _steps(checker: Checker, judgement: Judgement) -> Iterator[str]:
     for match in judgement.survey.ranked:
         yield f"passage {_placed(checker, match)} (match {match.score:.2f})"
+    if judgement.survey.ranked and not any(trial.comparisons for trial in judgement.trials):
+        yield "no sentence is close enough to prove the claim or to rule it out"
     for trial in judgement.trials:
         for number, comparison in enumerate(trial.comparisons):
             if number == 0:

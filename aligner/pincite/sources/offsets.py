@@ -49,4 +49,6 @@ class Ruler:
 
     def place(self, measured: int) -> int:
         """The inverse of `measure`: the first code point at or after an offset, or else the text's end."""
+        if self._marks is None:
+            return max(0, min(measured - self._base, len(self._text)))
         return bisect_left(range(len(self._text)), measured, key=self.measure)

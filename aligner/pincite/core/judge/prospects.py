@@ -8,8 +8,9 @@ from mypy_extensions import i64
 from pincite.core.base import bits
 from pincite.core.compare.words import may_be_opposed
 from pincite.core.search.claim import Claim
+from pincite.core.search.index import SourceIndex
 from pincite.core.search.prefilter import Prefilter
-from pincite.core.statements.quantity import OTHER, relate
+from pincite.core.statements.quantity import OTHER, SAME, relate
 from pincite.core.statements.statement import Statement
 from pincite.core.text import traits
 from pincite.core.text.language import listed
@@ -43,6 +44,8 @@ def may_decide(claim: Claim, wanted: i64, sentence: i64, prefilter: Prefilter) -
     """Whether the sentence may prove these words, differ from them in just one, or show a change."""
     held, index = _held(wanted, sentence, prefilter), prefilter.index
     missing = _missing(claim, wanted, held, prefilter)
+    restated = _quantities_that(SAME, claim, missing, index, sentence)
+    held, missing = held | restated, missing & ~restated
     if missing == 0 or (bits.count(missing) == 1 and bits.count(held) > 1):
         return True
     if _has_most(wanted, missing) and _may_be_explained(
@@ -51,10 +54,10 @@ def may_decide(claim: Claim, wanted: i64, sentence: i64, prefilter: Prefilter) -
         return True
     if index.is_table_row(sentence) and not index.has_a_phrase(sentence):
         return False  # a bare value is for the lookup to judge
-    source, is_alike = index.with_lead(sentence), _is_alike(wanted, held, missing)
-    return _has_another_figure(claim, wanted if is_alike else missing, source) or (
-        is_alike and _may_be_turned(claim, wanted, missing, source)
-    )
+    is_alike = _is_alike(wanted, held, missing)
+    if _quantities_that(OTHER, claim, wanted if is_alike else missing | restated, index, sentence):
+        return True
+    return is_alike and _may_be_turned(claim, wanted, missing, index.with_lead(sentence))
 
 
 def _held(wanted: i64, sentence: i64, prefilter: Prefilter) -> i64:
@@ -85,14 +88,17 @@ def _may_be_explained(claim: Claim, foreign: i64) -> bool:
     return True
 
 
-def _has_another_figure(claim: Claim, words: i64, source: Statement) -> bool:
-    """Whether a quantity with one of these words is unequal to one of the source's, by the strictest reading."""
+def _quantities_that(relation: i64, claim: Claim, words: i64, index: SourceIndex, sentence: i64) -> i64:
+    """Those of these words that stand in a quantity which may have this relation to one of the sentence's."""
+    related: i64 = 0
     for ours in claim.quantities():
-        if claim.words_between(ours.first, ours.last + 1) & words:
-            for theirs in source.quantities():
-                if relate(ours, theirs, True) == OTHER:
-                    return True
-    return False
+        own = claim.words_between(ours.opening, ours.last + 1) & words
+        if own:
+            for theirs in index.with_lead(sentence).quantities():
+                # A rule's figures are exact, so fewer of them are the same and more are others.
+                if relate(ours, theirs, relation == OTHER) == relation:
+                    related |= own
+    return related
 
 
 def _may_be_turned(claim: Claim, wanted: i64, missing: i64, source: Statement) -> bool:
@@ -101,9 +107,9 @@ def _may_be_turned(claim: Claim, wanted: i64, missing: i64, source: Statement) -
         return True
     if claim.has_negation and wanted != claim.all & ~claim.repeats:
         return True  # it may be another clause's
-    named = missing & (claim.names | claim.roles)
+    named = missing & claim.names
     if named and (named == missing or bits.longest_run((wanted & ~missing) | named) > _FRAME):
         return True
-    if claim.is_rule() and source.is_rule():
+    if missing & claim.roles or (claim.is_rule() and source.is_rule()):
         return True
     return may_be_opposed(claim, missing, source)

@@ -56,7 +56,7 @@ class Court:
     def try_clauses(self, claim: Claim, span: Span, asked: vec[i32]) -> list[Trial]:
         """None, if the claim has only one."""
         edges = [int(self._start_of(claim, span))]
-        for token in range(edges[0] + 1, claim.length()):
+        for token in range(edges[0] + 1, claim.length() - 1):
             if _opens_part(claim, edges[-1], token) and _has_two_sides(claim, edges[-1], token):
                 edges.append(token)
         if len(edges) == 1:

@@ -61,13 +61,20 @@ class Measures:
         self._text = text
         self._tokens = tokens
         self._caption: Scale | None = None
+        self._unread_caption = ""
         self._scales: dict[str, Scale | None] = {}
         self._scalable = vec[i64]()  # in turn: a token, its power, and 1 if the scale surely applies
 
-    def read_caption(self, start: i64, end: i64) -> None:
-        caption = self._text[max(start, end - _MAX_HEADING) : end]
-        notes = scale_notes(caption)
-        self._caption = notes[-1] if notes else scale_in(caption)
+    def note_caption(self, start: i64, end: i64) -> None:
+        """It is read only if an amount follows."""
+        self._caption, self._unread_caption = None, self._text[max(start, end - _MAX_HEADING) : end]
+
+    def _scale_of_caption(self) -> Scale | None:
+        if self._caption is None and self._unread_caption:
+            notes = scale_notes(self._unread_caption)
+            self._caption = notes[-1] if notes else scale_in(self._unread_caption)
+        self._unread_caption = ""
+        return self._caption
 
     def read_line(self, line: Line) -> None:
         label: RecordField | None = None
@@ -118,10 +125,10 @@ class Measures:
     def _read_amount(self, field: RecordField, label: RecordField | None) -> None:
         self._inherit(field, field.key)
         self._inherit(field, label)
-        caption = self._caption
         if field.unit or field.last - field.first > _MAX_AMOUNT_TOKENS:
             field.power = 0
             return
+        caption = self._scale_of_caption()
         if caption is not None and field.power == 0:
             field.power, field.currency = caption.power, field.currency or caption.currency
         if field.power:

@@ -122,7 +122,7 @@ class PreparedText:
     def _caption(self, earliest: i64) -> i64:
         """The short sentence above a table, if there is one. It or the one before it may give a scale."""
         last = len(self.starts) - 1
-        self.measures.read_caption(i64(self.starts[max(earliest, last - 1)]), i64(self.ends[last]))
+        self.measures.note_caption(i64(self.starts[max(earliest, last - 1)]), i64(self.ends[last]))
         return last if self.firsts[last + 1] - self.firsts[last] <= _MAX_CAPTION_TOKENS else i64(NO_LEAD)
 
     def _add_line(self, line: Line, narrow: bytes, caption: i64, scanner: Scanner) -> None:

@@ -19,7 +19,7 @@ _UNSAID: Final = [
     ("](", re.compile(r"\[(?=[^\[\]\n]{1,300}+\]\([^\s()]{0,8}[/#])")),
     ("](", re.compile(r"\]\((?=[^\s()]{0,8}[/#])(?:[^()\s]|\([^()\s]{0,200}+\)){1,2000}+\)")),
     # A subtitle's number and times
-    ("-->", re.compile(r"(?:\r?\n){1,3}(?:\d{1,6}\r?\n)?[\d:.,]{7,13} --> [\d:.,]{7,13}[^\n]{0,100}+\n")),
+    (" --> ", re.compile(r"(?:\r?\n){1,3}(?:\d{1,6}\r?\n)?[\d:.,]{7,13} --> [\d:.,]{7,13}[^\n]{0,100}+\n")),
     # A running footer or header in the middle of a sentence
     (
         "\f",

@@ -14,6 +14,9 @@ from pincite.core.base.int_table import ABSENT, IntTable
 from pincite.core.base.term_set import TermSet
 from pincite.core.base.word_search import WordSearch
 from pincite.core.text.chars import narrowed
+from pincite.core.text.language import ENGLISH
+from pincite.core.text.tokenizer import Scanner
+from pincite.core.text.tokens import Tokens
 from pincite.core.text.word_list import WordList
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
@@ -79,3 +82,28 @@ def test_a_word_search_finds_what_str_find_finds(word, text, start):
     search = WordSearch(word)
     assert search.find(text, start) == text.find(word, start)
     assert search.places(text) == [at for at in range(len(text) + 1) if text.startswith(word, at)]
+
+
+def scanned(text, padding):
+    tokens = Tokens(0, ENGLISH)
+    Scanner(ENGLISH, True, True, True, None).scan(
+        text + padding, narrowed(text + padding), 0, len(text), tokens
+    )
+    tokens.trim()
+    return list(zip(tokens.terms, tokens.traits, tokens.starts, tokens.ends, strict=True))
+
+
+@settings(seeded, max_examples=3000)
+@given(
+    st.lists(
+        st.sampled_from(
+            ["a", "I", "US", "May", "not", "cannot", "non", "Billions", "ABCDEFGH", "s", "Z", "5", "é"]
+        )
+        | st.sampled_from(" -.,:;'’)(/_|@`{[\n"),
+        max_size=8,
+    )
+)
+def test_words_read_by_the_block_are_those_read_by_the_letter(pieces):
+    # A text of under two blocks is read by the letter, and padding lets the same one be read by the block.
+    text = "".join(pieces)[:15]
+    assert scanned(text, " " * 16) == scanned(text, "")
