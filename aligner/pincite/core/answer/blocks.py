@@ -3,6 +3,8 @@
 import re
 from typing import Final, final
 
+from mypy_extensions import mypyc_attr
+
 from pincite.core.answer.titles import is_heading, is_reference, is_statement
 from pincite.core.text.chars import HIDDEN, skip_blanks, trim_blanks
 from pincite.core.text.sentences import item_marker_end
@@ -39,6 +41,7 @@ _REFERENCE: Final = re.compile(
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Block:
     """A range of the answer. `keeps_markers` is false where brackets cite nothing, as in a source list."""
 

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from typing import Final, final
 
 from librt.vecs import vec
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from pincite.core.answer.blocks import Block, find_blocks, quiet_ranges
 from pincite.core.answer.columns import column_names, spread_row
@@ -40,6 +40,7 @@ _MAX_HEADING_CHARS: Final = 120
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Span:
     """The tokens `first:last` are its claim; there are none if it makes no claim."""
 

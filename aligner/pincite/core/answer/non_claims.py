@@ -3,6 +3,8 @@
 import re
 from typing import Final, final
 
+from mypy_extensions import mypyc_attr
+
 from pincite.core.answer.courtesies import courtesy_end
 from pincite.core.answer.refusals import Refusal, find_refusal
 from pincite.core.answer.titles import is_statement
@@ -47,6 +49,7 @@ _MAX_READ: Final = 1000  # a longer sentence is a claim, whatever else it is
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Purport:
     """Ranges of a sentence, which may be empty: its claim, and what it says that the sources lack."""
 

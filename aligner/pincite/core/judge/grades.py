@@ -2,6 +2,8 @@
 
 from typing import final
 
+from mypy_extensions import mypyc_attr
+
 from pincite.core.answer.layout import Span
 from pincite.core.judge.absences import disprove
 from pincite.core.judge.checker import Checker
@@ -11,6 +13,7 @@ from pincite_schemas import Finding
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Grade:
     """It has no judgements if no work was left for them."""
 

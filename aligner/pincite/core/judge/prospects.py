@@ -17,6 +17,7 @@ from pincite.core.text.language import listed
 
 _FRAME: Final = 4  # words in a row, with gaps of one
 _RIVAL: Final = 0.8  # of the weight of the best sentence
+_MIN_OF_A_COPY: Final = 3  # words, beside one that is swapped
 _LOOK_BACK: Final = 6  # sentences, in which a proof may find what the claim adds
 # A proof may have these, though no source does.
 _EXCUSABLE: Final = (
@@ -46,7 +47,7 @@ def may_decide(claim: Claim, wanted: i64, sentence: i64, prefilter: Prefilter) -
     missing = _missing(claim, wanted, held, prefilter)
     restated = _quantities_that(SAME, claim, missing, index, sentence)
     held, missing = held | restated, missing & ~restated
-    if missing == 0 or (bits.count(missing) == 1 and bits.count(held) > 1):
+    if missing == 0:
         return True
     if _has_most(wanted, missing) and _may_be_explained(
         claim, missing & ~prefilter.near(sentence, sentence, _LOOK_BACK)
@@ -54,6 +55,8 @@ def may_decide(claim: Claim, wanted: i64, sentence: i64, prefilter: Prefilter) -
         return True
     if index.is_table_row(sentence) and not index.has_a_phrase(sentence):
         return False  # a bare value is for the lookup to judge
+    if bits.count(missing) == 1 and bits.count(held) >= _MIN_OF_A_COPY:
+        return True
     is_alike = _is_alike(wanted, held, missing)
     if _quantities_that(OTHER, claim, wanted if is_alike else missing | restated, index, sentence):
         return True

@@ -32,7 +32,7 @@ FEATURES: Final = (
     "negations_not_in_evidence",
     "source_is_json",  # 1 or 0: a claim about JSON must bring words of its own
 )
-# Only the trees read the others.
+# Only trees read the others: the built-in ones, or those in a calibration file of an earlier release.
 _OF_WORDS: Final = (
     "share_found",
     "share_exact",

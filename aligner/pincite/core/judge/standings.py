@@ -25,12 +25,13 @@ class Standings:
         self._own_shares = [0.0] * count  # of the words that the group's best source leaves over
         for survey, words in claimed:
             self._add(checker, survey, words, named, 1.0 / len(claimed))
-        others = [position for position in range(count) if position not in named]
+        cited = set(named)
+        others = [position for position in range(count) if position not in cited]
         self.rival = self.best_of(tuple(others)) if others else NONE
         self._rival_share = 0.0 if self.rival == NONE else self._shares[self.rival]
         self._rival_own = max([self._own_shares[position] for position in others]) if others else 0.0
         self._leading_share = max([self._shares[position] for position in named]) if named else 0.0
-        self._is_group = len(set(named)) > 1
+        self._is_group = len(cited) > 1
 
     def best_of(self, positions: tuple[int, ...]) -> int:
         best = positions[0]

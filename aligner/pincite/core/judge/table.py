@@ -6,6 +6,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from pincite.core.base import bits
+from pincite.core.base.indexes import NONE
 from pincite.core.compare.difference import OTHER_WORDS
 from pincite.core.judge.judgement import Judgement
 from pincite.core.pairing.survey import Survey
@@ -123,7 +124,10 @@ def _is_unknown_name(survey: Survey, token: i64, unknown: i64) -> bool:
 def _is_foreign(judgement: Judgement) -> bool:
     """A paraphrase has new words too. It is more likely one if it cites a source that has some of the others."""
     survey, claim = judgement.survey, judgement.survey.claim
-    foreign = bits.count(survey.absent() & ~(claim.common | claim.repeats | claim.figures))
+    figures = claim.figures  # which may be worked out, and so may those in words, such as "twice"
+    for each in claim.quantities():
+        figures |= claim.words_between(each.first, each.last + 1) if each.number == NONE else i64(0)
+    foreign = bits.count(survey.absent() & ~(claim.common | claim.repeats | figures))
     needed = _MIN_FOREIGN_WORDS
     if any(survey.cites(match.first_sentence) for match in survey.ranked):
         needed += _FOR_A_MARKER

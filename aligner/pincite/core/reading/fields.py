@@ -58,6 +58,7 @@ class RecordField:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Line:
     """Fields that are cited together. `lead` is the earlier line that they depend on, such as a header."""
 

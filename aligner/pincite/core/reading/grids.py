@@ -30,6 +30,7 @@ class Cell:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Row:
     def __init__(self, start: i64, end: i64, cells: list[Cell]) -> None:
         self.start = start

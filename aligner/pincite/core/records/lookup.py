@@ -2,10 +2,11 @@
 
 from typing import final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Objection:
     """The claim's tokens, and the value that rules them out. Source tokens are numbered as in the index."""
 
@@ -18,6 +19,7 @@ class Objection:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Lookup:
     """The masks are sets of the claim's words."""
 

@@ -3,7 +3,7 @@
 from typing import Final, final
 
 from librt.vecs import append, vec
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
@@ -23,6 +23,7 @@ _STEPS: Final = listed("steps")
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Mention:
     """The claim's tokens from `first` to `last`, both included, and the values that they may stand for."""
 
@@ -37,6 +38,7 @@ class Mention:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Mentions:
     """One claim, read against the values that it touches."""
 

@@ -7,7 +7,7 @@ address and more: "Basic costs 40" points to Basic's 12 by two words, and to Tea
 from typing import Final, final
 
 from librt.vecs import append, vec
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from pincite.core.base import bits
 from pincite.core.base.indexes import NONE
@@ -39,6 +39,7 @@ _MAX_COMPARED: Final = 32  # different addresses of one mention
 
 
 @final
+@mypyc_attr(acyclic=True)
 class _Placing:
     """Where one mention stands, and the value that the claim points to better, if there is one."""
 

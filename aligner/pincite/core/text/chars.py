@@ -25,6 +25,7 @@ HIDDEN_CODE: Final = 1
 
 # A longer word or figure is cut into pieces, which bounds the cost of folding it and the size of evidence.
 MAX_TOKEN_CHARS: Final = 120
+_SHORT_RANGE: Final = 32
 
 _INVISIBLE: Final = "\u00ad\u200c\u200d\u2060\ufeff"
 
@@ -118,6 +119,8 @@ def digit_value(code: i64) -> i64:
 
 def find_code(text: str, code: i64, at: i64, end: i64) -> i64:
     """As `str.find` for one character, and quicker in a short range."""
+    if end - at > _SHORT_RANGE:
+        return text.find(chr(code), at, end)
     while at < end:
         if ord(text[at]) == code:
             return at

@@ -47,7 +47,9 @@ def find_clauses(text: str, forms: ClauseForms) -> list[Clause]:
     # A pattern that starts with one literal is searched for many times faster than a choice of line ends.
     by_line = "\n" + text.replace("\r", "\n").replace("\f", "\n")
     openings = list(islice(_MAY_BE_NUMBERED.finditer(by_line), _MOST_LINES))
-    is_contract = bool(openings) and forms.is_contract(text)
+    if not openings:
+        return []
+    is_contract = forms.is_contract(text)
     if not is_contract and not any(opening["levels"] for opening in openings):
         return []
     numbered = _numbered_lines(text, openings, forms)
