@@ -43,7 +43,7 @@ _COMMON_OPTIONS = {
 class WatchfulConsumer(AIOKafkaConsumer):  # type: ignore[misc]
     """Reads committed records, and tells when Kafka moves a position that lay outside the log.
 
-    No broker gets two fetch requests within `fetch_interval` seconds.
+    No broker gets two fetch requests within `fetch_interval` seconds, nor any while `may_fetch` is clear.
     """
 
     def __init__(
@@ -62,6 +62,8 @@ class WatchfulConsumer(AIOKafkaConsumer):  # type: ignore[misc]
         self._jumps: dict[Any, tuple[int, int]] = {}
         self._fetch_interval = fetch_interval
         self._next_fetch_at: dict[int, float] = {}
+        self.may_fetch = asyncio.Event()
+        self.may_fetch.set()
 
     async def start(self) -> None:
         await super().start()
@@ -111,6 +113,7 @@ class WatchfulConsumer(AIOKafkaConsumer):  # type: ignore[misc]
     async def _in_its_time(self, fetch: Any, assignment: Any, node: int, request: Any) -> Any:
         """aiokafka asks again at once, so a pause anywhere later would only let its reply grow old."""
         try:
+            await self.may_fetch.wait()
             await asyncio.sleep(self._next_fetch_at.get(node, 0.0) - time.monotonic())
         except asyncio.CancelledError:
             return False  # What aiokafka expects of a fetch that it cancels.

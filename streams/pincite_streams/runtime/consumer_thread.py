@@ -115,6 +115,7 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
         def is_current() -> bool:
             return bool(assignment and assignment.active and not state.reassignment_in_progress)
 
+        self._watchful.may_fetch.set()
         with state.fetch_context():
             if not (partitions and is_current() and partitions <= assignment.tps):
                 await asyncio.sleep(IDLE_SECONDS / 5)
@@ -128,11 +129,13 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
                     return Fetched({}, {})
                 records = await _take(fetcher, partitions, room)
         states = {partition: assignment.state_value(partition) for partition in partitions}
-        return Fetched(
-            records,
-            {p: (s.position, s.lso) for p, s in states.items() if s.has_valid_position and s.lso is not None},
-            consumer.take_jumps(),
-        )
+        positions = {
+            p: (s.position, s.lso) for p, s in states.items() if s.has_valid_position and s.lso is not None
+        }
+        # With no backlog, a reply that is fetched while the agent works would miss all that arrives meanwhile.
+        if records and all(position >= end for position, end in positions.values()):
+            self._watchful.may_fetch.clear()
+        return Fetched(records, positions, consumer.take_jumps())
 
 
 async def _take(fetcher: Any, partitions: set[Partition], room: int) -> dict[Partition, list[Any]]:

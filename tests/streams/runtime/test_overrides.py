@@ -96,6 +96,22 @@ async def test_a_broker_is_asked_once_in_an_interval_and_holds_up_no_other():
     await consumer.stop()
 
 
+async def test_no_broker_is_asked_until_records_are_wanted():
+    consumer, asked = WatchfulConsumer(KafkaSettings()), []
+
+    async def fetch(assignment, node, request):
+        asked.append(node)
+
+    consumer.may_fetch.clear()
+    waiting = asyncio.create_task(consumer._in_its_time(fetch, None, 1, None))
+    await asyncio.sleep(0.05)
+    assert asked == []
+    consumer.may_fetch.set()
+    await waiting
+    assert asked == [1]
+    await consumer.stop()
+
+
 async def test_faust_s_stall_warnings_are_off(app):
     app.reader.assignment = lambda: {ANSWERS}
     app.reader.verify_event_path = lambda *_: pytest.fail("Faust looked for its own acknowledgements")
