@@ -31,6 +31,7 @@ _FIXED_BY_CORPUS = (
 
 @cache
 def _standard_preparer() -> Preparer:
+    """The default parts hold nothing of any text, so every call can share them."""
     return make_preparer(DEFAULT_CONFIG)
 
 
@@ -53,8 +54,8 @@ class _Sources:
         plain = as_sources(sources)
         check_sources(plain)
         stretches = join_sources(plain, unit)
-        is_standard = config is DEFAULT_CONFIG and segmenter is None and tokenizer is None
-        preparer = _standard_preparer() if is_standard else make_preparer(config, segmenter, tokenizer)
+        self.is_standard = config is DEFAULT_CONFIG and segmenter is None and tokenizer is None
+        preparer = _standard_preparer() if self.is_standard else make_preparer(config, segmenter, tokenizer)
         self.scanner = preparer.scanner
         self.corpus = preparer.corpus(plain, stretches)
         self.locator = Locator(plain, stretches, config.label_profile, config.label_profile_files)
@@ -113,9 +114,12 @@ def align_citations(
         read = sources._sources
     else:
         raise ValueError("source_segmenter, tokenizer: give these to the PreparedCorpus instead")
-    parts = (read.agree(config), read.scanner, answer_segmenter, embedder, backend)
-    is_standard = parts == (DEFAULT_CONFIG, _standard_preparer().scanner, None, None, "auto")
-    pipeline = _standard_pipeline() if is_standard else Pipeline(*parts)
+    config = read.agree(config)
+    has_own_parts = answer_segmenter is not None or embedder is not None or backend != "auto"
+    if read.is_standard and config is DEFAULT_CONFIG and not has_own_parts:
+        pipeline = _standard_pipeline()
+    else:
+        pipeline = Pipeline(config, read.scanner, answer_segmenter, embedder, backend)
     case = pipeline.open(
         answer, Grounds(read.corpus, read.locator, question, _turns(conversation)), read.unit, ""
     )

@@ -9,8 +9,7 @@ import pytest
 from lxml import html
 
 from pincite import cite
-from pincite.rendering.entries import entry_of
-from pincite.rendering.layout import ShownAnswer
+from pincite.rendering import html_entry
 from pincite_schemas import Provenance, Reason, Usage, encode
 from pincite_streams.archive.database import Database, file_url
 from pincite_streams.cli import main
@@ -209,9 +208,10 @@ def test_worst_answers_have_their_variant_and_plain_words_in_the_viewers_order(r
         answers(1, 0, answer=text.replace(".T", ". T"), variant=f"v{at}")[0] for at, text in enumerate(texts)
     ]
     worst = report(cited("run.jsonl", events), "--json").json["worst_answers"]
-    rows = sorted((entry_of(ShownAnswer(each, cite(each))) for each in events), key=lambda row: row.severity)
+    entries = (html.fromstring(html_entry(each, cite(each))).get("data-entry") for each in events)
+    rows = sorted(map(json.loads, entries), key=lambda row: row["severity"])
 
-    assert [each["variant"] for each in worst] == [row.variant for row in rows][::-1] == ["v2", "v1", "v0"]
+    assert [each["variant"] for each in worst] == [row["variant"] for row in rows][::-1] == ["v2", "v1", "v0"]
     assert worst[0]["worst_claim"].startswith("The tenant pays a rent of 700 euros")
     assert "variant v2" in report("run.jsonl").out.partition("Worst answers")[2]
 

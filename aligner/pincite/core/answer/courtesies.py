@@ -82,9 +82,8 @@ _CLAUSE_END: Final = re.compile(r"[;:]|, | [—–-] |—|\Z")
 
 def courtesy_end(sentence: str, start: int) -> int:
     """Where the courteous words that start here end, or 0. The sentence is in lower case."""
-    is_plain = (
-        sentence[start : start + 4] == "the " and sentence[start + 4 : start + 9] != "above"
-    )  # as many are
+    # Many sentences open with "the", and are spared the long pattern.
+    is_plain = sentence[start : start + 4] == "the " and sentence[start + 4 : start + 9] != "above"
     found = None if is_plain else _COURTESY.match(sentence, start)
     if found is None:
         return 0

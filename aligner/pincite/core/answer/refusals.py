@@ -145,9 +145,7 @@ class Refusal:
 
 def find_refusal(sentence: str) -> Refusal | None:
     """The sentence is in lower case."""
-    if (_ENGLISH_HINTS.occur_in(sentence) or "n't" in sentence) and (
-        _SUBJECT_HINTS.occur_in(sentence) or "documentation" in sentence
-    ):
+    if (_ENGLISH_HINTS.occur_in(sentence) or "n't" in sentence) and _names_a_subject(sentence):
         found = _ABOUT_WHAT_FOLLOWS.search(sentence)
         if found is not None:
             refusal = Refusal(found.start(), found.end(), False, True)

@@ -35,7 +35,7 @@ _SIGNS: Final = re.compile(r"[+#-]{1,2}(?![\w-])")
 _MAX_KNOWN: Final = 3
 _FILLERS: Final = listed("fillers")
 _WRITERS: Final = listed("writers")
-_LOOK_BACK: Final = 6  # sentences
+LOOK_BACK: Final = 6  # sentences, in which a word that the claim adds may stand
 _MAX_RIVALS: Final = 6  # tokens on the source's side of a gap that is open at one end
 _MIN_UNDONE: Final = 4  # letters
 
@@ -153,7 +153,7 @@ def _is_explained(
     )
     opener = opener_of(claim, first)
     is_phrase = opener != NONE and (left == NONE or claim.terms[opener] == _OF)
-    reach = i64(0) if claim.any_has(first, last + 1, traits.FIGURE) else i64(_LOOK_BACK)
+    reach = i64(0) if claim.any_has(first, last + 1, traits.FIGURE) else i64(LOOK_BACK)
     if not (is_modifier or is_phrase or is_object):
         return False
     is_asked = (
@@ -201,9 +201,7 @@ def _is_antecedent(comparison: Comparison, first: i64, last: i64, there: i64) ->
     earlier = comparison.source
     if earlier.words_in(0, there) == 0:
         found = [
-            at
-            for at in index.before(comparison.match.first_sentence, _LOOK_BACK)
-            if not index.refers_back(at)
+            at for at in index.before(comparison.match.first_sentence, LOOK_BACK) if not index.refers_back(at)
         ]
         if not found:
             return _are_known(comparison, first, last, 0)

@@ -6,7 +6,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from pincite.core.base import bits
-from pincite.core.compare.words import may_be_opposed
+from pincite.core.compare.words import LOOK_BACK, may_be_opposed
 from pincite.core.search.claim import Claim
 from pincite.core.search.index import SourceIndex
 from pincite.core.search.prefilter import Prefilter
@@ -18,7 +18,6 @@ from pincite.core.text.language import listed
 _FRAME: Final = 4  # words in a row, with gaps of one
 _RIVAL: Final = 0.8  # of the weight of the best sentence
 _MIN_OF_A_COPY: Final = 3  # words, beside one that is swapped
-_LOOK_BACK: Final = 6  # sentences, in which a proof may find what the claim adds
 # A proof may have these, though no source does.
 _EXCUSABLE: Final = (
     listed("fillers").joined(listed("papers")).joined(listed("telling")).joined(listed("writers"))
@@ -33,10 +32,8 @@ def candidates(claim: Claim, wanted: i64, sentences: vec[i64], prefilter: Prefil
     for sentence in sentences:
         held = _held(wanted, sentence, prefilter)
         best = max(best, claim.weight_share(held))
-        if (
-            _is_alike(wanted, held, _missing(claim, wanted, held, prefilter))
-            and claim.weight_share(held) >= _RIVAL * best
-        ):
+        is_alike = _is_alike(wanted, held, _missing(claim, wanted, held, prefilter))
+        if is_alike and claim.weight_share(held) >= _RIVAL * best:
             kept = append(kept, sentence)
     return kept
 
@@ -49,9 +46,8 @@ def may_decide(claim: Claim, wanted: i64, sentence: i64, prefilter: Prefilter) -
     held, missing = held | restated, missing & ~restated
     if missing == 0:
         return True
-    if _has_most(wanted, missing) and _may_be_explained(
-        claim, missing & ~prefilter.near(sentence, sentence, _LOOK_BACK)
-    ):
+    foreign = missing & ~prefilter.near(sentence, sentence, LOOK_BACK)
+    if _has_most(wanted, missing) and _may_be_explained(claim, foreign):
         return True
     if index.is_table_row(sentence) and not index.has_a_phrase(sentence):
         return False  # a bare value is for the lookup to judge

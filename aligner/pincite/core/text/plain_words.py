@@ -69,6 +69,7 @@ def _word_at(narrow: bytes, start: i64) -> tuple[i64, i64, i64]:
 def _leading_letters(block: u64) -> u64:
     """The lowest bit of each lane before the first that is no letter. Narrowed text has seven bits a byte."""
     small = block | (32 * _LANES)
+    # A lane's top bit is set by adding 31 from "a" on, and by adding 5 after "z".
     others = ((((small + 31 * _LANES) ^ (small + 5 * _LANES)) >> 7) & _LANES) ^ _LANES
     if others == 0:
         return _LANES
@@ -76,6 +77,7 @@ def _leading_letters(block: u64) -> u64:
 
 
 def _count(lanes: u64) -> i64:
+    """How many lanes have their lowest bit set."""
     lanes += lanes >> 32
     lanes += lanes >> 16
     return i64((lanes + (lanes >> 8)) & 15)
