@@ -28,7 +28,7 @@ from pincite_streams.runtime.ledger import Ledger, Partition
 from pincite_streams.runtime.metrics import StreamMetrics
 from pincite_streams.runtime.sending import RetryingSender
 from pincite_streams.runtime.topic_watch import TopicWatch
-from pincite_streams.settings import KafkaSettings, public_values
+from pincite_streams.settings import KafkaSettings, log_settings
 from pincite_streams.settings.stream import StreamSettings
 from pincite_streams.system.logs import configure_logging, describe
 from pincite_streams.web.server import listen, serve_in_thread
@@ -92,8 +92,7 @@ class Service:
         lower_gzip_level()
         serve_in_thread(self.web, listen(*self._address))
         log.info("%s is starting, and serves its routes on %s:%d", self.group, *self._address)
-        for section in (self._kafka, self._stream, self._limits):
-            log.info("%s: %s", type(section).__name__, public_values(section))
+        log_settings(self._kafka, self._stream, self._limits)
         for number in (signal.SIGTERM, signal.SIGINT):
             self._loop.add_signal_handler(number, self._stopping.set)
         self._loop.run_until_complete(self._or_exit(self._serve(build)))

@@ -15,7 +15,7 @@ from pincite_streams.runtime.agent import MAX_TRIES, one_by_one
 from pincite_streams.runtime.backlog import Backlog
 from pincite_streams.runtime.delivery import Output, Record
 from pincite_streams.runtime.service import Service
-from pincite_streams.settings import KafkaSettings, public_values
+from pincite_streams.settings import KafkaSettings, log_settings, public_values
 from pincite_streams.settings.apps import AppConfigs
 from pincite_streams.settings.stream import StreamSettings
 from pincite_streams.settings.worker import WorkerSettings
@@ -59,8 +59,7 @@ class Worker:
         self._service.registry.register(self._metrics)
 
     def run(self) -> NoReturn:
-        for section in (self._setup.worker, self._setup.configs.default):
-            log.info("%s: %s", type(section).__name__, public_values(section))
+        log_settings(self._setup.worker, self._setup.configs.default)
         for app, config in self._setup.configs.by_app.items():
             log.info("apps.%s: %s", app, public_values(config))
         self._service.run(self._build)

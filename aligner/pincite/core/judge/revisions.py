@@ -46,9 +46,9 @@ class Revisions:
             index, self._by_number = self._index, IntTable()
             for sentence in range(index.citable):
                 first, end = i64(index.firsts[sentence]), i64(index.firsts[sentence + 1])
-                is_revising = traits.count(index.traits[first:end], traits.NUMBER) > 0
+                is_revising = traits.count_in(index.traits, first, end, traits.NUMBER) > 0
                 for token in range(
-                    first, end if is_revising and _REVISING.occur_in(index.terms[first:end]) else first
+                    first, end if is_revising and _REVISING.occur_in(index.terms_of(sentence)) else first
                 ):
                     if index.traits[token] & traits.NUMBER:
                         self._by_number.put(index.terms[token], sentence)

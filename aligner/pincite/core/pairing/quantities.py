@@ -42,9 +42,10 @@ def _pair_one(match: Match, ours: Quantity) -> None:
     offered = match.source.quantities()
     for at in range(min(len(offered), _MAX_QUANTITIES)):
         theirs = offered[at]
-        relation = relate(ours, theirs, False)
-        if relation != relate(ours, theirs, True) and (match.claim.is_rule() or match.source.is_rule()):
-            relation = relate(ours, theirs, True)
+        relation, in_a_rule = relate(ours, theirs, False), relate(ours, theirs, True)
+        # Telling a rule means reading every sense, so it is asked only where it matters.
+        if relation != in_a_rule and (match.claim.is_rule() or match.source.is_rule()):
+            relation = in_a_rule
         if relation != UNLIKE:
             affinity = affinity_of(match, ours, theirs)
             if relation == SAME:

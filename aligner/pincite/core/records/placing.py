@@ -261,9 +261,8 @@ def _is_in_its_place(placing: _Placing, rival: ValueEntry, mentions: Mentions) -
         if is_count or (is_band and not is_alike) or not rival.is_plain_amount() or _RANGE in claim.terms:
             return False
     if holder is None:
-        return (_is_named(rival, mentions) or _is_implied(mention, rival, mentions)) and len(
-            placing.addresses
-        ) == 0
+        is_meant = _is_named(rival, mentions) or _is_implied(mention, rival, mentions)
+        return is_meant and len(placing.addresses) == 0
     if rival.shares_column(holder):
         is_beside = _is_at_hand(rival.address(mentions.words) & ~mention.words, placing, mentions)
         is_rare = mention.words & ~claim.common != 0 and len(mention.holders) <= _MAX_ROWS

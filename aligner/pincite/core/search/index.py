@@ -201,10 +201,8 @@ class SourceIndex:
 
     def has_a_phrase(self, sentence: i64) -> bool:
         text, local = self.text_at(sentence), self.local_sentence(sentence)
-        first, last = (
-            text.fields_before(i64(text.firsts[local])),
-            text.fields_before(i64(text.firsts[local + 1]) - 1),
-        )
+        first = text.fields_before(i64(text.firsts[local]))
+        last = text.fields_before(i64(text.firsts[local + 1]) - 1)
         return any(text.is_a_phrase(text.fields[at]) for at in range(first, min(last + 1, len(text.fields))))
 
     def states_nothing(self, sentence: i64, token: i64) -> bool:

@@ -15,9 +15,8 @@ class Wordings:
 
     def __init__(self) -> None:
         self._by_first_term = IntTable()
-        self._entries = vec[
-            i64
-        ]()  # in turn: the next with the same first term, a meaning, a length, the terms
+        # For each wording: where the next with the same first term starts, its meaning, its length and its terms.
+        self._entries = vec[i64]()
 
     def add(self, wordings: str, meaning: i64) -> "Wordings":
         """English wordings, separated by commas."""

@@ -49,7 +49,7 @@ def find_label_markers(
     answer: str, profile: Profile, works: set[str], index: Callable[[], "LabelIndex"]
 ) -> list[LabelMarker]:
     """The index is asked for only once the answer seems to cite a label, as it reads every source."""
-    if not (works or profile.markers.that_may_match(answer) or "[" in answer or "(" in answer):
+    if not (works or "[" in answer or "(" in answer or profile.markers.that_may_match(answer)):
         return []
     found = [_bracketed(match, index()) for match in (*_SQUARE.finditer(answer), *_ROUND.finditer(answer))]
     for start, end, reference in _references_in(answer, profile, works):
